@@ -1,0 +1,1 @@
+//! Source tree, flow model, rules, edits. Runs nothing.

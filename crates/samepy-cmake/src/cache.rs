@@ -1,0 +1,97 @@
+//! `CMakeCache.txt`.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+pub const FILE_NAME: &str = "CMakeCache.txt";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub name: String,
+    /// `FILEPATH`, `INTERNAL` and so on; `UNINITIALIZED` for a `-D` that nothing declared.
+    pub kind: String,
+    pub value: String,
+    /// Counted from 1.
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cache {
+    entries: BTreeMap<String, Entry>,
+}
+
+impl Cache {
+    /// Reads the cache of a build directory.
+    pub fn of_build(build_dir: &Path) -> io::Result<Self> {
+        let bytes = std::fs::read(build_dir.join(FILE_NAME))?;
+        Ok(Self::parse(&String::from_utf8_lossy(&bytes)))
+    }
+
+    /// Lines that are not entries are passed over.
+    pub fn parse(text: &str) -> Self {
+        let entries = (text.trim_start_matches('\u{feff}').lines().zip(1..))
+            .filter(|(text, _)| !text.starts_with('#') && !text.starts_with("//"))
+            .filter_map(|(text, line)| {
+                let (name, kind, value) = split_entry(text.trim_start())?;
+                let entry = Entry {
+                    name: name.to_owned(),
+                    kind: kind.unwrap_or("UNINITIALIZED").to_owned(),
+                    value: value.to_owned(),
+                    line,
+                };
+                Some((entry.name.clone(), entry))
+            })
+            .collect();
+        Self { entries }
+    }
+
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.get(name)
+    }
+
+    /// The value, unless it is empty or says that nothing was found.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        let value = self.entry(name)?.value.as_str();
+        has_value(value).then_some(value)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values()
+    }
+}
+
+/// False for the two ways in which CMake writes "nothing".
+pub fn has_value(value: &str) -> bool {
+    !value.is_empty() && value != "NOTFOUND" && !value.ends_with("-NOTFOUND")
+}
+
+/// Splits `NAME[:TYPE]=VALUE`, the form of both a cache line and a `-D` argument.
+pub fn split_entry(text: &str) -> Option<(&str, Option<&str>, &str)> {
+    let (name, rest) = match text.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"')?,
+        None => text.split_at(text.find([':', '='])?),
+    };
+    let (kind, value) = rest.split_once('=')?;
+    let value = value.trim_end_matches([' ', '\t', '\r']);
+    // Single quotes protect trailing blanks.
+    let unquoted = value.strip_prefix('\'').and_then(|v| v.strip_suffix('\''));
+    Some((name, kind.strip_prefix(':'), unquoted.unwrap_or(value)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_entries_as_windows_saves_them() {
+        let cache = Cache::parse(
+            "\u{feff}# a=b\r\n//c=d\r\nA:PATH=C:/é=1\r\n\r\n\"B:x\":STRING='b '\r\nC:PATH=C-NOTFOUND\r\n",
+        );
+        assert_eq!(cache.value("A"), Some("C:/é=1"));
+        assert_eq!(cache.value("B:x"), Some("b "));
+        assert_eq!(cache.value("C"), None);
+        assert_eq!(cache.entry("C").unwrap().line, 6);
+        assert_eq!(cache.entries().count(), 3);
+    }
+}

@@ -1,0 +1,5 @@
+//! What samepy knows about CMake: its files, its command line and its Python names. Starts no process.
+
+pub mod cache;
+pub mod names;
+pub mod version;

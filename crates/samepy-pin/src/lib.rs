@@ -1,0 +1,1 @@
+//! Turns a Python into what CMake loads. Parses no CMake sources.

@@ -1,0 +1,1 @@
+//! Finds Pythons and asks them about themselves. Knows nothing about CMake.

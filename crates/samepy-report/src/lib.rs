@@ -1,0 +1,1 @@
+//! Findings, edits and one renderer a format. Knows neither Python nor CMake.

@@ -1,0 +1,26 @@
+//! One file a subcommand. Each has an `Args` whose `run` returns the exit status; an `Err` is status 2.
+
+mod completions;
+
+use std::process::ExitCode;
+
+/// One Python for the whole CMake build.
+#[derive(clap::Parser)]
+#[command(name = "samepy", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self.command {
+            Command::Completions(args) => args.run(),
+        }
+    }
+}
