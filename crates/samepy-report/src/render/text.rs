@@ -1,0 +1,64 @@
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+
+use super::printable;
+use crate::{Finding, Place, Safety, Severity, counted};
+
+/// Snippets for people, with a blank line after each finding.
+pub fn text(findings: &[Finding]) -> String {
+    findings.iter().map(|finding| render(finding) + "\n\n").collect()
+}
+
+/// `2 errors, 1 warning`, or `None` when there is nothing to count.
+pub fn summary(findings: &[Finding]) -> Option<String> {
+    let counts =
+        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|of| {
+            let count = findings.iter().filter(|finding| finding.severity == of).count();
+            (count > 0).then(|| counted(count, of.name()))
+        });
+    counts.reduce(|all, next| format!("{all}, {next}"))
+}
+
+fn render(finding: &Finding) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let primary = finding.place.iter().map(|place| element(place, None));
+    let labels = finding.labels.iter().map(|label| element(&label.place, Some(&label.message)));
+    let mut group =
+        Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule))
+            .elements(primary.chain(labels));
+    let mut below: Vec<_> = finding.details.iter().map(|line| printable(line)).collect();
+    if finding.place.is_some() && below.is_empty() {
+        group = group.elements(advice(finding).map(|line| Level::HELP.message(line)));
+    } else {
+        below.extend(advice(finding).map(|line| format!("help: {line}")));
+    }
+    let mut text = Renderer::styled().render(&[group]);
+    if !finding.details.is_empty() {
+        text.push('\n');
+    }
+    for line in below {
+        text.push_str(format!("\n  {line}").trim_end_matches(' '));
+    }
+    text
+}
+
+fn advice(finding: &Finding) -> impl Iterator<Item = String> {
+    let fix = finding.fix.as_ref().map(|fix| match &fix.safety {
+        Safety::Safe => format!("`samepy check --fix` {}", fix.description),
+        Safety::Unsafe { reason } => {
+            format!("`samepy check --fix --unsafe-fixes` {} (unsafe: {reason})", fix.description)
+        }
+    });
+    finding.help.clone().into_iter().chain(fix).map(|line| printable(&line))
+}
+
+fn element<'a>(place: &'a Place, label: Option<&str>) -> Element<'a> {
+    let file = printable(&place.file);
+    let Some((line, marked)) = &place.excerpt else { return Origin::path(file).into() };
+    let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+    let annotation = kind.span(marked.clone()).label(label.map(printable));
+    Snippet::source(line).line_start(place.line).path(file).annotation(annotation).into()
+}
