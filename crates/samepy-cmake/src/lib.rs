@@ -2,4 +2,5 @@
 
 pub mod cache;
 pub mod names;
+pub mod syntax;
 pub mod version;
