@@ -1,1 +1,3 @@
 //! Turns a Python into what CMake loads. Parses no CMake sources.
+
+pub mod init;

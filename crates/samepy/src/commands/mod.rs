@@ -1,6 +1,7 @@
 //! One file a subcommand. Each has an `Args` whose `run` returns the exit status; an `Err` is status 2.
 
 mod completions;
+mod init;
 
 use std::process::ExitCode;
 
@@ -14,12 +15,14 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Init(init::Args),
     Completions(completions::Args),
 }
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
+            Command::Init(args) => args.run(),
             Command::Completions(args) => args.run(),
         }
     }

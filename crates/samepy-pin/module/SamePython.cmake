@@ -1,0 +1,1021 @@
+# SamePython.cmake: one Python for the whole build, and extension modules for that Python.
+# SPDX-License-Identifier: MIT OR Apache-2.0
+#
+# It needs CMake 3.18 and nothing else. `samepy init` upgrades it, unless it has been edited.
+#
+#   samepy_find_python([version] [REQUIRED] [COMPONENTS ...])
+#     find_package(Python3 ...) that reads the inputs of FindPython3, FindPython and the deprecated
+#     modules alike, and leaves all three agreeing. Call it before any other search for Python.
+#   samepy_find_bindings(pybind11|nanobind [version])
+#     Takes <name>_DIR if given, else the copy installed in this Python, else the system's.
+#   samepy_add_extension(<name> SOURCES ... [BINDINGS pybind11|nanobind] [LINK_LIBRARIES ...]
+#                        [OUTPUT_NAME ...] [OUTPUT_DIRECTORY ...] [INSTALL_DIR ...] [STABLE_ABI 3.x])
+#     Adds a module. With SAMEPY_VERSION_LOCKED on, it links libpython.
+#   samepy_forward_args(<var>)
+#     The arguments that carry this Python into an ExternalProject.
+#   samepy_verify()
+#     Fails if any search so far has ended at another Python. Call it last.
+
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  message(FATAL_ERROR "SamePython.cmake needs CMake 3.18 or later; this is ${CMAKE_VERSION}.")
+endif()
+# Commands keep the policies that they are defined under, whatever the project's are.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.18...4.0)
+
+set(SAMEPY_MODULE_VERSION 1)
+
+# --- Inputs ---------------------------------------------------------------------------------------
+
+# Gives a value to later searches in every directory. The help text marks the entry as ours: CMake
+# replaces that text on each -D, so even a value that the user passes again shows as theirs.
+function(_samepy_publish name type value)
+  set(${name} "${value}" CACHE ${type} "Set by SamePython.cmake" FORCE)
+  set(_SAMEPY_PUBLISHED_${name} "${value}" CACHE INTERNAL "")
+  mark_as_advanced(${name})
+endfunction()
+
+# The value of a variable, unless it is only what _samepy_publish() left there.
+function(_samepy_given out name)
+  get_property(help CACHE ${name} PROPERTY HELPSTRING)
+  set(${out} "" PARENT_SCOPE)
+  if(help STREQUAL "Set by SamePython.cmake" AND ${name} STREQUAL _SAMEPY_PUBLISHED_${name})
+    return()
+  endif()
+  if(NOT "${${name}}" MATCHES "NOTFOUND$")
+    set(${out} "${${name}}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Finds a program without leaving a cache entry.
+function(_samepy_find_program out)
+  unset(_SAMEPY_PROGRAM CACHE)
+  find_program(_SAMEPY_PROGRAM ${ARGN} NO_CMAKE_FIND_ROOT_PATH)
+  set(${out} "${_SAMEPY_PROGRAM}" PARENT_SCOPE)
+  unset(_SAMEPY_PROGRAM CACHE)
+endfunction()
+
+function(_samepy_python_in out)
+  _samepy_find_program(
+    found
+    NAMES python3 python pypy3
+    NAMES_PER_DIR
+    PATHS ${ARGN}
+    PATH_SUFFIXES bin Scripts
+    NO_DEFAULT_PATH
+  )
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# The text of pyvenv.cfg; empty if the interpreter is not a venv's.
+function(_samepy_venv_config out executable)
+  get_filename_component(config "${executable}/../../pyvenv.cfg" ABSOLUTE)
+  set(text "")
+  if(EXISTS "${config}")
+    file(READ "${config}" text)
+  endif()
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+# FindPython ignores an executable that is not an absolute path.
+function(_samepy_absolute_executable out name)
+  set(path "${${name}}")
+  if(NOT path MATCHES "[/\\]")
+    _samepy_find_program(path NAMES "${path}")
+  elseif(NOT IS_ABSOLUTE "${path}")
+    # Giving the entry a type resolves it against the directory that CMake was started in.
+    set(${name} "" CACHE FILEPATH "")
+    get_filename_component(path "${${name}}" ABSOLUTE)
+  elseif(CMAKE_HOST_WIN32)
+    file(TO_CMAKE_PATH "${path}" path)
+  endif()
+  if(NOT EXISTS "${path}" OR IS_DIRECTORY "${path}")
+    message(FATAL_ERROR "${name} is \"${${name}}\", which is not a program. Name an interpreter.")
+  endif()
+  set(${out} "${path}" PARENT_SCOPE)
+endfunction()
+
+# A form of an input in which two spellings of the same thing are equal.
+function(_samepy_comparable out input value)
+  if(input STREQUAL "EXECUTABLE")
+    # The folder tells a venv from its base. In a venv, `python` and `python3` may be copies.
+    get_filename_component(folder "${value}" DIRECTORY)
+    get_filename_component(folder "${folder}" REALPATH)
+    get_filename_component(program "${value}" REALPATH)
+    _samepy_venv_config(venv "${value}")
+    if(venv)
+      set(program "${folder}")
+    endif()
+    set(value "${program}")
+  elseif(IS_ABSOLUTE "${value}")
+    get_filename_component(value "${value}" REALPATH)
+  else()
+    string(TOUPPER "${value}" value)
+    string(REGEX REPLACE "^(TRUE|YES|1)$" "ON" value "${value}")
+    string(REGEX REPLACE "^(FALSE|NO|0)$" "OFF" value "${value}")
+  endif()
+  set(${out} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Reads one input from all three families. Sets <input>, and <input>_NAME to its spelling.
+function(_samepy_read_input input)
+  set(first "")
+  set(first_value "")
+  foreach(name IN ITEMS Python3_${input} Python_${input} PYTHON_${input})
+    _samepy_given(value ${name})
+    # Projects use the other PYTHON_* names for purposes of their own.
+    if(
+      value STREQUAL ""
+      OR (name MATCHES "^PYTHON_" AND NOT input MATCHES "^(EXECUTABLE|INCLUDE_DIR|LIBRARY)$")
+    )
+      continue()
+    endif()
+    if(input STREQUAL "EXECUTABLE")
+      _samepy_absolute_executable(value ${name})
+    endif()
+    _samepy_comparable(key ${input} "${value}")
+    if(NOT first)
+      set(first ${name})
+      set(first_value "${value}")
+      set(first_key "${key}")
+    elseif(NOT key STREQUAL first_key)
+      message(
+        FATAL_ERROR
+        "These inputs contradict each other:\n  ${first}=${first_value}\n  ${name}=${value}\n"
+        "One is enough. Drop the other from the cache with -U, as in `cmake -U ${name} .`, "
+        "and call samepy_find_python() before any other search for Python."
+      )
+    endif()
+  endforeach()
+  set(${input} "${first_value}" PARENT_SCOPE)
+  set(${input}_NAME "${first}" PARENT_SCOPE)
+endfunction()
+
+# --- Choosing the interpreter ---------------------------------------------------------------------
+
+function(_samepy_active_environment out)
+  set(python "")
+  if(FIND_VIRTUALENV STREQUAL "STANDARD")
+    # The user has asked for active environments to be passed over.
+  elseif(NOT "$ENV{VIRTUAL_ENV}" STREQUAL "")
+    _samepy_python_in(python "$ENV{VIRTUAL_ENV}")
+  elseif(NOT "$ENV{CONDA_PREFIX}" STREQUAL "")
+    _samepy_python_in(python "$ENV{CONDA_PREFIX}")
+  endif()
+  set(${out} "${python}" PARENT_SCOPE)
+endfunction()
+
+# Prints a Python expression, framed because site hooks may print too. Empty on failure.
+function(_samepy_ask out executable module expression)
+  execute_process(
+    COMMAND
+      "${executable}" -c
+      "import os, sys; sys.path = [p for p in sys.path if p]; import ${module}; sys.stdout.buffer.write(b'<samepy>' + os.fsencode(str(${expression})) + b'</samepy>')"
+    OUTPUT_VARIABLE output
+    ERROR_QUIET
+    TIMEOUT 30
+    ENCODING UTF8
+  )
+  set(${out} "" PARENT_SCOPE)
+  if(output MATCHES "<samepy>(.*)</samepy>")
+    string(REPLACE "\\" "/" answer "${CMAKE_MATCH_1}")
+    set(${out} "${answer}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The plain `python3` of the hinted prefix or of PATH, if its version suits the arguments. FindPython
+# tries versioned names first, which under pyenv run another Python, and skips free-threaded ones.
+function(_samepy_default_python out)
+  set(${out} "" PARENT_SCOPE)
+  set(environment_roots $ENV{Python3_ROOT_DIR} $ENV{Python_ROOT_DIR})
+  if(FIND_ABI OR FIND_IMPLEMENTATIONS OR FIND_FRAMEWORK OR FIND_STRATEGY STREQUAL "VERSION")
+    return()
+  elseif(ROOT_DIR)
+    _samepy_python_in(python ${ROOT_DIR})
+  elseif(environment_roots)
+    _samepy_python_in(python ${environment_roots})
+  else()
+    _samepy_find_program(python NAMES python3 python NAMES_PER_DIR)
+  endif()
+  if(python)
+    _samepy_ask(Python3_EXECUTABLE "${python}" sys "sys.executable")
+  endif()
+  if(python AND Python3_EXECUTABLE)
+    list(FILTER ARGN INCLUDE REGEX "^([0-9].*|EXACT)$")
+    find_package(Python3 ${ARGN} QUIET COMPONENTS Interpreter)
+    if(Python3_FOUND)
+      set(${out} "${Python3_EXECUTABLE}" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+# Sets `python`, or leaves it empty for FindPython to search. Reads the inputs from its caller.
+function(_samepy_choose_interpreter)
+  _samepy_active_environment(active)
+  set(previous "${_SAMEPY_PUBLISHED_Python3_EXECUTABLE}")
+  if(NOT DEFINED CACHE{Python3_EXECUTABLE} OR NOT ROOT_DIR STREQUAL "${_SAMEPY_ROOT_DIR}")
+    set(previous "")
+  elseif(NOT _SAMEPY_NAMED AND NOT (EXISTS "${previous}" AND hints STREQUAL "${_SAMEPY_HINTS}"))
+    set(previous "")
+  endif()
+
+  set(python "")
+  set(named OFF)
+  if(EXECUTABLE)
+    set(python "${EXECUTABLE}")
+    set(named ON)
+  elseif(previous)
+    _samepy_absolute_executable(python Python3_EXECUTABLE)
+    set(named "${_SAMEPY_NAMED}")
+    _samepy_comparable(active_key EXECUTABLE "${active}")
+    _samepy_comparable(key EXECUTABLE "${python}")
+    if(active AND NOT named AND NOT ROOT_DIR AND NOT key STREQUAL active_key)
+      message(
+        WARNING
+        "This build directory keeps using ${python}, although another environment is active. "
+        "To switch, pass:\n  -DPython3_EXECUTABLE=${active}"
+      )
+    endif()
+  elseif(ROOT_DIR)
+    _samepy_default_python(python ${ARGN})
+  elseif(
+    NOT CMAKE_CROSSCOMPILING
+    AND
+      "${INCLUDE_DIR};${LIBRARY}"
+        MATCHES
+        "([^;]*)/(include|lib|lib64)/[^;]*(python3\\.[0-9]+[a-z]*)"
+    AND NOT active
+  )
+    _samepy_find_program(python NAMES ${CMAKE_MATCH_3} PATHS "${CMAKE_MATCH_1}/bin" NO_DEFAULT_PATH)
+  elseif(active)
+    set(python "${active}")
+  elseif(NOT "$ENV{VIRTUAL_ENV}" STREQUAL "" AND NOT FIND_VIRTUALENV STREQUAL "STANDARD")
+    message(
+      FATAL_ERROR
+      "The active venv, $ENV{VIRTUAL_ENV}, has no Python that exists. Recreate or deactivate it."
+    )
+  else()
+    _samepy_default_python(python ${ARGN})
+  endif()
+  set(python "${python}" PARENT_SCOPE)
+  set(_SAMEPY_NAMED "${named}" CACHE INTERNAL "")
+  set(_SAMEPY_HINTS "${hints}" CACHE INTERNAL "")
+  set(_SAMEPY_ROOT_DIR "${ROOT_DIR}" CACHE INTERNAL "")
+endfunction()
+
+# Changes when the interpreter does, even at the same path: a venv recreated, a base upgraded.
+function(_samepy_fingerprint out executable)
+  get_filename_component(program "${executable}" REALPATH)
+  file(TIMESTAMP "${program}" time UTC)
+  _samepy_venv_config(venv "${executable}")
+  string(MD5 fingerprint "${executable};${program};${time};${venv}")
+  set(${out} ${fingerprint} PARENT_SCOPE)
+endfunction()
+
+# Drops what FindPython, pybind11 and nanobind have cached about an earlier Python.
+function(_samepy_forget_python)
+  get_cmake_property(names CACHE_VARIABLES)
+  list(
+    FILTER names
+    INCLUDE
+    REGEX "^(_Python3?_|PYTHON_|PYBIND11_PYTHON_|NB_)|^(pybind11|nanobind)_DIR$"
+  )
+  foreach(name IN LISTS names)
+    get_property(type CACHE ${name} PROPERTY TYPE)
+    get_property(help CACHE ${name} PROPERTY HELPSTRING)
+    if(type STREQUAL "INTERNAL" OR help MATCHES "^The directory containing a CMake config")
+      unset(${name} CACHE)
+    endif()
+  endforeach()
+endfunction()
+
+# --- samepy_find_python ---------------------------------------------------------------------------
+
+function(_samepy_declare_locking)
+  set(reason "")
+  if(
+    SKBUILD
+    OR PY_BUILD_CMAKE_VERSION
+    OR DEFINED ENV{CIBUILDWHEEL}
+    OR DEFINED ENV{_PYPROJECT_HOOKS_BUILD_BACKEND}
+  )
+    set(reason ", as it is by default in a wheel build")
+  elseif(APPLE)
+    # There, a second copy of libpython crashes an interpreter that is linked statically.
+    set(reason ", as it is by default on macOS")
+  endif()
+  string(COMPARE EQUAL "${reason}" "" default)
+  option(SAMEPY_VERSION_LOCKED "Link extension modules to libpython" ${default})
+  set_property(GLOBAL PROPERTY _samepy_unlocked_reason "SAMEPY_VERSION_LOCKED is off${reason}")
+endfunction()
+
+# Adds the components that the rest of this file, pybind11 and nanobind rely on.
+function(_samepy_search_arguments out)
+  set(arguments ${ARGN})
+  # Without the interpreter, nothing steers the search for headers.
+  if(NOT "Interpreter" IN_LIST ARGN AND NOT CMAKE_CROSSCOMPILING)
+    list(APPEND arguments COMPONENTS Interpreter)
+  endif()
+  set(optional "")
+  if((CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED) AND NOT CMAKE_CROSSCOMPILING)
+    list(APPEND optional Development.Module)
+  endif()
+  if(optional OR ARGN MATCHES "Development")
+    set(embed ${SAMEPY_VERSION_LOCKED})
+    if(embed AND CMAKE_VERSION VERSION_LESS 3.25 AND NOT CMAKE_CROSSCOMPILING)
+      # There, an optional libpython that is missing takes the headers with it.
+      find_package(Python3 QUIET COMPONENTS Interpreter Development.Embed)
+      set(embed ${Python3_FOUND})
+    endif()
+    if(embed)
+      list(APPEND optional Development.Embed)
+    endif()
+    if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
+      list(APPEND optional Development.SABIModule)
+    endif()
+  endif()
+  if("Development" IN_LIST ARGN)
+    list(REMOVE_ITEM optional Development.Module Development.Embed)
+  endif()
+  list(REMOVE_ITEM optional "" ${ARGN})
+  if(optional)
+    list(APPEND arguments OPTIONAL_COMPONENTS ${optional})
+  endif()
+  set(${out} "${arguments}" PARENT_SCOPE)
+endfunction()
+
+# Sets the inputs of both modern families in the caller's scope.
+function(_samepy_before_search)
+  set(hints "")
+  foreach(
+    input
+    IN
+    ITEMS
+      ROOT_DIR
+      FIND_ABI
+      FIND_FRAMEWORK
+      FIND_IMPLEMENTATIONS
+      FIND_REGISTRY
+      FIND_STRATEGY
+      FIND_UNVERSIONED_NAMES
+      FIND_VIRTUALENV
+      USE_STATIC_LIBS
+      INCLUDE_DIR
+      LIBRARY
+      SABI_LIBRARY
+      NumPy_INCLUDE_DIR
+  )
+    _samepy_read_input(${input})
+    string(APPEND hints "${${input}}|")
+    foreach(name IN ITEMS Python3_${input} Python_${input})
+      if(${input}_NAME)
+        set(${name} "${${input}}" PARENT_SCOPE)
+      elseif(DEFINED _SAMEPY_PUBLISHED_${name})
+        unset(${name} CACHE)
+        unset(${name} PARENT_SCOPE)
+      endif()
+    endforeach()
+    set_property(GLOBAL PROPERTY _samepy_given_${input} "${${input}_NAME}")
+  endforeach()
+  _samepy_read_input(EXECUTABLE)
+  _samepy_choose_interpreter(${ARGN})
+
+  _samepy_fingerprint(fingerprint "${python}")
+  if(NOT fingerprint STREQUAL "${_SAMEPY_FINGERPRINT}")
+    _samepy_forget_python()
+  endif()
+  if(python)
+    _samepy_share_interpreter("${python}")
+  else()
+    foreach(family IN ITEMS Python3 Python PYTHON)
+      unset(${family}_EXECUTABLE CACHE)
+    endforeach()
+  endif()
+endfunction()
+
+function(_samepy_share_interpreter python)
+  foreach(family IN ITEMS Python3 Python PYTHON)
+    _samepy_publish(${family}_EXECUTABLE FILEPATH "${python}")
+  endforeach()
+  _samepy_fingerprint(fingerprint "${python}")
+  set(_SAMEPY_FINGERPRINT ${fingerprint} CACHE INTERNAL "")
+endfunction()
+
+function(_samepy_is_inside out path folder)
+  get_filename_component(path "${path}" REALPATH)
+  get_filename_component(folder "${folder}" REALPATH)
+  string(FIND "${path}/" "${folder}/" position)
+  string(COMPARE EQUAL "${position}" 0 inside)
+  set(${out} ${inside} PARENT_SCOPE)
+endfunction()
+
+# Sets `headers` and `library`: what the search found, or else what lies beside the standard library.
+function(_samepy_development_files)
+  set(found_headers ${Python3_INCLUDE_DIRS})
+  set(found_library ${Python3_LIBRARY_RELEASE})
+  if(Python3_STDLIB AND NOT CMAKE_CROSSCOMPILING)
+    get_filename_component(lib "${Python3_STDLIB}" DIRECTORY)
+    get_filename_component(prefix "${lib}" DIRECTORY)
+    string(REGEX MATCH "^(cpython-|cp)[0-9]+([a-z]*)|$" tag "${Python3_SOABI}.")
+    set(name "python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}${CMAKE_MATCH_2}")
+    string(REPLACE "." "" windows_name "${name}")
+    list(APPEND found_headers "${prefix}/include/${name}" "${lib}/include")
+    list(
+      APPEND
+      found_library
+      "${lib}/lib${name}${CMAKE_SHARED_LIBRARY_SUFFIX}"
+      "${lib}/${CMAKE_LIBRARY_ARCHITECTURE}/lib${name}${CMAKE_SHARED_LIBRARY_SUFFIX}"
+      "${lib}/libs/${windows_name}.lib"
+      "${lib}/lib${name}.a"
+    )
+  endif()
+  foreach(kind IN ITEMS headers library)
+    set(${kind} "" PARENT_SCOPE)
+    foreach(path IN LISTS found_${kind})
+      if(EXISTS "${path}")
+        set(${kind} "${path}" PARENT_SCOPE)
+        break()
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+# Whether a libpython is of this Python's version and installation.
+function(_samepy_is_our_library out path)
+  get_property(stdlib GLOBAL PROPERTY _samepy_stdlib)
+  get_property(minor GLOBAL PROPERTY _samepy_minor)
+  get_filename_component(folder "${stdlib}" DIRECTORY)
+  if(path MATCHES "\\.framework/|/lib64/")
+    # These layouts may keep the library one level further up.
+    get_filename_component(folder "${folder}" DIRECTORY)
+  endif()
+  _samepy_is_inside(ours "${path}" "${folder}")
+  if(path MATCHES "python3\\.?([0-9]+)[^/]*$" AND NOT CMAKE_MATCH_1 EQUAL minor)
+    set(ours OFF)
+  endif()
+  set(${out} ${ours} PARENT_SCOPE)
+endfunction()
+
+# FindPython takes a prefix as a mere hint, and headers or a library on trust.
+function(_samepy_check_inputs)
+  foreach(input IN ITEMS ROOT_DIR INCLUDE_DIR LIBRARY)
+    get_property(name GLOBAL PROPERTY _samepy_given_${input})
+    if(NOT name OR CMAKE_CROSSCOMPILING OR NOT Python3_STDLIB)
+      continue()
+    endif()
+    set(value "${Python3_${input}}")
+    set(agrees OFF)
+    if(input STREQUAL "ROOT_DIR")
+      get_filename_component(programs "${Python3_EXECUTABLE}" DIRECTORY)
+      foreach(root IN LISTS value)
+        foreach(part IN ITEMS "${programs}" "${Python3_STDLIB}")
+          if(NOT agrees)
+            _samepy_is_inside(agrees "${part}" "${root}")
+          endif()
+        endforeach()
+      endforeach()
+    elseif(input STREQUAL "LIBRARY")
+      _samepy_is_our_library(agrees "${value}")
+    elseif(EXISTS "${value}/patchlevel.h")
+      file(STRINGS "${value}/patchlevel.h" agrees REGEX "PY_VERSION.*\"${Python3_VERSION}[^0-9]")
+    endif()
+    if(NOT agrees)
+      message(
+        FATAL_ERROR
+        "This input does not belong to Python ${Python3_VERSION} at ${Python3_EXECUTABLE}:\n"
+        "  ${name}=${value}\n"
+        "Correct it, or drop it from the cache: `cmake -U ${name} .`"
+      )
+    endif()
+  endforeach()
+endfunction()
+
+# Hands the result to the other families, through the cache and the caller's scope.
+function(_samepy_after_search)
+  if(Python3_Interpreter_FOUND)
+    _samepy_share_interpreter("${Python3_EXECUTABLE}")
+  endif()
+  set(PYTHONINTERP_FOUND "${Python3_Interpreter_FOUND}" PARENT_SCOPE)
+  if(NOT Python3_FOUND)
+    return()
+  endif()
+
+  get_property(earlier GLOBAL PROPERTY _samepy_stdlib)
+  if(earlier AND NOT earlier STREQUAL Python3_STDLIB)
+    get_property(earlier GLOBAL PROPERTY _samepy_executable)
+    message(
+      FATAL_ERROR
+      "This build already uses ${earlier}; ${Python3_EXECUTABLE} is another Python."
+    )
+  endif()
+  _samepy_development_files()
+  set_property(GLOBAL PROPERTY _samepy_executable "${Python3_EXECUTABLE}")
+  set_property(GLOBAL PROPERTY _samepy_stdlib "${Python3_STDLIB}")
+  set_property(GLOBAL PROPERTY _samepy_minor "${Python3_VERSION_MINOR}")
+  set_property(GLOBAL PROPERTY _samepy_headers "${headers}")
+  _samepy_check_inputs()
+
+  # A search without Interpreter, and FindPythonLibs, pay no heed to the executable.
+  set(INCLUDE_DIR "${headers}")
+  set(LIBRARY "${library}")
+  foreach(input IN ITEMS INCLUDE_DIR LIBRARY)
+    get_property(given GLOBAL PROPERTY _samepy_given_${input})
+    foreach(name IN ITEMS Python3_${input} Python_${input} PYTHON_${input})
+      if(NOT name STREQUAL given)
+        _samepy_publish(${name} STRING "${${input}}")
+        unset(${name} PARENT_SCOPE)
+      endif()
+    endforeach()
+  endforeach()
+
+  set(PYTHON_VERSION_STRING "${Python3_VERSION}" PARENT_SCOPE)
+  foreach(part IN ITEMS MAJOR MINOR PATCH)
+    set(PYTHON_VERSION_${part} "${Python3_VERSION_${part}}" PARENT_SCOPE)
+  endforeach()
+  set(PYTHON_INCLUDE_DIRS "${headers}" PARENT_SCOPE)
+  set(PYTHON_LIBRARIES "${library}" PARENT_SCOPE)
+  if(headers AND library)
+    set(PYTHONLIBS_FOUND TRUE PARENT_SCOPE)
+    set(PYTHONLIBS_VERSION_STRING "${Python3_VERSION}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# A macro, so that the results land in the caller's scope as find_package's do.
+macro(samepy_find_python)
+  _samepy_declare_locking()
+  _samepy_before_search(${ARGN})
+  # The cache now holds the choice, and a plain variable would hide it.
+  unset(Python3_EXECUTABLE)
+  unset(Python_EXECUTABLE)
+  unset(PYTHON_EXECUTABLE)
+  _samepy_search_arguments(_samepy_arguments ${ARGN})
+  find_package(Python3 ${_samepy_arguments})
+  _samepy_after_search()
+  if(Python3_FOUND)
+    find_package(Python ${_samepy_arguments} QUIET)
+  else()
+    set(Python_FOUND FALSE)
+  endif()
+  unset(_samepy_arguments)
+endmacro()
+
+# --- samepy_find_bindings -------------------------------------------------------------------------
+
+function(_samepy_require_python caller)
+  if(NOT Python3_FOUND)
+    message(
+      FATAL_ERROR
+      "${caller}() needs a Python. Call samepy_find_python(REQUIRED) first, in this directory or "
+      "one above it."
+    )
+  endif()
+  if(NOT TARGET Python3::Module)
+    message(
+      FATAL_ERROR
+      "${caller}() needs the headers of ${Python3_EXECUTABLE}. Install them (python3-dev or "
+      "python3-devel on Linux), and ask samepy_find_python() for Development.Module."
+    )
+  endif()
+endfunction()
+
+# Sets _samepy_places to the places to try, in order.
+function(_samepy_before_bindings package)
+  if(NOT package MATCHES "^(pybind11|nanobind)$")
+    message(FATAL_ERROR "The bindings must be pybind11 or nanobind, not \"${package}\".")
+  endif()
+  _samepy_require_python(samepy_find_bindings)
+  _samepy_given(folder ${package}_DIR)
+  if(COMMAND ${package}_add_module AND ${package}_SOURCE_DIR)
+    set(places "") # The project has added it as a subdirectory.
+  elseif(folder)
+    set(places ${package}_DIR)
+  elseif(${package}_ROOT)
+    set(places ${package}_ROOT)
+  else()
+    set(places interpreter system)
+  endif()
+  set(_samepy_places "${places}" PARENT_SCOPE)
+endfunction()
+
+# Sets _samepy_arguments to the arguments that confine find_package to one place.
+function(_samepy_try_bindings package place)
+  set(arguments "")
+  if(place STREQUAL "system")
+    message(CHECK_START "Looking for ${package} on the system")
+  elseif(place STREQUAL "interpreter")
+    message(CHECK_START "Looking for ${package} in ${Python3_EXECUTABLE}")
+    string(REPLACE "pybind11." "pybind11.get_" query "${package}.cmake_dir()")
+    _samepy_ask(folder "${Python3_EXECUTABLE}" ${package} "${query}")
+    set(arguments PATHS "${folder}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  else()
+    message(CHECK_START "Looking for ${package} in ${place}")
+    set(arguments PATHS "${${place}}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  endif()
+  if(NOT place MATCHES "_DIR$")
+    # Our earlier answer, which `pip install` may have overtaken.
+    unset(${package}_DIR CACHE)
+  endif()
+  set(_samepy_given_folder "${${package}_DIR}" PARENT_SCOPE)
+  set(_samepy_arguments "${arguments}" PARENT_SCOPE)
+endfunction()
+
+function(_samepy_install_command out package version)
+  set(requirement ${package})
+  if(version MATCHES "^(.*);EXACT$")
+    set(requirement "\"${package}==${CMAKE_MATCH_1}\"")
+  elseif(version MATCHES "^(.*)\\.\\.\\.(.*)$")
+    string(REPLACE "<=<" "<" requirement "\"${package}>=${CMAKE_MATCH_1},<=${CMAKE_MATCH_2}\"")
+  elseif(package STREQUAL "nanobind" AND version MATCHES "^([0-9]+)")
+    # nanobind's version file accepts only the major version that is asked for.
+    set(requirement "\"${package}>=${version},==${CMAKE_MATCH_1}.*\"")
+  elseif(version)
+    set(requirement "\"${package}>=${version}\"")
+  endif()
+  _samepy_venv_config(venv "${Python3_EXECUTABLE}")
+  if(venv MATCHES "\nuv *=")
+    set(${out} "uv pip install --python \"${Python3_EXECUTABLE}\" ${requirement}" PARENT_SCOPE)
+  else()
+    set(${out} "\"${Python3_EXECUTABLE}\" -m pip install ${requirement}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(_samepy_tried_bindings package place)
+  if(${package}_FOUND)
+    message(CHECK_PASS "found ${${package}_VERSION} in ${${package}_DIR}")
+    if(NOT place MATCHES "_DIR$")
+      _samepy_publish(${package}_DIR PATH "${${package}_DIR}")
+    endif()
+    return()
+  endif()
+  list(REMOVE_DUPLICATES ${package}_CONSIDERED_VERSIONS)
+  if(${package}_CONSIDERED_VERSIONS)
+    message(CHECK_FAIL "found ${${package}_CONSIDERED_VERSIONS}, which does not suit")
+  else()
+    message(CHECK_FAIL "not found")
+  endif()
+  _samepy_install_command(install ${package} "${ARGV2}")
+  string(STRIP "${package} ${ARGV2}" wanted)
+  if(place STREQUAL "system")
+    message(
+      FATAL_ERROR
+      "${wanted} is not installed for this Python. Install it with:\n  ${install}"
+    )
+  elseif(NOT place STREQUAL "interpreter")
+    if(place MATCHES "_DIR$")
+      # find_package has overwritten it, and the next configure would silently look elsewhere.
+      set(${place} "${_samepy_given_folder}" CACHE PATH "" FORCE)
+    endif()
+    message(
+      FATAL_ERROR
+      "${place} is \"${${place}}\", which does not hold ${wanted}. Correct it, or drop it with "
+      "`cmake -U ${place} .` and install the package:\n  ${install}"
+    )
+  endif()
+endfunction()
+
+macro(samepy_find_bindings _samepy_package)
+  _samepy_before_bindings("${_samepy_package}")
+  set(_samepy_version ${ARGN})
+  list(FILTER _samepy_version EXCLUDE REGEX "^(REQUIRED|CONFIG|QUIET)$")
+  foreach(_samepy_place IN LISTS _samepy_places)
+    _samepy_try_bindings(${_samepy_package} ${_samepy_place})
+    find_package(${_samepy_package} ${_samepy_version} CONFIG QUIET ${_samepy_arguments})
+    _samepy_tried_bindings(${_samepy_package} ${_samepy_place} "${_samepy_version}")
+    if(${_samepy_package}_FOUND)
+      break()
+    endif()
+  endforeach()
+  unset(_samepy_places)
+  unset(_samepy_version)
+  unset(_samepy_arguments)
+  unset(_samepy_given_folder)
+endmacro()
+
+# --- samepy_add_extension -------------------------------------------------------------------------
+
+# Sets `limited_api` to the value for Py_LIMITED_API, or to nothing if the stable ABI can't be had.
+function(_samepy_stable_abi target version bindings)
+  if(NOT version MATCHES "^3\\.([2-9]|[1-9][0-9])$")
+    message(FATAL_ERROR "${target}: STABLE_ABI takes a version such as 3.9, not \"${version}\".")
+  endif()
+  math(EXPR hex "(3 << 24) | (${CMAKE_MATCH_1} << 16)" OUTPUT_FORMAT HEXADECIMAL)
+  if(bindings STREQUAL "pybind11")
+    set(obstacle "pybind11 does not support it")
+  elseif(bindings STREQUAL "nanobind" AND version VERSION_LESS 3.12)
+    set(obstacle "nanobind supports it from 3.12 on")
+  elseif(Python3_VERSION VERSION_LESS version)
+    set(obstacle "this Python is ${Python3_VERSION}")
+  elseif(Python3_INTERPRETER_ID MATCHES "PyPy|IronPython")
+    set(obstacle "${Python3_INTERPRETER_ID} has no stable ABI")
+  elseif(Python3_SOABI MATCHES "^(cpython-|cp)[0-9]+t")
+    set(obstacle "a free-threaded Python does not load abi3 modules")
+  elseif(WIN32 AND NOT TARGET Python3::SABIModule)
+    set(obstacle "python3.lib was not found, which takes CMake 3.26")
+  else()
+    set(limited_api ${hex} PARENT_SCOPE)
+    return()
+  endif()
+  set(problem "${target}: the stable ABI of ${version} can't be had: ${obstacle}.")
+  if(SKBUILD_SABI_VERSION)
+    message(FATAL_ERROR "${problem} The wheel would be tagged abi3 wrongly; unset wheel.py-api.")
+  endif()
+  message(WARNING "${problem} The module is built for Python ${Python3_VERSION} only.")
+endfunction()
+
+# Why a module is not linked to libpython; empty if it is.
+function(_samepy_why_unlocked out stable_abi)
+  set(reason "")
+  if(stable_abi)
+    set(reason "it asks for the stable ABI")
+  elseif(NOT SAMEPY_VERSION_LOCKED)
+    get_property(reason GLOBAL PROPERTY _samepy_unlocked_reason)
+  elseif(NOT Python3_LIBRARIES OR NOT TARGET Python3::Python)
+    set(reason "this Python has no libpython")
+  elseif(Python3_LIBRARIES MATCHES "\\.a$" AND NOT Python3_LIBRARIES MATCHES "\\.dll\\.a$")
+    set(reason "this Python has no shared libpython, only a static one")
+  endif()
+  set(${out} "${reason}" PARENT_SCOPE)
+endfunction()
+
+function(_samepy_extension_suffix out limited_api)
+  set(suffix "")
+  set(extension "${CMAKE_SHARED_MODULE_SUFFIX}")
+  if(WIN32)
+    set(extension .pyd)
+  endif()
+  if(limited_api AND WIN32)
+    set(suffix .pyd)
+  elseif(limited_api)
+    set(suffix .abi3${extension})
+  elseif(SAMEPY_EXTENSION_SUFFIX)
+    set(suffix "${SAMEPY_EXTENSION_SUFFIX}")
+  elseif(SKBUILD_SOABI)
+    set(suffix .${SKBUILD_SOABI}${extension})
+  elseif(Python3_SOABI MATCHES "^cpython-.*-" OR (Python3_SOABI AND CMAKE_CROSSCOMPILING))
+    set(suffix .${Python3_SOABI}${extension})
+  elseif(NOT CMAKE_CROSSCOMPILING)
+    # Some versions of FindPython get SOABI wrong for PyPy and on Windows.
+    _samepy_ask(suffix "${Python3_EXECUTABLE}" importlib.machinery "importlib.machinery.EXTENSION_SUFFIXES[0]")
+  endif()
+  if(NOT suffix)
+    set(suffix ${extension})
+    message(
+      WARNING
+      "The target Python's module suffix is unknown, so modules get a plain ${suffix}. Pass it as "
+      "in -DSAMEPY_EXTENSION_SUFFIX=.cpython-312-aarch64-linux-gnu.so"
+    )
+  endif()
+  set(${out} "${suffix}" PARENT_SCOPE)
+endfunction()
+
+function(_samepy_link_python target locked limited_api)
+  set(elf_linker OFF)
+  if(CMAKE_SYSTEM_NAME MATCHES "Linux|BSD|Android")
+    set(elf_linker ON)
+  endif()
+  if(locked)
+    target_link_libraries(${target} PRIVATE Python3::Python)
+    # Clang leaves a sanitizer's symbols for the program to define.
+    if(elf_linker AND NOT "${CMAKE_C_FLAGS} ${CMAKE_CXX_FLAGS}" MATCHES "-fsanitize=")
+      target_link_options(${target} PRIVATE "LINKER:--no-undefined")
+    endif()
+    # Once installed, the module must still find a libpython that is outside the loader's path.
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+  elseif(limited_api AND WIN32)
+    target_link_libraries(${target} PRIVATE Python3::SABIModule)
+  else()
+    target_link_libraries(${target} PRIVATE Python3::Module)
+    get_target_property(options ${target} LINK_OPTIONS)
+    if(elf_linker AND "${CMAKE_MODULE_LINKER_FLAGS} ${options}" MATCHES "z[, ]?defs|no-undefined")
+      target_link_options(${target} PRIVATE "LINKER:-z,undefs")
+    endif()
+  endif()
+endfunction()
+
+# A library's options come after a target's own, so this one is linked last to have the last word.
+function(_samepy_enable_rtti_and_exceptions target)
+  if(NOT TARGET SamePython::cxx)
+    add_library(SamePython::cxx INTERFACE IMPORTED GLOBAL)
+    set(flags "-frtti -fexceptions")
+    if(MSVC)
+      set(flags "/GR /EHsc")
+    endif()
+    target_compile_options(SamePython::cxx INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:${flags}>")
+  endif()
+  target_link_libraries(${target} PRIVATE SamePython::cxx)
+endfunction()
+
+function(_samepy_link_bindings target bindings limited_api)
+  if(bindings STREQUAL "pybind11")
+    if(NOT TARGET pybind11::pybind11)
+      samepy_find_bindings(pybind11)
+    endif()
+    target_link_libraries(${target} PRIVATE pybind11::pybind11 pybind11::windows_extras)
+    return()
+  endif()
+  if(NOT bindings STREQUAL "nanobind" OR NOT COMMAND nanobind_build_library)
+    samepy_find_bindings("${bindings}")
+  endif()
+  # nanobind_add_module() can only make a MODULE. nanobind reads its options from this name.
+  set(runtime nanobind-static)
+  if(limited_api)
+    string(APPEND runtime -abi3)
+  endif()
+  nanobind_build_library(${runtime})
+  if(limited_api)
+    target_compile_definitions(${runtime} PRIVATE Py_LIMITED_API=0x030C0000)
+  endif()
+  _samepy_enable_rtti_and_exceptions(${runtime})
+  target_link_libraries(${target} PRIVATE ${runtime})
+  nanobind_compile_options(${target})
+  nanobind_link_options(${target})
+endfunction()
+
+function(_samepy_hide_symbols target)
+  set_target_properties(
+    ${target}
+    PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+  )
+  # Before 3.9, Python's headers do not export the entry point.
+  if(Python3_VERSION VERSION_LESS 3.9 AND NOT WIN32)
+    set(linkage "$<$<COMPILE_LANGUAGE:CXX>:extern \"C\" >")
+    set(exported "__attribute__((visibility(\"default\")))")
+    target_compile_definitions(${target} PRIVATE "PyMODINIT_FUNC=${linkage}${exported} PyObject*")
+  endif()
+endfunction()
+
+function(samepy_add_extension target)
+  set(
+    single
+    BINDINGS
+    OUTPUT_NAME
+    OUTPUT_DIRECTORY
+    INSTALL_DIR
+    STABLE_ABI
+  )
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "${single}" "SOURCES;LINK_LIBRARIES")
+  list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES LINK_LIBRARIES)
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(
+      FATAL_ERROR
+      "samepy_add_extension(${target}): unknown arguments: ${arg_UNPARSED_ARGUMENTS}"
+    )
+  elseif(NOT arg_SOURCES)
+    message(FATAL_ERROR "samepy_add_extension(${target}) needs SOURCES.")
+  elseif(arg_KEYWORDS_MISSING_VALUES)
+    message(
+      FATAL_ERROR
+      "samepy_add_extension(${target}): ${arg_KEYWORDS_MISSING_VALUES} needs a value."
+    )
+  endif()
+  _samepy_require_python(samepy_add_extension)
+
+  set(limited_api "")
+  if(DEFINED arg_STABLE_ABI)
+    _samepy_stable_abi(${target} "${arg_STABLE_ABI}" "${arg_BINDINGS}")
+  endif()
+  _samepy_why_unlocked(reason "${arg_STABLE_ABI}")
+  if(reason)
+    message(STATUS "${target}: a MODULE, not version-locked, because ${reason}")
+    add_library(${target} MODULE ${arg_SOURCES})
+    _samepy_link_python(${target} OFF "${limited_api}")
+  else()
+    message(STATUS "${target}: version-locked to ${Python3_LIBRARIES}")
+    add_library(${target} SHARED ${arg_SOURCES})
+    _samepy_link_python(${target} ON "")
+  endif()
+  if(limited_api)
+    target_compile_definitions(${target} PRIVATE Py_LIMITED_API=${limited_api})
+  endif()
+  if(DEFINED arg_BINDINGS)
+    _samepy_link_bindings(${target} "${arg_BINDINGS}" "${limited_api}")
+  endif()
+  target_link_libraries(${target} PRIVATE ${arg_LINK_LIBRARIES})
+  _samepy_enable_rtti_and_exceptions(${target})
+  _samepy_hide_symbols(${target})
+
+  _samepy_extension_suffix(suffix "${limited_api}")
+  set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "${suffix}")
+  # A postfix such as CMAKE_DEBUG_POSTFIX would change the name that Python imports.
+  foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+    string(TOUPPER "${config}" config)
+    set_property(TARGET ${target} PROPERTY ${config}_POSTFIX "")
+  endforeach()
+  if(DEFINED arg_OUTPUT_NAME)
+    set_property(TARGET ${target} PROPERTY OUTPUT_NAME "${arg_OUTPUT_NAME}")
+  endif()
+  if(DEFINED arg_OUTPUT_DIRECTORY)
+    # The empty expression stops multi-configuration generators from adding a folder.
+    get_filename_component(
+      folder
+      "${arg_OUTPUT_DIRECTORY}"
+      ABSOLUTE
+      BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}"
+    )
+    if(arg_OUTPUT_DIRECTORY MATCHES "^\\$<")
+      set(folder "${arg_OUTPUT_DIRECTORY}")
+    endif()
+    set_property(TARGET ${target} PROPERTY LIBRARY_OUTPUT_DIRECTORY "${folder}$<0:>")
+    set_property(TARGET ${target} PROPERTY RUNTIME_OUTPUT_DIRECTORY "${folder}$<0:>")
+  endif()
+  if(DEFINED arg_INSTALL_DIR)
+    install(
+      TARGETS ${target}
+      LIBRARY DESTINATION "${arg_INSTALL_DIR}"
+      RUNTIME DESTINATION "${arg_INSTALL_DIR}"
+    )
+  endif()
+endfunction()
+
+# --- samepy_forward_args and samepy_verify --------------------------------------------------------
+
+function(samepy_forward_args out)
+  if(NOT Python3_FOUND)
+    _samepy_require_python(samepy_forward_args)
+  endif()
+  set(names pybind11_DIR nanobind_DIR)
+  foreach(input IN ITEMS EXECUTABLE INCLUDE_DIR LIBRARY)
+    list(APPEND names Python3_${input} Python_${input} PYTHON_${input})
+  endforeach()
+  # With types, the arguments suit CMAKE_CACHE_ARGS as well as CMAKE_ARGS.
+  set(arguments "-DSAMEPY_VERSION_LOCKED:BOOL=${SAMEPY_VERSION_LOCKED}")
+  foreach(name IN LISTS names)
+    if(${name})
+      list(APPEND arguments "-D${name}:FILEPATH=${${name}}")
+    endif()
+  endforeach()
+  set(${out} "${arguments}" PARENT_SCOPE)
+endfunction()
+
+# The real program behind an interpreter, which a venv shares with its base.
+function(_samepy_installation out executable)
+  _samepy_venv_config(venv "${executable}")
+  if(NOT IS_SYMLINK "${executable}" AND venv MATCHES "(^|\n)home *= *([^\r\n]*)")
+    _samepy_python_in(executable "${CMAKE_MATCH_2}")
+  endif()
+  get_filename_component(program "${executable}" REALPATH)
+  set(${out} "${program}" PARENT_SCOPE)
+endfunction()
+
+# Whether the value of a result variable belongs to the Python that samepy_find_python() chose.
+function(_samepy_agrees out name value)
+  set(agrees ON)
+  if(name MATCHES "EXECUTABLE")
+    get_property(ours GLOBAL PROPERTY _samepy_executable)
+    _samepy_installation(ours "${ours}")
+    _samepy_installation(theirs "${value}")
+    string(COMPARE EQUAL "${ours}" "${theirs}" agrees)
+  elseif(name MATCHES "INCLUDE")
+    get_property(ours GLOBAL PROPERTY _samepy_headers)
+    list(GET value 0 theirs)
+    _samepy_is_inside(agrees "${theirs}" "${ours}")
+  elseif(name MATCHES "LIBRAR" AND NOT CMAKE_CROSSCOMPILING)
+    list(GET value -1 theirs)
+    _samepy_is_our_library(agrees "${theirs}")
+  elseif(value MATCHES "^\\.(cpython-|cp)3([0-9]+)")
+    get_property(minor GLOBAL PROPERTY _samepy_minor)
+    string(COMPARE EQUAL "${CMAKE_MATCH_2}" "${minor}" agrees)
+  endif()
+  set(${out} ${agrees} PARENT_SCOPE)
+endfunction()
+
+function(samepy_verify)
+  get_property(python GLOBAL PROPERTY _samepy_executable)
+  if(NOT python)
+    return()
+  endif()
+  # The private names are cached, so they show a search that was made inside a function.
+  set(names PYBIND11_PYTHON_EXECUTABLE_LAST PYTHON_MODULE_EXTENSION NB_SUFFIX)
+  foreach(family IN ITEMS Python3 Python PYTHON)
+    list(APPEND names ${family}_EXECUTABLE ${family}_INCLUDE_DIRS ${family}_LIBRARIES)
+    list(APPEND names _${family}_EXECUTABLE _${family}_INCLUDE_DIR _${family}_LIBRARY_RELEASE)
+  endforeach()
+  set(seen "")
+  set(problems "")
+  set(folders "${CMAKE_SOURCE_DIR}")
+  while(folders)
+    list(POP_FRONT folders folder)
+    get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+    list(APPEND folders ${children})
+    foreach(name IN LISTS names)
+      get_directory_property(value DIRECTORY "${folder}" DEFINITION ${name})
+      string(MD5 key "${name}=${value}")
+      if(value AND NOT key IN_LIST seen)
+        list(APPEND seen ${key})
+        _samepy_agrees(agrees ${name} "${value}")
+        if(NOT agrees)
+          string(APPEND problems "  ${name}=${value} (in ${folder})\n")
+        endif()
+      endif()
+    endforeach()
+  endwhile()
+  if(problems)
+    message(
+      FATAL_ERROR
+      "This build uses ${python}, but these belong to another Python:\n${problems}"
+      "Call samepy_find_python() before every other search, and remove what overrides its choice."
+    )
+  endif()
+endfunction()
+
+cmake_policy(POP)

@@ -1,0 +1,1 @@
+../../../crates/samepy-pin/module/SamePython.cmake

@@ -1,0 +1,231 @@
+"""SamePython.cmake under plain CMake: choosing one Python and keeping the families together."""
+
+import shutil
+
+import lab
+import pytest
+
+MODULE = lab.ROOT / "crates/samepy-pin/module/SamePython.cmake"
+FLAGS = ["Python3_EXECUTABLE", "Python_EXECUTABLE", "PYTHON_EXECUTABLE"]
+SHOW = """
+foreach(family Python3 Python PYTHON)
+  message(STATUS "uses ${${family}_EXECUTABLE}")
+  message(STATUS "headers ${${family}_INCLUDE_DIRS}")
+endforeach()
+"""
+
+
+def project(box, body=None, languages="NONE", minimum="3.18"):
+    body = body or "samepy_find_python(3.6 REQUIRED COMPONENTS Interpreter)"
+    head = f"cmake_minimum_required(VERSION {minimum})\nproject(demo {languages})\n"
+    box.write("src/CMakeLists.txt", f'{head}include("{MODULE}")\n{body}\n{SHOW}')
+
+
+def configure(box, *arguments, **options):
+    result = box.run("cmake", "-S", "src", "-B", "build", *arguments, **options)
+    result.words = " ".join(result.output.split())
+    return result
+
+
+def shown(result, what="uses"):
+    lines = result.stdout.splitlines()
+    return {line.split(" ", 2)[2] for line in lines if line.startswith(f"-- {what} /")}
+
+
+@pytest.fixture(autouse=True)
+def another_python_first(box):
+    box.use(first=[lab.python("3.12").parent])
+
+
+@pytest.mark.parametrize(
+    "cmake, flag, locked",
+    [("3.18", FLAGS[2], "ON"), ("3.25", FLAGS[1], "OFF"), ("4.5", FLAGS[0], "OFF")],
+)
+def test_later_searches_of_every_family_agree(box, cmake, flag, locked):
+    box.use(cmake, first=[lab.python("3.12").parent])
+    box.write("src/first/CMakeLists.txt", "samepy_find_python(3.6 REQUIRED COMPONENTS Interpreter)")
+    later = """
+        add_subdirectory(first)
+        find_package(PythonLibs REQUIRED)
+        find_package(Python3 REQUIRED COMPONENTS Development)
+        find_package(Python REQUIRED COMPONENTS Development)
+        find_package(PythonInterp REQUIRED)
+        foreach(library ${PYTHON_LIBRARIES} ${Python3_LIBRARIES} ${Python_LIBRARIES})
+          message(STATUS "library ${library}")
+        endforeach()
+        samepy_verify()
+    """
+    project(box, later, "C")
+    python = lab.python("3.9")
+    result = configure(box, f"-D{flag}={python}", f"-DSAMEPY_VERSION_LOCKED={locked}")
+    prefix = python.parent.parent
+    assert shown(result) == {str(python)}
+    assert shown(result, "headers") == {f"{prefix}/include/python3.9"}
+    assert shown(result, "library") == {f"{prefix}/lib/libpython3.9.so"}
+
+
+@pytest.mark.parametrize(
+    "name, value",
+    [
+        ("Python_ROOT_DIR", ""),
+        ("Python3_ROOT_DIR", ""),
+        ("PYTHON_INCLUDE_DIR", "/include/python3.9"),
+        ("PYTHON_LIBRARY", "/lib/libpython3.9.so"),
+    ],
+)
+def test_any_one_input_chooses_for_all(box, name, value):
+    project(box)
+    prefix = lab.python("3.9").parent.parent
+    (python,) = shown(configure(box, f"-D{name}={prefix}{value}"))
+    assert python.startswith(f"{prefix}/bin/")
+
+
+def test_a_relative_path_and_a_bare_name_are_resolved(box):
+    project(box)
+    venv = box.venv("my venv é", "3.9")
+    result = configure(box, "-DPython_EXECUTABLE=my venv é/bin/python")
+    assert shown(result) == {f"{venv}/bin/python"}
+    result = configure(box, "-DPython_EXECUTABLE=python3.12")
+    assert shown(result) == {f"{lab.python('3.12')}.12"}
+
+
+@pytest.mark.parametrize("python, minimum", [("3.9", "3.12"), ("3.14t", "3.18...4.5")])
+def test_an_active_venv_wins(box, python, minimum):
+    project(box, "samepy_find_python(REQUIRED)\nfind_package(Python REQUIRED)", "C", minimum)
+    venv = box.venv(python=python)
+    assert shown(configure(box, env={"VIRTUAL_ENV": venv})) == {f"{venv}/bin/python3"}
+
+
+def test_a_broken_active_venv_is_named(box):
+    project(box)
+    result = configure(box, env={"VIRTUAL_ENV": box.root / "gone"}, status=1)
+    assert f"The active venv, {box.root}/gone, has no Python" in result.words
+
+
+def test_path_order_holds_unless_the_version_does_not_suit(box):
+    box.use(first=[lab.python("3.9").parent, lab.python("3.12").parent])
+    project(box, minimum="3.12")
+    assert shown(configure(box)) == {str(lab.python("3.9"))}
+    shutil.rmtree(box.root / "build")
+    project(box, "samepy_find_python(3.12 REQUIRED)")
+    (python,) = shown(configure(box))
+    assert python.startswith(str(lab.python("3.12")))
+
+
+@pytest.mark.parametrize(
+    "name, value",
+    [
+        ("PYTHON_EXECUTABLE", "/bin/python3"),
+        ("Python_ROOT_DIR", ""),
+        ("PYTHON_INCLUDE_DIR", "/include/python3.12"),
+        ("PYTHON_LIBRARY", "/lib/libpython3.12.so"),
+    ],
+)
+def test_contradictory_inputs_are_refused_by_name(box, name, value):
+    project(box)
+    other = f"{name}={lab.python('3.12').parent.parent}{value}"
+    result = configure(box, f"-DPython3_EXECUTABLE={lab.python('3.9')}", f"-D{other}", status=1)
+    assert other in result.output
+    assert str(lab.python("3.9")) in result.output
+
+
+def test_two_spellings_of_one_interpreter_do_not_contradict(box):
+    project(box)
+    venv = box.venv("venv", "3.9", "--copies")
+    flags = [f"-DPython3_EXECUTABLE={venv}/bin/python3", f"-DPYTHON_EXECUTABLE={venv}/bin/python"]
+    result = configure(box, *flags, f"-DPython_ROOT_DIR={venv}")
+    assert shown(result) == {f"{venv}/bin/python3"}
+
+
+@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+def test_the_newest_flag_switches_everything(box, cmake):
+    box.use(cmake)
+    project(box, "samepy_find_python(REQUIRED)\nsamepy_find_bindings(nanobind)", "CXX")
+    old, new = lab.venv("3.9"), lab.venv("3.12")
+    configure(box, f"-DPYTHON_EXECUTABLE={old}/bin/python")
+    assert shown(configure(box, f"-DPython_EXECUTABLE={new}/bin/python")) == {f"{new}/bin/python"}
+    cache = (box.root / "build/CMakeCache.txt").read_text()
+    assert "/3.9/" not in cache
+    assert "cpython-39" not in cache
+
+
+def test_a_venv_recreated_at_the_same_path_is_noticed(box):
+    project(box, "samepy_find_python(REQUIRED)", "C")
+    venv = box.venv(python="3.9")
+    configure(box, f"-DPython3_EXECUTABLE={venv}/bin/python")
+    shutil.rmtree(venv)
+    assert "which is not a program" in configure(box, status=1).words
+    box.venv(python="3.12")
+    prefix = lab.python("3.12").parent.parent
+    assert shown(configure(box), "headers") == {f"{prefix}/include/python3.12"}
+
+
+def test_activating_another_venv_is_reported(box):
+    project(box)
+    first, second = box.venv("first"), box.venv("second", "3.9")
+    configure(box, env={"VIRTUAL_ENV": first})
+    assert "Warning" not in configure(box).output
+    result = configure(box, env={"VIRTUAL_ENV": second})
+    assert shown(result) == {f"{first}/bin/python3"}
+    assert f"-DPython3_EXECUTABLE={second}/bin/python3" in result.stderr
+
+
+def test_nothing_private_leaks_into_the_project(box):
+    body = """
+        samepy_find_python(REQUIRED)
+        samepy_find_bindings(pybind11)
+        get_directory_property(names VARIABLES)
+        list(FILTER names INCLUDE REGEX "^(_samepy|python$|hints$|headers$|EXECUTABLE)")
+        message(STATUS "leaked [${names}]")
+    """
+    project(box, body, "CXX")
+    result = configure(box, f"-DPython3_EXECUTABLE={lab.venv('3.12')}/bin/python")
+    assert "leaked []" in result.stdout
+    assert result.stderr == ""
+
+
+def test_verify_names_a_search_that_went_elsewhere(box):
+    other = lab.python("3.12")
+    box.write(
+        "src/sub/CMakeLists.txt",
+        f'set(Python_EXECUTABLE "{other}")\nfind_package(Python REQUIRED)',
+    )
+    project(box, "samepy_find_python(REQUIRED)\nadd_subdirectory(sub)\nsamepy_verify()")
+    result = configure(box, f"-DPython3_EXECUTABLE={lab.python('3.9')}", status=1)
+    assert f"Python_EXECUTABLE={other} (in {box.root}/src/sub)" in result.words
+
+
+def test_forwarded_arguments_reach_a_sub_build(box):
+    src = box.case("faulty/externalproject-not-forwarded")
+    body = """
+        samepy_find_python(REQUIRED)
+        samepy_forward_args(python)
+        include(ExternalProject)
+        ExternalProject_Add(inner SOURCE_DIR "${CMAKE_SOURCE_DIR}/inner" CMAKE_ARGS ${python}
+                            INSTALL_COMMAND "")
+    """
+    project(box, body)
+    configure(box, f"-DPYTHON_EXECUTABLE={lab.python('3.9')}")
+    assert f"inner: {lab.python('3.9')}" in box.run("ninja", "-C", src.parent / "build").stdout
+
+
+def test_bindings_come_from_the_named_folder_or_the_interpreter(box):
+    project(box, "samepy_find_python(REQUIRED)\nsamepy_find_bindings(pybind11 2.10)", "CXX")
+    python = lab.venv("3.12") / "bin/python"
+    result = configure(box, f"-DPython3_EXECUTABLE={python}")
+    assert f"Looking for pybind11 in {python} - found 3." in result.stdout
+    named = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11/share/cmake/pybind11"
+    result = configure(box, f"-Dpybind11_DIR={named}")
+    assert "Looking for pybind11 in pybind11_DIR - found 2.13.6" in result.stdout
+    for arguments in (["-Dpybind11_DIR=/nowhere"], []):
+        assert 'pybind11_DIR is "/nowhere"' in configure(box, *arguments, status=1).words
+
+
+def test_missing_bindings_get_the_install_command_or_the_systems_copy(box):
+    project(box, "samepy_find_python(REQUIRED)\nsamepy_find_bindings(nanobind 2.4)", "CXX")
+    python = box.venv() / "bin/python"
+    result = configure(box, f"-DPython3_EXECUTABLE={python}", status=1)
+    assert f'"{python}" -m pip install "nanobind>=2.4,==2.*"' in result.stderr
+    system = lab.venv("3.9") / "lib/python3.9/site-packages"
+    result = configure(box, f"-DCMAKE_PREFIX_PATH={system}")
+    assert "Looking for nanobind on the system - found 2.9.2" in result.stdout

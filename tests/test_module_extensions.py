@@ -1,0 +1,163 @@
+"""samepy_add_extension, and the examples: each is built with plain CMake and imported."""
+
+import itertools
+import shutil
+import zipfile
+
+import lab
+import pytest
+from test_module import FLAGS, configure, project
+
+EXAMPLES = lab.ROOT / "examples"
+MODES = {
+    "locked": [],
+    "unlocked": ["-DSAMEPY_VERSION_LOCKED=OFF"],
+    "no-rtti": ["-DCMAKE_CXX_FLAGS=-fno-rtti -fno-exceptions"],
+    "no-libpython": [],
+}
+QUICK = [
+    ("c", "3.18", "no-libpython"),
+    ("c", "3.25", "unlocked"),
+    ("c", "4.5", "locked"),
+    ("pybind11", "3.18", "no-rtti"),
+    ("nanobind", "4.5", "no-rtti"),
+]
+ALL = itertools.product(["c", "pybind11", "nanobind"], ["3.18", "3.25", "4.5"], MODES)
+MATRIX = [
+    pytest.param(*case, FLAGS[index % 3], marks=[] if case in QUICK else [pytest.mark.exhaustive])
+    for index, case in enumerate(ALL)
+]
+HELLO = "samepy_find_python(REQUIRED)\nsamepy_add_extension(hello SOURCES hello.c {})"
+
+
+def build(box, python, *arguments, flag=FLAGS[0], env=None):
+    result = configure(box, f"-D{flag}={python}", *arguments, env=env)
+    box.run("cmake", "--build", "build")
+    return result
+
+
+def imports(box, python, folder="build"):
+    code = "import hello; print(hello.add(2, 3))"
+    return box.run(python, "-c", code, cwd=box.root / folder).stdout == "5\n"
+
+
+def links_libpython(box, folder="build"):
+    (module,) = (box.root / folder).glob("hello*.so")
+    return "[libpython" in box.run("readelf", "-d", module).stdout
+
+
+def c_project(box, body, languages="C"):
+    project(box, body, languages)
+    shutil.copy(EXAMPLES / "c/hello.c", box.root / "src")
+
+
+@pytest.mark.parametrize("example, cmake, mode, flag", MATRIX)
+def test_example_builds_and_imports(box, example, cmake, mode, flag):
+    box.use(cmake, first=[lab.python("3.9").parent])
+    shutil.copytree(EXAMPLES / example, box.root / "src")
+    python, env = lab.venv("3.12") / "bin/python", {}
+    if mode == "no-libpython":
+        python = lab.python("3.15")
+        for package in ("pybind11", "nanobind"):
+            site = lab.venv("3.12") / "lib/python3.12/site-packages"
+            shutil.copytree(site / package, box.root / "overlay" / package)
+        env = {"PYTHONPATH": box.root / "overlay"}
+    result = build(box, python, *MODES[mode], flag=flag, env=env)
+    assert imports(box, python)
+    locked = mode in ("locked", "no-rtti")
+    assert links_libpython(box) == locked
+    assert ("not version-locked, because" in result.stdout) != locked
+    if example != "c":
+        thrown = box.run(
+            python, "-c", "import hello; hello.fail()", cwd=box.root / "build", status=1
+        )
+        assert "ValueError: thrown in C++" in thrown.stderr
+
+
+@pytest.mark.parametrize("python", ["3.6", "3.14t", "pypy3.9"])
+@pytest.mark.parametrize("cmake", [pytest.param("3.18", marks=pytest.mark.exhaustive), "4.5"])
+def test_unusual_pythons(box, cmake, python):
+    box.use(cmake)
+    shutil.copytree(EXAMPLES / "c", box.root / "src")
+    build(box, lab.python(python))
+    assert imports(box, lab.python(python))
+
+
+def test_one_stable_abi_build_imports_on_several_versions(box):
+    shutil.copytree(EXAMPLES / "c", box.root / "src")
+    build(box, lab.python("3.12"), "-DHELLO_STABLE_ABI=ON")
+    assert (box.root / "build/hello.abi3.so").exists()
+    assert not links_libpython(box)
+    assert all(imports(box, lab.python(version)) for version in ("3.9", "3.12", "3.15"))
+
+
+@pytest.mark.exhaustive
+def test_nanobind_with_the_stable_abi(box):
+    options = "SOURCES hello.cpp BINDINGS nanobind STABLE_ABI 3.12"
+    project(box, f"samepy_find_python(REQUIRED)\nsamepy_add_extension(hello {options})", "CXX")
+    shutil.copy(EXAMPLES / "nanobind/hello.cpp", box.root / "src")
+    build(box, lab.venv("3.12") / "bin/python")
+    assert imports(box, lab.python("3.15"))
+
+
+@pytest.mark.parametrize(
+    "python, reason", [("3.9", "this Python is 3.9"), ("3.14t", "a free-threaded Python")]
+)
+def test_a_stable_abi_that_cannot_be_had_is_reported(box, python, reason):
+    c_project(box, HELLO.format("STABLE_ABI 3.12"))
+    result = build(box, lab.python(python))
+    assert f"the stable ABI of 3.12 can't be had: {reason}" in result.words
+    assert not (box.root / "build/hello.abi3.so").exists()
+
+
+def test_an_undefined_symbol_fails_the_link_only_when_locked(box):
+    c_project(box, HELLO.format("missing.c"))
+    box.write("src/missing.c", "void missing(void); void use(void) { missing(); }\n")
+    strict = "-DCMAKE_MODULE_LINKER_FLAGS=-Wl,-z,defs"
+    build(box, lab.python("3.12"), "-DSAMEPY_VERSION_LOCKED=OFF", strict)
+    configure(box, "-DSAMEPY_VERSION_LOCKED=ON")
+    assert "missing" in box.run("cmake", "--build", "build", status=1).stdout
+
+
+def test_names_folders_and_a_library_that_turns_rtti_off(box):
+    body = """
+        set(CMAKE_DEBUG_POSTFIX _d)
+        add_library(strict INTERFACE)
+        target_compile_options(strict INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+        samepy_find_python(REQUIRED)
+        samepy_add_extension(native SOURCES hello.c rtti.cpp LINK_LIBRARIES strict
+                             OUTPUT_NAME hello OUTPUT_DIRECTORY out INSTALL_DIR site)
+    """
+    c_project(box, body, "C CXX")
+    box.write("src/rtti.cpp", "#include <typeinfo>\nauto &helper() { return typeid(1); }")
+    python = lab.python("3.12")
+    build(box, python, "-DCMAKE_BUILD_TYPE=Debug")
+    box.run("cmake", "--install", "build", "--prefix", "installed")
+    assert imports(box, python, "build/out")
+    assert imports(box, python, "installed/site")
+    (module,) = (box.root / "build/out").iterdir()
+    assert "helper" not in box.run("nm", "-D", module).stdout
+
+
+@pytest.mark.parametrize(
+    "body, message",
+    [
+        ("samepy_add_extension(hello SOURCES hello.c)", "Call samepy_find_python(REQUIRED) first"),
+        ("samepy_add_extension(hello hello.c)", "unknown arguments: hello.c"),
+        (HELLO.format("BINDINGS boost"), 'must be pybind11 or nanobind, not "boost"'),
+        (HELLO.format("STABLE_ABI yes"), "takes a version such as 3.9"),
+    ],
+)
+def test_misuse_is_explained(box, body, message):
+    c_project(box, body)
+    assert message in configure(box, f"-D{FLAGS[0]}={lab.python('3.12')}", status=1).words
+
+
+def test_the_example_builds_as_an_unlocked_wheel(box):
+    shutil.copytree(EXAMPLES / "c", box.root / "src")
+    python = lab.venv("3.12") / "bin/python"
+    box.run(python, "-B", "-m", "pip", "wheel", "--no-build-isolation", "--no-index", "./src")
+    (wheel,) = box.root.glob("hello-1.0-cp312-*.whl")
+    zipfile.ZipFile(wheel).extractall(box.root / "site")
+    assert imports(box, python, "site")
+    assert not links_libpython(box, "site")
