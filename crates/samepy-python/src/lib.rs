@@ -1,1 +1,24 @@
 //! Finds Pythons and asks them about themselves. Knows nothing about CMake.
+//!
+//! [`Host::probe`] turns an executable into an [`Interpreter`]; [`select`] picks one from what the
+//! user asked for; [`installed`] lists them all.
+
+mod error;
+pub mod files;
+mod hazard;
+mod host;
+mod interpreter;
+mod locate;
+mod origin;
+mod probe;
+mod request;
+mod select;
+
+pub use error::Error;
+pub use hazard::Hazard;
+pub use host::Host;
+pub use interpreter::{Implementation, Installation, Interpreter, Package, Paths, Version};
+pub use locate::{Found, installed};
+pub use origin::Origin;
+pub use request::{Build, Request};
+pub use select::{Considered, Previous, Question, Selection, Verdict, Wish, select};

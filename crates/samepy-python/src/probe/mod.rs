@@ -1,0 +1,171 @@
+//! One interpreter start gives everything that samepy knows about a Python.
+
+mod cache;
+mod layout;
+mod packages;
+mod report;
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::{Duration, SystemTime};
+
+use process_control::{ChildExt, Control};
+
+use self::report::Report;
+use crate::locate::{pyenv, venv};
+use crate::{Error, Host, Implementation, Interpreter, Paths, files};
+
+const SCRIPT: &str = include_str!("probe.py");
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+/// These get through `-I` and would make the interpreter describe something other than itself.
+const MISLEADING: [&str; 3] = ["PYTHONEXECUTABLE", "__PYVENV_LAUNCHER__", "_PYTHON_PROJECT_BASE"];
+
+impl Host {
+    /// Describes the Python that an executable, a shim, a prefix or a venv stands for.
+    pub fn probe(&self, path: &Path) -> Result<Interpreter, Error> {
+        let mut executable = self.absolute(path);
+        if executable.is_dir() {
+            executable = venv::python_in(&executable)?;
+        }
+        let executable = pyenv::through_shim(self, &executable).unwrap_or(executable);
+        let entry = cache::Entry::of(self, &executable);
+        if let Some(python) = entry.load() {
+            return Ok(python);
+        }
+        venv::check_before_start(&executable)?;
+
+        let started = SystemTime::now();
+        let report = self.start(&executable).map_err(|error| venv::blame(&executable, error))?;
+        let mut watched = vec![executable.clone()];
+        let mut python = interpret(&report, &mut watched)
+            .map_err(|reason| Error::Failed { executable: executable.clone(), reason })?;
+        venv::check_after_start(&python)?;
+
+        let stamps = cache::stamps(watched);
+        python.fingerprint = files::digest(&stamps);
+        // A wrapper may run another Python next time, with no file changed.
+        if python.executable == executable && files::shebang(&executable).is_none() {
+            entry.store(&python, stamps, started);
+        }
+        Ok(python)
+    }
+
+    fn start(&self, executable: &Path) -> Result<Report, Error> {
+        let failed = |reason: String| Error::Failed { executable: executable.to_owned(), reason };
+        let mut command = self.command(executable);
+        command.args(["-I", "-B", "-c", SCRIPT]).current_dir(&self.cwd);
+        command.env(
+            "PYTHONPATH",
+            std::env::join_paths(self.folders("PYTHONPATH")).unwrap_or_default(),
+        );
+        for name in MISLEADING {
+            command.env_remove(name);
+        }
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let output = (command.spawn())
+            .and_then(|child| {
+                child.controlled_with_output().time_limit(TIME_LIMIT).terminate_for_timeout().wait()
+            })
+            .map_err(|error| failed(error.to_string()))?
+            .ok_or_else(|| Error::TimedOut {
+                executable: executable.to_owned(),
+                seconds: TIME_LIMIT.as_secs(),
+            })?;
+
+        if let Some(report) = Report::parse(&output.stdout) {
+            return report.map_err(failed);
+        }
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        if stderr.contains("Unknown option: -I") {
+            return Err(Error::TooOld(executable.to_owned()));
+        }
+        let mut lines = stderr.lines().map(str::trim).filter(|line| !line.is_empty());
+        let cause = lines.clone().rfind(|line| line.contains("Error")).or_else(|| lines.next());
+        Err(match cause {
+            Some(cause) => failed(cause.to_owned()),
+            None => failed(format!("it gave no answer ({})", output.status)),
+        })
+    }
+}
+
+/// Turns a report into facts, and adds to `watched` every path whose change would outdate them.
+fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter, String> {
+    let implementation = match report.text("implementation") {
+        "cpython" => Implementation::CPython,
+        "pypy" => Implementation::PyPy,
+        other => return Err(format!("samepy supports CPython and PyPy, and this is {other}")),
+    };
+    let version: crate::Version = report.text("version").to_owned().try_into()?;
+    if (version.major, version.minor) < (3, 6) {
+        return Err(format!("samepy supports Python 3.6 and later, and this is {version}"));
+    }
+    let executable = report.path("executable");
+    let search_path = report.paths("search_path");
+    let mut script_dirs: Vec<_> = executable.parent().map(Path::to_owned).into_iter().collect();
+    for folder in [report.path("path.scripts")].into_iter().chain(report.paths("scripts")) {
+        if !script_dirs.contains(&folder) {
+            script_dirs.push(folder);
+        }
+    }
+
+    watched.extend(venv::config_files(&executable));
+    watched.extend(script_dirs.iter().cloned());
+    watched.push(report.path("path.stdlib").join("os.py"));
+    for folder in search_path.iter().cloned().chain(report.paths("watch")) {
+        if files::name(&folder).ends_with("-packages") {
+            watched.extend(
+                files::children(&folder)
+                    .into_iter()
+                    .filter(|file| files::name(file).ends_with(".pth")),
+            );
+        }
+        watched.push(folder);
+    }
+    // A file that is absent is watched too: installing the headers must be noticed.
+    let mut exists = |path: &Path| {
+        watched.push(path.to_owned());
+        path.exists()
+    };
+    let layout = layout::Layout::new(report);
+    Ok(Interpreter {
+        version,
+        full_version: report.text("full_version").to_owned(),
+        implementation,
+        implementation_version: report.text("implementation_version").to_owned(),
+        vendor: report.all("vendor").next().map(str::to_owned),
+        pointer_size: report.text("pointer_size").parse().unwrap_or(8),
+        platform: report.text("platform").to_owned(),
+        prefix: report.path("prefix"),
+        base_prefix: report.path("base_prefix"),
+        include_dir: layout
+            .include_dirs()
+            .into_iter()
+            .find(|folder| exists(&folder.join("Python.h"))),
+        shared_library: layout.shared_libraries().into_iter().find(|file| exists(file)),
+        static_library: layout.static_libraries().into_iter().find(|file| exists(file)),
+        stable_abi_library: layout.stable_abi_libraries().into_iter().find(|file| exists(file)),
+        link_flags: ["config.LIBS", "config.SYSLIBS"]
+            .iter()
+            .flat_map(|key| report.text(key).split_whitespace())
+            .map(str::to_owned)
+            .collect(),
+        extension_suffix: layout.extension_suffix().to_owned(),
+        extension_suffixes: report.all("suffix").map(str::to_owned).collect(),
+        paths: Paths {
+            stdlib: report.path("path.stdlib"),
+            platstdlib: report.path("path.platstdlib"),
+            purelib: report.path("path.purelib"),
+            platlib: report.path("path.platlib"),
+        },
+        has_pip: !report.text("package.pip").is_empty(),
+        numpy: packages::describe(&packages::NUMPY, report, &mut exists),
+        pybind11: packages::describe(&packages::PYBIND11, report, &mut exists),
+        nanobind: packages::describe(&packages::NANOBIND, report, &mut exists),
+        abi_flags: layout.abi_flags,
+        fingerprint: String::new(),
+        executable,
+        search_path,
+        script_dirs,
+    })
+}

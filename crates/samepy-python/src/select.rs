@@ -1,0 +1,357 @@
+//! Which Python: the documented order, with a record of every candidate.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use crate::locate::{self, Candidate, conda, path, pyenv, venv};
+use crate::{Build, Error, Found, Host, Interpreter, Origin, Request, files};
+
+/// Something that the user asked for.
+#[derive(Clone, Debug)]
+pub struct Wish {
+    pub origin: Origin,
+    pub request: Request,
+    /// It chooses when it can and nothing else does, and is never an error.
+    pub optional: bool,
+}
+
+impl Wish {
+    pub fn new(origin: Origin, request: Request) -> Self {
+        Self { origin, request, optional: false }
+    }
+
+    fn describe(&self) -> String {
+        format!("{} ({})", self.origin, self.request)
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        let origin = match &self.origin {
+            Origin::VersionFile(file) => file.display().to_string(),
+            Origin::BuildDirectory => {
+                "this build directory's Python is unusable (choose another with --python)"
+                    .to_owned()
+            }
+            other => other.to_string(),
+        };
+        Error::Asked { origin, error: Box::new(error) }
+    }
+}
+
+/// The Python that a build directory had.
+#[derive(Clone, Debug)]
+pub enum Previous {
+    InUse(PathBuf),
+    /// The directory is starting afresh, so this beats only PATH.
+    Discarded(PathBuf),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// All of them must hold.
+    pub wishes: Vec<Wish>,
+    pub previous: Option<Previous>,
+    /// The source folder.
+    pub project: PathBuf,
+    pub ignore_active: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Chosen,
+    /// It works, and is not what was asked for.
+    Unsuitable {
+        python: String,
+        wanted: String,
+    },
+    Broken(Error),
+    /// Something before it won, so it was not started.
+    Outranked,
+}
+
+#[derive(Clone, Debug)]
+pub struct Considered {
+    pub origin: Origin,
+    pub subject: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug)]
+pub struct Selection {
+    pub result: Result<Found, Error>,
+    pub considered: Vec<Considered>,
+    pub warnings: Vec<String>,
+}
+
+pub fn select(host: &Host, question: &Question) -> Selection {
+    let mut selector = Selector { host, question, considered: Vec::new(), tried: HashSet::new() };
+    let result = selector.choose();
+    let mut warnings = Vec::new();
+    for considered in &selector.considered {
+        if let (
+            Ok(_),
+            Verdict::Broken(error @ (Error::TimedOut { .. } | Error::BrokenVenv { .. })),
+        ) = (&result, &considered.verdict)
+        {
+            warnings.push(format!("passed over {}: {error}", considered.subject));
+        }
+    }
+    if let Ok(Found { origin, python }) = &result {
+        warnings.extend(host.hazards(python).iter().map(ToString::to_string));
+        let active = selector
+            .active()
+            .filter(|active| !files::same(active, &python.prefix) && !conda::is_base(host, active));
+        if let (Origin::BuildDirectory, Some(active)) = (origin, active) {
+            let active = active.display();
+            warnings.push(format!("the active environment is {active}, but this build directory keeps the Python that it has; to switch, pass --python {active}"));
+        }
+    }
+    Selection { result, considered: selector.considered, warnings }
+}
+
+struct Selector<'a> {
+    host: &'a Host,
+    question: &'a Question,
+    considered: Vec<Considered>,
+    tried: HashSet<(PathBuf, PathBuf)>,
+}
+
+impl Selector<'_> {
+    fn choose(&mut self) -> Result<Found, Error> {
+        let (optional, required): (Vec<_>, Vec<_>) =
+            self.question.wishes.iter().cloned().partition(|wish| wish.optional);
+        let mut ladder = optional;
+        ladder.extend(self.ladder()?);
+        if !required.is_empty() {
+            let found = self.grant(&required, &ladder);
+            self.outrank(&ladder);
+            return found;
+        }
+        for (place, wish) in ladder.iter().enumerate() {
+            let rest = &ladder[place + 1..];
+            match self.grant(std::slice::from_ref(wish), rest) {
+                Err(_) if wish.optional => {}
+                result => {
+                    self.outrank(rest);
+                    return result;
+                }
+            }
+        }
+        self.first_of(path::defaults(self.host), &[]).ok_or(Error::NoneOnPath)
+    }
+
+    fn active(&self) -> Option<PathBuf> {
+        self.host.path_var("VIRTUAL_ENV").or_else(|| conda::active(self.host))
+    }
+
+    /// What stands between the command line and PATH, in order.
+    fn ladder(&self) -> Result<Vec<Wish>, Error> {
+        let (host, question) = (self.host, self.question);
+        let at = |origin: Origin, path: Option<PathBuf>| {
+            path.map(|path| Wish::new(origin, Request::Path(path)))
+        };
+        let written = |origin: Origin, text: &str| match Request::parse(text, host) {
+            Ok(request) => Ok(Wish::new(origin, request)),
+            Err(error) => Err(Wish::new(origin, Request::Active).blame(error)),
+        };
+        let (in_use, discarded) = match question.previous.clone() {
+            Some(Previous::InUse(path)) => (Some(path), None),
+            Some(Previous::Discarded(path)) => (None, Some(path)),
+            None => (None, None),
+        };
+        let conda = conda::active(host).filter(|_| !question.ignore_active);
+        let is_base = conda.as_ref().is_some_and(|prefix| conda::is_base(host, prefix));
+        let version_file =
+            pyenv::version_file(&question.project).filter(|(_, version)| version != "system");
+        let ladder = [
+            host.text_var("SAMEPY_PYTHON")
+                .map(|text| written(Origin::EnvironmentVariable, &text))
+                .transpose()?,
+            at(Origin::BuildDirectory, in_use),
+            at(
+                Origin::ActiveVenv,
+                host.path_var("VIRTUAL_ENV").filter(|_| !question.ignore_active),
+            ),
+            at(Origin::ActiveConda, conda.clone().filter(|_| !is_base)),
+            at(Origin::ProjectVenv, venv::of_project(&question.project)),
+            version_file
+                .map(|(file, text)| written(Origin::VersionFile(file), &text))
+                .transpose()?,
+            at(Origin::BuildDirectory, discarded).map(|wish| Wish { optional: true, ..wish }),
+            at(Origin::ActiveConda, conda.filter(|_| is_base)),
+        ];
+        Ok(ladder.into_iter().flatten().collect())
+    }
+
+    /// The Python that meets all of `wishes`. Where they leave a choice, `preferences` are tried first.
+    fn grant(&mut self, wishes: &[Wish], preferences: &[Wish]) -> Result<Found, Error> {
+        let mut named: Option<(&Wish, Interpreter)> = None;
+        for wish in wishes {
+            let Some(python) = self.resolve(wish, wishes.len() == 1).transpose() else { continue };
+            let python = python
+                .inspect_err(|error| self.note(wish, Verdict::Broken(error.clone())))
+                .map_err(|error| wish.blame(error))?;
+            match &named {
+                Some((first, chosen)) if !chosen.same_environment(&python) => {
+                    return Err(contradiction(first, wish, chosen));
+                }
+                Some(_) => {}
+                None => named = Some((wish, python)),
+            }
+        }
+        if let Some((wish, python)) = named {
+            if let Some(other) = objector(wishes, &python) {
+                return Err(contradiction(wish, other, &python));
+            }
+            self.note(wish, Verdict::Chosen);
+            return Ok(Found { origin: wish.origin.clone(), python });
+        }
+
+        let first = wishes.first().ok_or(Error::NoneOnPath)?;
+        if let Some(found) = self.search(wishes, preferences) {
+            return Ok(Found { origin: first.origin.clone(), python: found.python });
+        }
+        if wishes.len() == 1 {
+            return Err(first.blame(Error::NoMatch(first.request.to_string())));
+        }
+        let alone = self.grant(&wishes[..1], preferences)?.python;
+        Err(contradiction(first, objector(wishes, &alone).unwrap_or(first), &alone))
+    }
+
+    /// The one environment that a wish names; `None` for a wish that several could meet.
+    fn resolve(&mut self, wish: &Wish, alone: bool) -> Result<Option<Interpreter>, Error> {
+        match &wish.request {
+            Request::Path(path) => self.host.probe(path).map(Some),
+            Request::Root(root) if alone => self.host.probe(root).map(Some),
+            Request::Active => match self.active() {
+                Some(prefix) => self.host.probe(&prefix).map(Some),
+                None if alone => Err(Error::NoActiveEnvironment),
+                None => Ok(None),
+            },
+            Request::Name(name) => {
+                let mut candidates = path::named(self.host, &[name]);
+                candidates.extend(self.managed_named(name));
+                let by_version = |this: &mut Self| {
+                    this.search(
+                        &[Wish::new(wish.origin.clone(), Request::Build(Build::parse(name)?))],
+                        &[],
+                    )
+                };
+                let first = candidates.first().map(|candidate| self.host.probe(&candidate.path));
+                match first {
+                    Some(Ok(python)) => Ok(Some(python)),
+                    Some(Err(error @ (Error::TimedOut { .. } | Error::TooOld(_)))) => Err(error),
+                    // The shim of a version that is not selected fails, although the version is installed.
+                    Some(Err(error)) => {
+                        by_version(self).map(|found| Some(found.python)).ok_or(error)
+                    }
+                    None => by_version(self)
+                        .map(|found| Some(found.python))
+                        .ok_or_else(|| Error::NoMatch(name.clone())),
+                }
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn managed_named(&self, name: &str) -> impl Iterator<Item = Candidate> {
+        locate::managed(self.host)
+            .into_iter()
+            .filter(move |prefix| files::name(&prefix.path) == name)
+    }
+
+    fn search(&mut self, wishes: &[Wish], preferences: &[Wish]) -> Option<Found> {
+        self.tried.clear();
+        let mut likely = Vec::new();
+        for wish in wishes.iter().chain(preferences) {
+            match &wish.request {
+                Request::Path(path) | Request::Root(path) => {
+                    likely.extend(Candidate::all(wish.origin.clone(), [path.clone()]))
+                }
+                Request::Build(build) if matches!(wish.origin, Origin::VersionFile(_)) => {
+                    likely.extend(self.managed_named(&build.text))
+                }
+                _ => {}
+            }
+        }
+        likely.extend(path::defaults(self.host));
+        for wish in wishes {
+            if let Request::Headers(file) | Request::Library(file) = &wish.request {
+                let prefixes =
+                    file.ancestors().skip(1).take(4).filter(|folder| folder.join("bin").is_dir());
+                likely.extend(Candidate::all(wish.origin.clone(), prefixes.map(PathBuf::from)));
+            }
+        }
+        self.first_of(likely, wishes).or_else(|| {
+            let mut everything =
+                locate::survey(self.host, &self.question.project, &self.tried).into_iter();
+            everything.find_map(|(candidate, python)| self.judge(candidate, python, wishes))
+        })
+    }
+
+    fn first_of(&mut self, candidates: Vec<Candidate>, wishes: &[Wish]) -> Option<Found> {
+        candidates.into_iter().find_map(|candidate| {
+            let python = self
+                .tried
+                .insert(candidate.identity())
+                .then(|| self.host.probe(&candidate.path))?;
+            self.judge(candidate, python, wishes)
+        })
+    }
+
+    fn judge(
+        &mut self,
+        candidate: Candidate,
+        python: Result<Interpreter, Error>,
+        wishes: &[Wish],
+    ) -> Option<Found> {
+        let (verdict, chosen) = match python {
+            Err(error) => (Verdict::Broken(error), None),
+            Ok(python) => match objector(wishes, &python) {
+                Some(wish) => (
+                    Verdict::Unsuitable { python: python.name(), wanted: wish.request.to_string() },
+                    None,
+                ),
+                None => (Verdict::Chosen, Some(python)),
+            },
+        };
+        let Candidate { origin, path } = candidate;
+        self.considered.push(Considered {
+            origin: origin.clone(),
+            subject: path.display().to_string(),
+            verdict,
+        });
+        chosen.map(|python| Found { origin, python })
+    }
+
+    fn note(&mut self, wish: &Wish, verdict: Verdict) {
+        self.considered.push(Considered {
+            origin: wish.origin.clone(),
+            subject: wish.request.to_string(),
+            verdict,
+        });
+    }
+
+    fn outrank(&mut self, wishes: &[Wish]) {
+        let on_path = path::defaults(self.host)
+            .into_iter()
+            .take(1)
+            .map(|first| Wish::new(first.origin, Request::Path(first.path)));
+        for wish in wishes.iter().cloned().chain(on_path) {
+            if !self.considered.iter().any(|considered| considered.origin == wish.origin) {
+                self.note(&wish, Verdict::Outranked);
+            }
+        }
+    }
+}
+
+fn objector<'a>(wishes: &'a [Wish], python: &Interpreter) -> Option<&'a Wish> {
+    wishes.iter().find(|wish| wish.request.accepts(python) == Some(false))
+}
+
+fn contradiction(first: &Wish, second: &Wish, python: &Interpreter) -> Error {
+    Error::Contradiction {
+        first: first.describe(),
+        second: second.describe(),
+        python: python.to_string(),
+    }
+}
