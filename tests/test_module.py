@@ -39,13 +39,14 @@ def another_python_first(box):
 
 @pytest.mark.parametrize(
     "cmake, flag, locked",
-    [("3.18", FLAGS[2], "ON"), ("3.25", FLAGS[1], "OFF"), ("4.5", FLAGS[0], "OFF")],
+    [("3.18", FLAGS[2], "ON"), ("3.22", FLAGS[1], "OFF"), ("4.5", FLAGS[0], "OFF")],
 )
 def test_later_searches_of_every_family_agree(box, cmake, flag, locked):
     box.use(cmake, first=[lab.python("3.12").parent])
     box.write("src/first/CMakeLists.txt", "samepy_find_python(3.6 REQUIRED COMPONENTS Interpreter)")
     later = """
         add_subdirectory(first)
+        find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
         find_package(PythonLibs REQUIRED)
         find_package(Python3 REQUIRED COMPONENTS Development)
         find_package(Python REQUIRED COMPONENTS Development)
@@ -59,7 +60,7 @@ def test_later_searches_of_every_family_agree(box, cmake, flag, locked):
     python = lab.python("3.9")
     result = configure(box, f"-D{flag}={python}", f"-DSAMEPY_VERSION_LOCKED={locked}")
     prefix = python.parent.parent
-    assert shown(result) == {str(python)}
+    assert shown(configure(box, "-DSAMEPY_VERSION_LOCKED=OFF")) == shown(result) == {str(python)}
     assert shown(result, "headers") == {f"{prefix}/include/python3.9"}
     assert shown(result, "library") == {f"{prefix}/lib/libpython3.9.so"}
 
