@@ -1,7 +1,9 @@
 //! Vendoring `SamePython.cmake` into a project, and upgrading it without losing local edits.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
+
+use samepy_python::files;
 
 const MODULE: &str = include_str!("../module/SamePython.cmake");
 
@@ -55,7 +57,8 @@ pub fn init(project: &Path, force: bool) -> Result<Outcome, Error> {
         Err(error) => return Err(failed(error)),
     };
     if outcome != Outcome::UpToDate {
-        write(&path, &stamped(MODULE)).map_err(failed)?;
+        // A link to a shared copy stays a link.
+        files::write(&files::real(&path), stamped(MODULE).as_bytes()).map_err(failed)?;
     }
     Ok(outcome)
 }
@@ -94,18 +97,6 @@ fn checksum(body: &str) -> String {
 
 fn version_of(module: &str) -> Option<u32> {
     module.split_once("set(SAMEPY_MODULE_VERSION ")?.1.split_once(')')?.0.parse().ok()
-}
-
-fn write(path: &Path, text: &str) -> io::Result<()> {
-    // A link to a shared copy stays a link.
-    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
-    // Unlike a default temporary file, this one gets the permissions of any new file.
-    let mut file = tempfile::Builder::new().make_in(folder, |p| std::fs::File::create_new(p))?;
-    file.write_all(text.as_bytes())?;
-    file.persist(&path)?;
-    Ok(())
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! The `samepy` command: arguments, printing and exit status. The logic is in the other crates.
 
 mod commands;
-#[expect(dead_code, reason = "no command reports findings yet")]
 mod output;
 
 use std::io;

@@ -1,6 +1,7 @@
 //! One file a subcommand. Each has an `Args` whose `run` returns the exit status; an `Err` is status 2.
 
 mod completions;
+mod doctor;
 mod init;
 
 use std::process::ExitCode;
@@ -15,6 +16,7 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Doctor(doctor::Args),
     Init(init::Args),
     Completions(completions::Args),
 }
@@ -22,6 +24,7 @@ enum Command {
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
+            Command::Doctor(args) => args.run(),
             Command::Init(args) => args.run(),
             Command::Completions(args) => args.run(),
         }

@@ -1,0 +1,141 @@
+//! The little that matters of an ELF, Mach-O or PE file.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::Path;
+
+use object::read::elf::{Dyn, ElfFile, FileHeader};
+use object::read::macho::{
+    FatArch, LoadCommandVariant, MachHeader, MachOFatFile32, MachOFatFile64, MachOFile,
+};
+use object::{File, FileKind, Object, ObjectSegment, ObjectSymbol};
+
+use super::platform::{Platform, System, processor};
+use crate::error::Problem;
+
+pub const LARGEST: u64 = 1 << 30;
+
+pub struct ObjectFile {
+    pub platform: Platform,
+    pub needs: BTreeSet<String>,
+    /// The symbols named like Python's that it cannot load without.
+    pub imports: BTreeSet<String>,
+    /// The symbols named like Python's, entry points included, that it defines.
+    pub exports: BTreeSet<String>,
+}
+
+impl From<object::Error> for Problem {
+    fn from(error: object::Error) -> Self {
+        Self::Damaged(error.to_string().to_lowercase())
+    }
+}
+
+impl ObjectFile {
+    pub fn open(path: &Path) -> Result<Self, Problem> {
+        let file = std::fs::File::open(path)?;
+        Self::read(file.metadata()?.len(), file)
+    }
+
+    pub fn read(size: u64, reader: impl Read) -> Result<Self, Problem> {
+        if size > LARGEST {
+            return Err(Problem::TooLarge("a module may have at most 1 GiB; strip it".to_owned()));
+        }
+        let mut bytes = Vec::new();
+        // An archive's directory may understate the size; one more byte lets its checksum be tested.
+        if reader.take(size + 1).read_to_end(&mut bytes)? as u64 != size {
+            return Err(Problem::Damaged("a file has not the size that is stated".to_owned()));
+        }
+        let bytes = bytes.as_slice();
+        let slices: Result<Vec<_>, _> = match FileKind::parse(bytes)? {
+            FileKind::MachOFat32 => {
+                MachOFatFile32::parse(bytes)?.arches().iter().map(|it| it.data(bytes)).collect()
+            }
+            FileKind::MachOFat64 => {
+                MachOFatFile64::parse(bytes)?.arches().iter().map(|it| it.data(bytes)).collect()
+            }
+            _ => Ok(vec![bytes]),
+        };
+        let platform = Platform { system: System::Linux, processors: Vec::new() };
+        let [needs, imports, exports] = Default::default();
+        let mut object = Self { platform, needs, imports, exports };
+        // No universal binary has more; a Java class file starts with the same bytes.
+        slices?.into_iter().take(8).try_for_each(|slice| object.add(slice))?;
+        Ok(object)
+    }
+
+    fn add(&mut self, bytes: &[u8]) -> Result<(), Problem> {
+        let file = File::parse(bytes)?;
+        let mut ranges = file.segments().map(|segment| segment.file_range());
+        if ranges.any(|(start, size)| size > 0 && start.saturating_add(size) > bytes.len() as u64) {
+            return Err(Problem::Damaged("it ends before its last segment".to_owned()));
+        }
+        self.platform.processors.extend(processor(&format!("{:?}", file.architecture())));
+        match &file {
+            File::Elf32(elf) => self.add_elf(elf)?,
+            File::Elf64(elf) => self.add_elf(elf)?,
+            File::MachO32(macho) => self.add_macho(macho)?,
+            File::MachO64(macho) => self.add_macho(macho)?,
+            _ => self.add_pe(&file)?,
+        }
+        Ok(())
+    }
+
+    fn add_elf<Header: FileHeader>(&mut self, elf: &ElfFile<Header>) -> Result<(), Problem> {
+        let (endian, sections) = (elf.endian(), elf.elf_section_table());
+        let Some((entries, strings)) = sections.dynamic(endian, elf.data())? else {
+            return Err(Problem::Unknown(
+                "it is not a shared library, or has lost its section headers",
+            ));
+        };
+        let strings = sections.strings(endian, elf.data(), strings)?;
+        for entry in entries.iter().filter(|it| it.tag32(endian) == Some(object::elf::DT_NEEDED)) {
+            self.needs.insert(text(entry.string(endian, strings)?));
+        }
+        elf.dynamic_symbols().for_each(|symbol| self.add_symbol(&symbol, b""));
+        Ok(())
+    }
+
+    fn add_macho<Header: MachHeader>(&mut self, macho: &MachOFile<Header>) -> Result<(), Problem> {
+        self.platform.system = System::MacOs;
+        let mut commands = macho.macho_load_commands()?;
+        while let Some(command) = commands.next()? {
+            if let LoadCommandVariant::Dylib(library) = command.variant()? {
+                self.needs.insert(text(command.string(macho.endian(), library.dylib.name)?));
+            }
+        }
+        macho.symbols().for_each(|symbol| self.add_symbol(&symbol, b"_"));
+        Ok(())
+    }
+
+    fn add_pe(&mut self, file: &File) -> Result<(), Problem> {
+        self.platform.system = System::Windows;
+        for import in file.imports()? {
+            self.needs.insert(text(import.library()));
+            self.imports.extend(pythonic(import.name()));
+        }
+        self.exports.extend(file.exports()?.iter().filter_map(|export| pythonic(export.name())));
+        Ok(())
+    }
+
+    fn add_symbol<'data>(&mut self, symbol: &impl ObjectSymbol<'data>, lead: &[u8]) {
+        let name = symbol.name_bytes().ok().and_then(|name| name.strip_prefix(lead));
+        let Some(name) = name.and_then(pythonic) else { return };
+        if !symbol.is_undefined() && symbol.is_global() {
+            self.exports.insert(name);
+        } else if symbol.is_undefined() && !symbol.is_weak() {
+            self.imports.insert(name);
+        }
+    }
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// Python 2's entry point is `init<name>`.
+fn pythonic(name: &[u8]) -> Option<String> {
+    [b"Py".as_slice(), b"_Py", b"init"]
+        .iter()
+        .any(|lead| name.starts_with(lead))
+        .then(|| text(name))
+}

@@ -1,0 +1,280 @@
+//! A wheel: its tags against its modules, and against the wanted Python.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use samepy_python::files;
+use samepy_report::{Finding, Place, Severity};
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::module::{self, Module};
+use super::object_file::ObjectFile;
+use super::platform::{Platform, System};
+use crate::abi::{Abi, Tag};
+use crate::error::Problem;
+use crate::report::{distinct, listed};
+use crate::scan::regex;
+use crate::wanted::Wanted;
+use crate::{Kind, Report, layout, rules};
+
+const MOST_MEMBERS: usize = 500_000;
+/// For all of its modules together, unpacked.
+const LARGEST: u64 = 4 << 30;
+
+type Archive = ZipArchive<BufReader<File>>;
+
+impl From<ZipError> for Problem {
+    fn from(error: ZipError) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+/// `cp312-cp312-win_amd64`. Each field may list several values, joined by dots.
+struct WheelTag {
+    text: String,
+    python: String,
+    abi: String,
+    platform: String,
+}
+
+impl WheelTag {
+    /// Reads the last three fields of a file name or a `Tag:` line.
+    fn parse(text: &str) -> Option<Self> {
+        let found =
+            regex!(r"((?:py|cp|pp|graalpy)[0-9][^- ]*)-([^- ]+)-([^- ()]+)$").captures(text)?;
+        let [text, python, abi, platform] = [0, 1, 2, 3].map(|group| found[group].to_owned());
+        Some(Self { text, python, abi, platform })
+    }
+
+    /// The oldest minor version of a stable-ABI wheel.
+    fn stable_since(&self) -> Option<u32> {
+        let minors = self.python.split('.').filter_map(|it| Some(Abi::of_name(it)?.version?.1));
+        self.abi.starts_with("abi3").then(|| minors.min().unwrap_or(2))
+    }
+
+    /// The Pythons that an installer would give it to; none listed means any.
+    fn pythons(&self) -> Vec<Abi> {
+        if let Some(since) = self.stable_since() {
+            let kind = module::stable(self.abi.contains("abi3t"));
+            return (since..100).map(|minor| Abi { version: Some((3, minor)), ..kind }).collect();
+        }
+        match self.abi.as_str() {
+            "none" => {
+                let named = self.python.split('.').filter_map(Abi::of_name);
+                named.map(|abi| Abi { free_threaded: None, ..abi }).collect()
+            }
+            abis => abis.split('.').filter_map(Abi::of_name).collect(),
+        }
+    }
+
+    fn platforms(&self) -> Vec<Platform> {
+        self.platform.split('.').filter_map(Platform::of_tag).collect()
+    }
+
+    fn suits(&self, module: &Module) -> bool {
+        let (pythons, platforms) = (self.pythons(), self.platforms());
+        let built = &module.object.platform;
+        let has_all =
+            |it: &Platform| it.processors.iter().all(|one| built.processors.contains(one));
+        let abi = match module.tag {
+            Tag::Stable { free_threaded } => module::stable(free_threaded),
+            _ if self.stable_since().is_some() => module.tag.abi(),
+            _ => module.abi(),
+        };
+        self.platform != "any"
+            && platforms.iter().all(|it| {
+                it.overlaps(built) || it.system == System::MacOs && it.system == built.system
+            })
+            && (platforms.is_empty()
+                || built.processors.is_empty()
+                || platforms.iter().any(has_all))
+            && (abi.version.is_none() || !pythons.is_empty())
+            && pythons.iter().all(|python| python.agrees(abi))
+    }
+}
+
+pub fn examine_wheel(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result<Report, Problem> {
+    let mut archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
+    if archive.len() > MOST_MEMBERS {
+        return Err(Problem::TooLarge(format!("a wheel may have at most {MOST_MEMBERS} files")));
+    }
+    // Installers go by the name. A wheel that has been renamed still has its own record.
+    let named = files::name(path).strip_suffix(".whl").and_then(WheelTag::parse);
+    let tag = named
+        .or(recorded_tag(&mut archive)?)
+        .ok_or(Problem::Unknown("it is a zip archive, but not a wheel"))?;
+    let binaries = read_binaries(name, &mut archive)?;
+    let modules = modules_among(&binaries);
+
+    let mut findings = tag_faults(name, &tag, &modules);
+    let faults = modules.iter().flat_map(|module| module.faults(tag.stable_since()));
+    let (faults, notes): (Vec<_>, Vec<_>) = faults.partition(Finding::fails);
+    // A wheel that has one library for ctypes may have dozens.
+    findings.extend(faults.into_iter().chain(notes.into_iter().take(1)));
+    if tag.stable_since().is_none() {
+        findings.extend(locked(name, &modules));
+    }
+    let mut unseen = Vec::new();
+    if let Some(wanted) = wanted {
+        match unsuited(name, &tag, wanted) {
+            Some(finding) => findings.push(finding),
+            None => findings.extend(module::missing_symbols(&modules, wanted, &mut unseen)),
+        }
+    }
+    let mut pythons = module::rows(&modules);
+    if modules.is_empty() {
+        let (location, users) = (tag.text, "no extension modules".to_owned());
+        pythons.push(crate::Row {
+            python: "Python".to_owned(),
+            location,
+            users,
+            claims: Vec::new(),
+        });
+    }
+    Ok(Report { subject: name.to_owned(), kind: Kind::Wheel, pythons, unseen, findings })
+}
+
+fn recorded_tag(archive: &mut Archive) -> Result<Option<WheelTag>, Problem> {
+    let is_record = |name: &&str| regex!(r"^[^/]+\.dist-info/WHEEL$").is_match(name);
+    let Some(record) = archive.file_names().find(is_record).map(str::to_owned) else {
+        return Ok(None);
+    };
+    let mut bytes = Vec::new();
+    archive.by_name(&record)?.take(64 << 10).read_to_end(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(text.lines().find_map(|line| WheelTag::parse(line.strip_prefix("Tag:")?.trim())))
+}
+
+fn read_binaries(name: &str, archive: &mut Archive) -> Result<Vec<Module>, Problem> {
+    // auditwheel, delocate and delvewheel bundle plain libraries, and some of those are huge.
+    let library = regex!(r"\.(?:libs|dylibs)/|(?:^|/)lib[^/.]*(?:\.[0-9][^/]*)?\.so$");
+    let mut members = Vec::new();
+    let mut total: u64 = 0;
+    for index in 0..archive.len() {
+        let member = archive.by_index_raw(index)?;
+        let is_small = member.size() < 16 << 20;
+        let path = member.name();
+        if (path.ends_with(".so") || path.ends_with(".pyd"))
+            && (is_small || !library.is_match(path))
+        {
+            total = total.saturating_add(member.size());
+            members.push(index);
+        }
+    }
+    if total > LARGEST {
+        return Err(Problem::TooLarge("a wheel's modules may unpack to at most 4 GiB".to_owned()));
+    }
+    let mut binaries = Vec::new();
+    for index in members {
+        let member = archive.by_index(index)?;
+        let path = member.name().to_owned();
+        let is_tagged =
+            Tag::split(layout::file_name(&path)).is_some_and(|(_, tag)| tag != Tag::Plain);
+        let is_foreign = path.contains("wasm32");
+        match ObjectFile::read(member.size(), member) {
+            Ok(object) => binaries.push(Module::new(name, Some(&path), &path, object)),
+            Err(Problem::Io(error)) => return Err(Problem::Damaged(format!("{path}: {error}"))),
+            Err(problem @ Problem::TooLarge(_)) => return Err(problem),
+            Err(_) if is_tagged && !is_foreign => {
+                return Err(Problem::Damaged(format!("{path} cannot be parsed")));
+            }
+            // A linker script, or data for a test.
+            Err(_) => {}
+        }
+    }
+    let bundled: BTreeSet<_> = binaries.iter().flat_map(|it| it.object.exports.clone()).collect();
+    for binary in &mut binaries {
+        // One that bundles its own libpython must still be judged by what it takes from it.
+        binary
+            .object
+            .imports
+            .retain(|it| !bundled.contains(it) || bundled.contains("Py_Initialize"));
+    }
+    Ok(binaries)
+}
+
+/// Leaves out the libraries: those that others link, and those that do not look like modules.
+fn modules_among(binaries: &[Module]) -> Vec<&Module> {
+    let needs = binaries.iter().flat_map(|binary| &binary.object.needs);
+    let linked: BTreeSet<_> = needs.map(|library| layout::file_name(library)).collect();
+    let is_module = |binary: &&Module| {
+        let name = layout::file_name(&binary.label);
+        let looks_so = binary.tag != Tag::Plain
+            || (!binary.entry_points().is_empty() && !name.starts_with("lib"));
+        let imports = !binary.faults(None).iter().any(|fault| fault.rule == rules::ENTRY_POINT);
+        imports && !binary.entry_points().is_empty() || (looks_so && !linked.contains(name))
+    };
+    binaries.iter().filter(is_module).collect()
+}
+
+fn finding(name: &str, rule: &'static str, severity: Severity, message: String) -> Finding {
+    Finding::new(rule, severity, message).at(Place::whole_file(name))
+}
+
+fn labels(modules: &[&&Module]) -> String {
+    listed(&modules.iter().map(|module| format!("`{}`", module.label)).collect::<Vec<_>>())
+}
+
+fn tag_faults(name: &str, tag: &WheelTag, modules: &[&Module]) -> Vec<Finding> {
+    let stem = |module: &Module| {
+        let file = layout::file_name(&module.label);
+        (layout::parent(&module.label).to_owned(), file.split('.').next().map(str::to_owned))
+    };
+    // A wheel may carry one module in several builds, so that each Python finds its own.
+    let served: BTreeSet<_> =
+        modules.iter().filter(|it| tag.suits(it)).map(|it| stem(it)).collect();
+    let has_others = |module: &Module| {
+        tag.pythons().is_empty()
+            && modules.iter().any(|it| stem(it) == stem(module) && it.label != module.label)
+    };
+    let unsuited: Vec<_> =
+        modules.iter().filter(|it| !served.contains(&stem(it)) && !has_others(it)).collect();
+    let built_for = |module: &Module| format!("{} on {}", module.abi(), module.object.platform);
+    let fault = |kind: String| {
+        let alike: Vec<_> = unsuited.iter().copied().filter(|it| built_for(it) == kind).collect();
+        let message = format!(
+            "the wheel is tagged {}, but holds {}, built for {kind}",
+            tag.text,
+            labels(&alike)
+        );
+        let help = "CMake may have found another Python than the one that ran the build; `samepy run -- pip wheel .` pins it";
+        finding(name, rules::WHEEL_TAG, Severity::Error, message).help(help)
+    };
+    distinct(unsuited.iter().map(|module| built_for(module))).into_iter().map(fault).collect()
+}
+
+/// On Windows every module links its Python's DLL.
+fn locked(name: &str, modules: &[&Module]) -> Option<Finding> {
+    let is_locked = |module: &&&Module| {
+        module.object.platform.system != System::Windows
+            && !matches!(module.tag, Tag::Stable { .. })
+            && module.libpython().is_some()
+    };
+    let locked: Vec<_> = modules.iter().filter(is_locked).collect();
+    let (library, _) = locked.first()?.libpython()?;
+    let message = format!(
+        "the wheel needs {library}, which many Pythons do not have, for {}",
+        labels(&locked)
+    );
+    let help = "link Python::Module in place of Python::Python, or turn SAMEPY_VERSION_LOCKED off";
+    Some(finding(name, rules::LIBPYTHON, Severity::Warning, message).help(help))
+}
+
+fn unsuited(name: &str, tag: &WheelTag, wanted: &Wanted) -> Option<Finding> {
+    let (pythons, platforms) = (tag.pythons(), tag.platforms());
+    let fits_python = pythons.is_empty() || pythons.iter().any(|&abi| wanted.accepts_abi(abi));
+    let fits_platform = module::wanted_platform(wanted)
+        .is_none_or(|own| platforms.is_empty() || platforms.iter().any(|it| it.overlaps(&own)));
+    let reason = match (fits_python, fits_platform) {
+        (true, true) => return None,
+        (false, _) => "another Python",
+        (true, false) => "another platform",
+    };
+    let message =
+        format!("the wheel is tagged {}, for {reason} than {}", tag.text, wanted.described());
+    let help = "download the wheel for that Python, or build one with `samepy run --python`";
+    Some(finding(name, rules::WRONG, Severity::Error, message).help(help))
+}

@@ -1,0 +1,215 @@
+//! The claims in a cache, and the variables that the user passed.
+
+use samepy_cmake::cache::{self, Entry};
+use samepy_cmake::names::Family;
+
+use super::CacheFile;
+use crate::abi::Abi;
+use crate::claim::{Case, Claim, Consumer, Given, Part};
+use crate::layout;
+use crate::scan::regex;
+
+const PINNED: &str = "SAMEPY_PINNED_EXECUTABLE";
+const PIN: Consumer = Consumer::Samepy("the pin");
+
+pub fn read(cache: &CacheFile, case: &mut Case) {
+    case.circumstances.is_pinned = cache.entries.value(PINNED).is_some();
+    case.circumstances.was_named = cache.entries.value("_SAMEPYTHON_NAMED") == Some("ON");
+    let mut reader = Reader { cache, case };
+    reader.claim(PINNED, PIN, Part::Interpreter);
+    reader.modern(Family::Python3);
+    reader.modern(Family::Python);
+    reader.legacy();
+    reader.bindings();
+    for entry in cache.entries.entries().filter(|entry| cache::has_value(&entry.value)) {
+        match Given::new(&entry.name, &entry.value) {
+            Some(given) => reader.input(entry, given),
+            None => reader.other(entry),
+        }
+    }
+    reader.adopt_unsearched_inputs();
+}
+
+struct Reader<'a> {
+    cache: &'a CacheFile<'a>,
+    case: &'a mut Case,
+}
+
+impl Reader<'_> {
+    fn claim(&mut self, name: &str, consumer: Consumer, part: Part) -> Option<&mut Claim> {
+        let entry =
+            self.cache.entries.entry(name).filter(|entry| cache::has_value(&entry.value))?;
+        self.case.claims.push(Claim::new(
+            consumer,
+            part,
+            layout::first_path(&entry.value),
+            self.cache.place(entry),
+        ));
+        self.case.claims.last_mut()
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.cache.entries.entry(name).is_some()
+    }
+
+    /// What a search's last success printed: its paths in brackets, and the version that it found.
+    fn details(&mut self, package: &'static str) -> (String, Abi) {
+        let text = self
+            .cache
+            .entries
+            .value(&format!("FIND_PACKAGE_MESSAGE_DETAILS_{package}"))
+            .unwrap_or_default();
+        let Some(found) = regex!(r"\[v([^(\[]*)\(([^)]*)\)\]$").captures(text) else {
+            return (text.to_owned(), Abi::default());
+        };
+        self.case.circumstances.minimums.push((package, Abi::of_version(&found[2])));
+        (text.replace('\\', "/"), Abi::of_version(&found[1]))
+    }
+
+    fn modern(&mut self, family: Family) {
+        let package = family.prefix();
+        let search = Consumer::Search(package);
+        let (details, _) = self.details(package);
+        let properties = self.cache.entries.value(&format!("_{package}_INTERPRETER_PROPERTIES"));
+        let mut last = Vec::new();
+        if let Some(claim) =
+            self.claim(&format!("_{package}_EXECUTABLE"), search.clone(), Part::Interpreter)
+        {
+            (claim.stated, claim.stated_base) = properties.map(recorded).unwrap_or_default();
+            last.push(format!("[{}]", claim.value));
+        }
+        if let Some(claim) =
+            self.claim(&format!("_{package}_INCLUDE_DIR"), search.clone(), Part::Headers)
+        {
+            last.push(format!("[{}]", claim.value));
+        }
+        if last.iter().all(|path| details.contains(path)) {
+            self.case.circumstances.found_together.push(package);
+        }
+        self.claim(&format!("_{package}_LIBRARY_RELEASE"), search.clone(), Part::Library);
+        self.claim(
+            &format!("_{package}_NumPy_INCLUDE_DIR"),
+            search,
+            Part::Package("NumPy".to_owned()),
+        );
+    }
+
+    /// These modules keep their results under the names of their inputs.
+    fn legacy(&mut self) {
+        self.case.circumstances.classic_pybind11 =
+            self.cache.entries.value("_Python") == Some("PYTHON");
+        for (package, name, part) in [
+            ("PythonInterp", "PYTHON_EXECUTABLE", Part::Interpreter),
+            ("PythonLibs", "PYTHON_INCLUDE_DIR", Part::Headers),
+            ("PythonLibs", "PYTHON_LIBRARY", Part::Library),
+        ] {
+            let (details, version) = self.details(package);
+            // A quiet search leaves no details, but it marks its results as advanced.
+            let is_ours =
+                self.cache.entries.entry(name).is_some_and(|entry| self.is_samepys(entry));
+            if details.is_empty() && (is_ours || !self.has(&format!("{name}-ADVANCED"))) {
+                continue;
+            }
+            // FindPythonLibs reads its version from the headers.
+            if let Some(claim) = self.claim(name, Consumer::Search(package), part)
+                && details.contains(&format!("[{}]", claim.value))
+                && claim.part != Part::Library
+                && !is_ours
+            {
+                claim.stated = version;
+            }
+        }
+    }
+
+    fn bindings(&mut self) {
+        let (pybind11, nanobind) = (Consumer::Bindings("pybind11"), Consumer::Bindings("nanobind"));
+        if self.case.circumstances.classic_pybind11 {
+            self.claim("PYTHON_INCLUDE_DIRS", pybind11.clone(), Part::Headers);
+            self.claim("PYTHON_LIBRARIES", pybind11.clone(), Part::Library);
+        }
+        self.claim("PYBIND11_PYTHON_EXECUTABLE_LAST", pybind11.clone(), Part::Interpreter);
+        let suffix = "PYTHON_MODULE_EXTENSION";
+        let owner = if self.has("_Python") { pybind11 } else { Consumer::Entry(suffix.to_owned()) };
+        self.claim(suffix, owner, Part::Suffix);
+        self.claim("NB_SUFFIX", nanobind, Part::Suffix);
+    }
+
+    fn is_samepys(&self, entry: &Entry) -> bool {
+        regex!(r"(?i-u)samepy").is_match(self.cache.help(entry))
+    }
+
+    /// CMake's searches describe what they find. What the user passes has another help, or none.
+    fn was_found(&self, entry: &Entry) -> bool {
+        let described = regex!(
+            r"^(?:Path to a |Python3? (?:Interpreter|Include|Library|NumPy)|The directory containing)"
+        );
+        entry.kind == "INTERNAL"
+            || described.is_match(self.cache.help(entry))
+            || self.is_samepys(entry)
+    }
+
+    fn input(&mut self, entry: &Entry, given: Given) {
+        if !self.was_found(entry) {
+            // Under a pin, samepy has applied it to every search.
+            self.case.given.extend((!self.case.circumstances.is_pinned).then_some(given));
+        } else if let Some(part) = given.part()
+            && self.case.claims.iter().all(|claim| claim.place.line != entry.line)
+        {
+            let consumer = match given.family {
+                _ if self.cache.help(entry).contains("SamePython") => {
+                    Consumer::Samepy("SamePython.cmake")
+                }
+                _ if self.is_samepys(entry) => PIN,
+                Some(Family::Legacy) | None => Consumer::Entry(given.name),
+                Some(modern) => Consumer::Search(modern.prefix()),
+            };
+            self.claim(&entry.name, consumer, part);
+        }
+    }
+
+    /// What `find_program` and `find_package` found for the project itself.
+    fn other(&mut self, entry: &Entry) {
+        let value = entry.value.replace('\\', "/");
+        // A project may keep a host's Python, or Python 2, apart on purpose.
+        let is_apart = regex!(r"(?i-u)^CMAKE_|^_|python2|host").is_match(&entry.name);
+        if entry.kind == "INTERNAL" || is_apart || layout::is_python2(&value) {
+            return;
+        }
+        let part = match (layout::part_of(&value), entry.name.strip_suffix("_DIR")) {
+            (_, Some(name @ ("pybind11" | "nanobind"))) => Part::Package(name.to_owned()),
+            (Some(Part::Suffix) | None, _) => return,
+            // An install destination may look like a package.
+            (Some(Part::Package(_)), _) if entry.name.to_ascii_uppercase().contains("INSTALL") => {
+                return;
+            }
+            (Some(part), _) => part,
+        };
+        if !self.was_found(entry) {
+            self.case.circumstances.named_entries.push(entry.name.clone());
+        }
+        self.claim(&entry.name, Consumer::Entry(entry.name.clone()), part);
+    }
+
+    /// A project that never searches uses what it is given.
+    fn adopt_unsearched_inputs(&mut self) {
+        if self.case.claims.iter().all(|claim| claim.consumer.family().is_none()) {
+            for given in self.case.given.clone() {
+                if let Some(part) = given.part().filter(|_| layout::is_absolute(&given.value)) {
+                    self.claim(&given.name, Consumer::Entry(given.name.clone()), part);
+                }
+            }
+        }
+    }
+}
+
+/// The version and prefix in `_Python3_INTERPRETER_PROPERTIES`. Its later fields shift between
+/// versions of CMake, but the first path is always the standard library.
+fn recorded(properties: &str) -> (Abi, Option<String>) {
+    let properties = properties.replace('\\', "/");
+    let fields: Vec<_> = properties.split(';').collect();
+    let version = Abi::of_version(&fields.get(1..4).unwrap_or_default().join("."));
+    let soabi = fields.get(6).and_then(|soabi| Abi::of_name(soabi)).unwrap_or_default();
+    let stdlib = fields.iter().find(|field| layout::is_absolute(field));
+    let base = stdlib.and_then(|path| regex!(r"^(.*)/(?:Lib|lib(?:64)?/[^/]+)$").captures(path));
+    (version.or(soabi), base.map(|found| found[1].to_owned()))
+}

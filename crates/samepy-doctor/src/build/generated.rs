@@ -1,0 +1,210 @@
+//! The claims in Ninja's and Make's files: each target's flags and commands.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use memchr::memmem::Finder;
+use samepy_cmake::cache::Cache;
+use samepy_python::files;
+use samepy_report::{Finding, Severity, display_path};
+
+use crate::claim::{Case, Claim, Consumer, Part, line_of};
+use crate::scan::{Literals, regex, scan};
+use crate::{layout, rules};
+
+#[rustfmt::skip]
+static LITERALS: LazyLock<Literals> = LazyLock::new(|| Literals::new(&[
+    "python3", "Python3", "Python/3", "python ", "python\"", "python.exe", "Python.framework",
+    "pypy", "python-3", ".abi3", ".pyd", "-packages", "/f2py", "/cython", "/pytest",
+]));
+
+/// What a line of a build file is for, which decides what in it counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Flags,
+    Output,
+    /// Flags, and the output after `-o`.
+    Link,
+    Command,
+}
+
+pub fn read(folder: &Path, cwd: &Path, cache: &Cache, case: &mut Case) {
+    let generator = cache.value("CMAKE_GENERATOR").unwrap_or("Ninja");
+    let targets = target_folders(folder, cache);
+    let mut paths = Vec::new();
+    let unfinished = "targets: the configure did not get as far as writing them";
+    if generator.contains("Ninja") {
+        paths.push(folder.join("build.ninja"));
+        case.unseen.extend((!paths[0].is_file()).then(|| unfinished.to_owned()));
+        let own = files::children(&folder.join("CMakeFiles")).into_iter();
+        paths.extend(own.filter(|path| files::name(path).starts_with("impl-")));
+    } else if generator.contains("Makefiles") {
+        case.unseen.extend(targets.is_empty().then(|| unfinished.to_owned()));
+        let names = ["flags.make", "link.txt", "build.make"];
+        paths.extend(targets.iter().flat_map(|target| names.map(|name| target.join(name))));
+    } else {
+        case.unseen.push(format!("targets: the files of the generator {generator} are not read"));
+    }
+    let directories: BTreeSet<_> =
+        targets.iter().filter_map(|it| it.parent()?.parent()).chain([folder]).collect();
+    paths.extend(directories.iter().map(|directory| directory.join("CTestTestfile.cmake")));
+    for path in paths.iter().filter(|path| path.is_file()) {
+        let name = display_path(path, cwd);
+        if let Err(error) = read_file(path, &name, case) {
+            case.unseen.push(format!("{name}: {error}"));
+        }
+    }
+}
+
+/// The folders of removed targets stay behind, and this list leaves them out.
+fn target_folders(folder: &Path, cache: &Cache) -> Vec<PathBuf> {
+    let list = files::text(&folder.join("CMakeFiles/TargetDirectories.txt")).unwrap_or_default();
+    let recorded = cache.value("CMAKE_CACHEFILE_DIR").unwrap_or_default();
+    list.lines()
+        .filter_map(|line| Some(folder.join(line.strip_prefix(recorded)?.strip_prefix('/')?)))
+        .collect()
+}
+
+fn read_file(path: &Path, name: &str, case: &mut Case) -> io::Result<()> {
+    let kind = files::name(path);
+    let own_target = files::name(path.parent().unwrap_or(path)).trim_end_matches(".dir");
+    let mut seen = HashSet::new();
+    // Most lines repeat the one before: every source of a target has the same flags.
+    let (mut last_line, mut last_target, mut last_uses) = (Vec::new(), Vec::new(), Vec::new());
+    scan(File::open(path)?, &LITERALS, |block, hit| {
+        let range = block.line_around(hit.start);
+        let line = &block.bytes[range.clone()];
+        let Some((role, text)) = role_of(kind, line) else { return range.end };
+        let target = match kind.ends_with(".ninja") {
+            true => target_before(block.bytes, range.start),
+            false => own_target.as_bytes(),
+        };
+        if line != last_line {
+            last_uses = uses(role, text.to_str_lossy().trim_end());
+            line.clone_into(&mut last_line);
+        } else if target == last_target {
+            return range.end;
+        }
+        target.clone_into(&mut last_target);
+        let consumer = match kind {
+            "CTestTestfile.cmake" => Consumer::Line("a test".to_owned()),
+            _ => Consumer::Target(target.to_str_lossy().into_owned()),
+        };
+        for (part, value) in &last_uses {
+            if seen.insert((consumer.clone(), value.clone())) {
+                let place = line_of(name, block.line_number(range.start), "");
+                add(Claim::new(consumer.clone(), part.clone(), value, place), case);
+            }
+        }
+        range.end
+    })
+}
+
+fn add(claim: Claim, case: &mut Case) {
+    if claim.part != Part::Interpreter || layout::is_absolute(&claim.value) {
+        case.claims.push(claim);
+    } else if !case.circumstances.is_pinned
+        && case.claims.iter().any(|it| it.consumer.family().is_some())
+    {
+        let message =
+            format!("{} runs whichever `{}` is first on PATH", claim.consumer, claim.value);
+        let help = "use ${Python3_EXECUTABLE} there, or configure with `samepy cmake`";
+        case.findings.push(Finding::new(rules::BARE, Severity::Warning, message).help(help));
+    }
+}
+
+fn role_of<'a>(file: &str, line: &'a [u8]) -> Option<(Role, &'a [u8])> {
+    match file {
+        "flags.make" => Some((Role::Flags, line)).filter(|_| !line.starts_with(b"#")),
+        "link.txt" => Some((Role::Link, line)),
+        "build.make" => Some((Role::Command, line.strip_prefix(b"\t")?)),
+        "CTestTestfile.cmake" => {
+            Some((Role::Command, line.trim_ascii_start().strip_prefix(b"add_test(")?))
+        }
+        _ => {
+            let variable = line.strip_prefix(b"  ")?;
+            let (name, value) = variable.split_at(variable.find_byte(b' ')?);
+            let role = match name {
+                b"INCLUDES" | b"FLAGS" | b"LINK_LIBRARIES" | b"LINK_FLAGS" => Role::Flags,
+                b"TARGET_FILE" => Role::Output,
+                b"COMMAND" | b"PRE_LINK" | b"POST_BUILD" => Role::Command,
+                _ => return None,
+            };
+            Some((role, value.get(3..)?))
+        }
+    }
+}
+
+fn uses(role: Role, text: &str) -> Vec<(Part, String)> {
+    let mut uses = Vec::new();
+    let mut previous = "&&";
+    for word in regex!(r#"(?:"[^"]*"|\\ |[^ \t"])+"#).find_iter(text).map(|word| word.as_str()) {
+        let starts_command = role == Role::Command && matches!(previous, "&&" | "||" | ";" | "|");
+        let is_output = role == Role::Output || (role == Role::Link && previous == "-o");
+        previous = word;
+        if starts_command && layout::is_interpreter_name(word) && !layout::is_python2(word) {
+            uses.push((Part::Interpreter, word.to_owned()));
+        }
+        // The full patterns are too slow for every word of every distinct line.
+        if !regex!(r"ython|pypy|\.abi3|\.pyd|-packages|/bin/").is_match(word)
+            || word.contains("/.samepy/")
+        {
+            continue;
+        }
+        let word = word.replace("\\ ", " ").replace("$$", "$").replace('"', "");
+        let counts = |(part, value): &(Part, String)| match part {
+            _ if layout::is_python2(value) => false,
+            Part::Suffix => is_output,
+            Part::Interpreter | Part::Tool(_) => role == Role::Command,
+            Part::Headers | Part::Library | Part::Package(_) => role != Role::Command,
+        };
+        uses.extend(layout::recognise(&word).filter(counts));
+    }
+    uses
+}
+
+/// The target of the Ninja edge that holds the line at `offset`.
+fn target_before(bytes: &[u8], offset: usize) -> &[u8] {
+    static FOLDER: LazyLock<[Finder; 2]> =
+        LazyLock::new(|| ["CMakeFiles", ".dir"].map(Finder::new));
+    // An edge's variables are indented, so the nearest line that is not is its `build` line.
+    let mut lines = bytes[..offset.saturating_sub(1)].rsplit_str("\n");
+    let edge =
+        lines.find(|line| !line.starts_with(b" ")).and_then(|line| line.strip_prefix(b"build "));
+    let edge = edge.unwrap_or_default();
+    let named = FOLDER[0].find(edge).and_then(|at| {
+        let rest = edge.get(at + "CMakeFiles/".len()..)?;
+        Some(&rest[..FOLDER[1].find(rest)?]).filter(|name| !name.contains(&b' '))
+    });
+    named.unwrap_or_else(|| {
+        let output = edge.split(|byte| b" :".contains(byte)).next().unwrap_or_default();
+        output.rsplit(|byte| b"/\\".contains(byte)).next().unwrap_or_default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(role: Role, text: &str) -> Vec<String> {
+        uses(role, text).into_iter().map(|(_, value)| value).collect()
+    }
+
+    #[test]
+    fn only_what_a_line_is_for_counts() {
+        let flags = r#"-I/src/python -isystem "/my env/include/python3.9" -DP=/usr/bin/python3"#;
+        assert_eq!(values(Role::Flags, flags), ["/my env/include/python3.9"]);
+        assert_eq!(
+            values(Role::Link, "cc -o a.abi3.so b.abi3.so -lpython3.9"),
+            ["a.abi3.so", "-lpython3.9"]
+        );
+        assert_eq!(
+            values(Role::Command, "cd /b/python && python3 x.py && echo python"),
+            ["python3"]
+        );
+    }
+}

@@ -1,0 +1,183 @@
+//! Configuring a copy of the build under `--trace`, to see what leaves no mark in the cache.
+
+use std::collections::HashSet;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::Stdio;
+
+use samepy_cmake::cache::{Cache, FILE_NAME};
+use samepy_cmake::names::Family;
+use samepy_python::{Host, files};
+use samepy_report::{Finding, Place, Severity, display_path};
+
+use super::CacheFile;
+use crate::claim::{Case, Claim, Consumer, line_of};
+use crate::error::Problem;
+use crate::machine::slashed;
+use crate::{layout, rules};
+
+#[derive(serde::Deserialize)]
+struct Call {
+    file: String,
+    line: usize,
+    cmd: String,
+    args: Vec<String>,
+}
+
+pub fn run(host: &Host, folder: &Path, cache: &CacheFile, case: &mut Case) -> Result<(), Problem> {
+    let existing = |name, problem| {
+        cache
+            .entries
+            .value(name)
+            .filter(|path| Path::new(path).exists())
+            .ok_or(Problem::CannotTrace(problem))
+    };
+    let cmake = existing("CMAKE_COMMAND", "the CMake that configured it is gone")?;
+    let source = existing("CMAKE_HOME_DIRECTORY", "its source tree is gone")?;
+    let recorded = cache.entries.value("CMAKE_CACHEFILE_DIR").unwrap_or_default();
+    if layout::is_inside(source, recorded) {
+        return Err(Problem::CannotTrace("its sources lie inside it, and that would change it"));
+    }
+    let scratch = tempfile::Builder::new().prefix("samepy-trace-").tempdir()?;
+    let (build, trace) =
+        (files::real(scratch.path()).join("build"), scratch.path().join("trace.json"));
+    copy_configuration(folder, recorded, cache, &build)?;
+
+    let mut command = host.command(cmake);
+    command.args(["--trace-expand", "--trace-format=json-v1", "-S", source, "-B"]).arg(&build);
+    command
+        .arg(format!("--trace-redirect={}", trace.display()))
+        .args(fetched_sources(&cache.entries));
+    if !command.current_dir(&build).stdin(Stdio::null()).output()?.status.success() {
+        case.unseen.push(
+            "the rest of the trace: the configure failed in the scratch directory".to_owned(),
+        );
+    }
+    let copy = slashed(&build);
+    let own = [cache.entries.value("CMAKE_ROOT").unwrap_or(&copy), &format!("{copy}/.samepy")];
+    let mut seen = HashSet::new();
+    for line in BufReader::new(std::fs::File::open(&trace)?).split(b'\n') {
+        let Ok(mut call) = serde_json::from_slice::<Call>(&line?) else { continue };
+        call.cmd.make_ascii_lowercase();
+        if is_of_interest(&call) && !own.iter().any(|it| layout::is_inside(&call.file, it)) {
+            // Speak of the user's directory; the scratch one is about to go.
+            call.args
+                .iter_mut()
+                .chain([&mut call.file])
+                .for_each(|it| *it = it.replace(&copy, recorded));
+            if seen.insert((call.file.clone(), call.line, call.args.clone())) {
+                record(&call, &host.cwd, case);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Copies the cache and the pin, with every path into the build directory turned to the copy.
+fn copy_configuration(
+    folder: &Path,
+    recorded: &str,
+    cache: &CacheFile,
+    build: &Path,
+) -> Result<(), Problem> {
+    let own_paths =
+        regex::Regex::new(&format!(r"(?m)(^|[^\w./-]){}([^\w.-]|$)", regex::escape(recorded)))
+            .map_err(|_| Problem::CannotTrace("its path is too long"))?;
+    let copy = slashed(build);
+    let moved = |text: &str| {
+        own_paths
+            .replace_all(text, |it: &regex::Captures| format!("{}{copy}{}", &it[1], &it[2]))
+            .into_owned()
+    };
+    // This entry would claim that the compilers' descriptions are in the directory already.
+    let lines = cache.lines.iter().filter(|line| {
+        !line.starts_with("CMAKE_PLATFORM_INFO_INITIALIZED")
+            && !line.starts_with("//Platform information")
+    });
+    let text: String = lines.flat_map(|line| [line, "\n"]).collect();
+    files::write(&build.join(FILE_NAME), moved(&text).as_bytes())?;
+    let mut pending = files::children(&folder.join(".samepy"));
+    while let Some(path) = pending.pop() {
+        if path.is_dir() && !path.is_symlink() {
+            pending.extend(files::children(&path));
+        } else if let (Ok(text), Ok(relative)) =
+            (std::fs::read_to_string(&path), path.strip_prefix(folder))
+        {
+            let write =
+                if files::is_executable(&path) { files::write_script } else { files::write };
+            write(&build.join(relative), moved(&text).as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
+/// Points FetchContent at what it has downloaded already.
+fn fetched_sources(cache: &Cache) -> Vec<String> {
+    let base = Path::new(cache.value("FETCHCONTENT_BASE_DIR").unwrap_or_default());
+    let unset = cache.entries().filter(|entry| entry.value.is_empty());
+    let argument = |name: &str| {
+        let source = base
+            .join(format!("{}-src", name.strip_prefix("FETCHCONTENT_SOURCE_DIR_")?.to_lowercase()));
+        source.is_dir().then(|| format!("-D{name}={}", source.display()))
+    };
+    unset.filter_map(|entry| argument(&entry.name)).collect()
+}
+
+fn is_of_interest(call: &Call) -> bool {
+    let first = call.args.first().map_or("", String::as_str);
+    match call.cmd.as_str() {
+        "find_package" => {
+            Family::of_package(first).is_some() || matches!(first, "pybind11" | "nanobind")
+        }
+        "include" => first.strip_prefix("Find").and_then(Family::of_package).is_some(),
+        "execute_process" | "samepy_find_python" => true,
+        _ => false,
+    }
+}
+
+fn record(call: &Call, cwd: &Path, case: &mut Case) {
+    let path = Path::new(&call.file);
+    let source = files::text(path).unwrap_or_default();
+    let text = source.lines().nth(call.line.saturating_sub(1)).unwrap_or_default();
+    let place = line_of(&display_path(path, cwd), call.line, text);
+    if call.cmd != "execute_process" {
+        let message = format!("search: {}({})", call.cmd, call.args.join(" ").replace(';', " "));
+        return case.findings.push(Finding::new(rules::TRACED, Severity::Note, message).at(place));
+    }
+    for command in call.args.split(|word| word == "COMMAND").skip(1) {
+        let words: Vec<_> = command.iter().take(2).flat_map(|word| word.split(';')).collect();
+        record_process(&words, &place, case);
+    }
+}
+
+fn record_process(words: &[&str], place: &Place, case: &mut Case) {
+    let help = "use ${Python3_EXECUTABLE} after the search; `samepy check` finds every such line";
+    let fault = |severity, what: String| {
+        Finding::new(rules::BARE, severity, format!("execute_process runs {what}")).help(help)
+    };
+    let finding = match *words {
+        ["", next, ..] if matches!(next, "-c" | "-m") || next.ends_with(".py") => {
+            fault(Severity::Error, "nothing: the variable for the interpreter is empty".to_owned())
+        }
+        [target, ..] if target.ends_with("::Interpreter") => {
+            fault(Severity::Error, format!("nothing: it cannot resolve the target {target}"))
+        }
+        [bare, ..] if layout::is_interpreter_name(bare) && !case.circumstances.is_pinned => {
+            fault(Severity::Warning, format!("whichever `{bare}` is first on PATH"))
+        }
+        [program, ..] => {
+            let part = layout::part_of(program);
+            if part.is_none() && !layout::is_interpreter_name(program) {
+                return;
+            }
+            let consumer =
+                Consumer::Line(format!("execute_process at {}:{}", place.file, place.line));
+            let part =
+                part.filter(|_| !program.contains("/.samepy/") && !layout::is_python2(program));
+            case.claims.extend(part.map(|part| Claim::new(consumer, part, program, place.clone())));
+            Finding::new(rules::TRACED, Severity::Note, format!("execute_process runs {program}"))
+        }
+        [] => return,
+    };
+    case.findings.push(finding.at(place.clone()));
+}

@@ -1,0 +1,67 @@
+//! What lies in a build directory: sub-builds and built modules.
+
+use std::path::{Path, PathBuf};
+
+use samepy_cmake::cache::FILE_NAME;
+use samepy_python::files;
+
+use crate::abi::Tag;
+
+#[derive(Default)]
+pub struct Contents {
+    pub sub_builds: Vec<PathBuf>,
+    /// The names of the ExternalProjects that use CMake and have no cache yet.
+    pub unconfigured: Vec<String>,
+    pub modules: Vec<PathBuf>,
+}
+
+pub fn contents(top: &Path) -> Contents {
+    let mut contents = Contents::default();
+    let mut pending = vec![top.to_owned()];
+    while let Some(folder) = pending.pop() {
+        for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
+            // Links are not followed: they may lead out of the build, or round in a circle.
+            let Ok(kind) = entry.file_type() else { continue };
+            let path = entry.path();
+            let name = files::name(&path);
+            if !kind.is_file() {
+                pending.extend((kind.is_dir() && !holds_nothing_built(&path)).then_some(path));
+            } else if name == FILE_NAME && folder != top {
+                contents.sub_builds.push(folder.clone());
+            } else if let Some(project) = name.strip_suffix("-cfgcmd.txt") {
+                contents
+                    .unconfigured
+                    .extend(is_unconfigured(&path, project).then(|| project.to_owned()));
+            } else if may_be_module(name) {
+                contents.modules.push(path);
+            }
+        }
+    }
+    contents.sub_builds.sort();
+    contents.unconfigured.sort();
+    contents.modules.sort();
+    contents
+}
+
+/// CMake's own scratch, and environments that the build has made.
+fn holds_nothing_built(folder: &Path) -> bool {
+    let name = files::name(folder);
+    matches!(name, "CMakeFiles" | ".samepy" | ".git" | "site-packages" | "lib-dynload")
+        || name.ends_with("-subbuild")
+        || folder.join("pyvenv.cfg").exists()
+}
+
+fn is_unconfigured(command_file: &Path, project: &str) -> bool {
+    let stamps = command_file.with_file_name(format!("../src/{project}-stamp"));
+    files::text(command_file).is_some_and(|command| command.contains("cmake"))
+        && stamps.is_dir()
+        && !stamps.join(format!("{project}-configure")).exists()
+}
+
+/// An untagged `libname.so` is an ordinary library, and a build may have gigabytes of those.
+fn may_be_module(name: &str) -> bool {
+    match Tag::split(name) {
+        Some((_, tag)) => tag != Tag::Plain || !name.starts_with("lib"),
+        None => name.ends_with("..so") || name.ends_with("..pyd"),
+    }
+}

@@ -1,0 +1,115 @@
+//! Telling what kind of thing the user has, by its content.
+
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use samepy_cmake::cache::FILE_NAME;
+use samepy_python::files;
+
+use crate::error::Problem;
+use crate::scan::regex;
+
+const LARGEST_CACHE: u64 = 64 << 20;
+
+pub enum Input {
+    /// `cache` is `None` for standard input.
+    Build {
+        cache: Option<PathBuf>,
+        text: String,
+    },
+    Log {
+        reader: Box<dyn Read>,
+        names_cmake: bool,
+    },
+    Module,
+    Wheel,
+}
+
+pub fn recognise(path: &Path) -> Result<Input, Problem> {
+    if path == Path::new("-") {
+        return match sniff(Box::new(std::io::stdin()), None)? {
+            Input::Module | Input::Wheel => Err(Problem::Unknown(
+                "a module or a wheel is judged by its name too, so give its path",
+            )),
+            text => Ok(text),
+        };
+    }
+    let folder = match files::name(path) {
+        _ if path.is_dir() => path,
+        "build.ninja" | "Makefile" => path.parent().unwrap_or(path),
+        name if name == "CMakeLists.txt" || name.ends_with(".cmake") => {
+            return Err(Problem::Source);
+        }
+        _ => return sniff(Box::new(File::open(path)?), Some(path)),
+    };
+    let cache = folder.join(FILE_NAME);
+    if !cache.is_file() {
+        return Err(no_cache_in(folder));
+    }
+    Ok(Input::Build { text: cache_text(File::open(&cache)?)?, cache: Some(cache) })
+}
+
+fn no_cache_in(folder: &Path) -> Problem {
+    let is_input =
+        |path: &PathBuf| path.join(FILE_NAME).is_file() || files::name(path).ends_with(".whl");
+    let children = files::children(folder);
+    let grandchildren = children.iter().flat_map(|child| files::children(child));
+    match children.iter().cloned().chain(grandchildren).find(is_input) {
+        Some(near) => Problem::NearMiss(near.display().to_string()),
+        None if folder.join("CMakeLists.txt").is_file() => Problem::Source,
+        None => Problem::Unknown("it has no CMakeCache.txt"),
+    }
+}
+
+/// UTF-8 as it is; UTF-16 by its byte-order mark.
+fn decoded(reader: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+}
+
+pub fn cache_text(reader: impl Read) -> Result<String, Problem> {
+    let mut bytes = Vec::new();
+    if decoded(reader).take(LARGEST_CACHE).read_to_end(&mut bytes)? as u64 == LARGEST_CACHE {
+        return Err(Problem::TooLarge("a CMakeCache.txt may have at most 64 MiB".to_owned()));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn sniff(mut reader: Box<dyn Read>, path: Option<&Path>) -> Result<Input, Problem> {
+    let mut head = Vec::new();
+    reader.by_ref().take(64 << 10).read_to_end(&mut head)?;
+    let name = path.map_or("", files::name);
+    match head.as_slice() {
+        [] => return Err(Problem::Unknown("it is empty")),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return Ok(Input::Wheel),
+        [0x7f, b'E', b'L', b'F', ..]
+        | [b'M', b'Z', ..]
+        | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
+        | [0xca, 0xfe, 0xba, 0xbe | 0xbf, ..] => return Ok(Input::Module),
+        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', ..] => {
+            return Err(Problem::Unknown("it is compressed, so unpack it first"));
+        }
+        _ if [".whl", ".so", ".pyd"].iter().any(|end| name.ends_with(end)) => {
+            return Err(Problem::Damaged("it does not start as such a file does".to_owned()));
+        }
+        _ => {}
+    }
+    let mut opening = Vec::new();
+    decoded(head.as_slice()).read_to_end(&mut opening)?;
+    if opening.iter().take(1024).any(|&byte| byte == 0) {
+        return Err(Problem::Unknown("it is binary, or UTF-16 with no byte-order mark"));
+    }
+    let opening = String::from_utf8_lossy(&opening);
+    let whole = Cursor::new(head).chain(reader);
+    let entry = regex!(
+        r"\A(?:\s*(?:#|//).*\n)*\s*[A-Za-z0-9_.-]+:(?:FILEPATH|PATH|STRING|BOOL|INTERNAL|STATIC|UNINITIALIZED)="
+    );
+    if opening.starts_with("# This is the CMakeCache file") || entry.is_match(&opening) {
+        return Ok(Input::Build { cache: path.map(Path::to_owned), text: cache_text(whole)? });
+    }
+    let cmake = regex!(
+        r"CMake (?:Error|Warning)|CMakeFiles|-- (?:Detecting|Found|Check|Looking|Performing)"
+    );
+    Ok(Input::Log { names_cmake: cmake.is_match(&opening), reader: Box::new(decoded(whole)) })
+}

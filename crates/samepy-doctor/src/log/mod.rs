@@ -1,0 +1,95 @@
+//! Configure logs, as people paste them. Only their text is consulted, never this machine.
+
+mod event;
+mod split;
+
+use std::io::Read;
+
+use samepy_report::{Finding, Severity};
+
+use crate::claim::{Case, Claim, Consumer, Given, line_of};
+use crate::error::Problem;
+use crate::{Kind, rules};
+use event::Event;
+use split::{Configure, End, Log};
+
+/// One case for each configure that shows a Python; repeats of one are left out.
+pub fn read(name: &str, reader: impl Read, names_cmake: bool) -> Result<Vec<Case>, Problem> {
+    let log = split::split(reader)?;
+    let mut cases: Vec<Case> = Vec::new();
+    for configure in &log.configures {
+        let case = case_of(name, &log, configure, &cases);
+        if !case.claims.is_empty() || !case.findings.is_empty() {
+            cases.push(case);
+        }
+    }
+    if cases.is_empty() {
+        if log.count == 0 && !names_cmake {
+            return Err(Problem::Unknown("it shows no sign of Python or of CMake"));
+        }
+        let mut case = Case::new(name, Kind::Log);
+        case.unseen
+            .push("any search that was quiet, or whose result was already cached".to_owned());
+        cases.push(case);
+    }
+    Ok(cases)
+}
+
+fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Case {
+    let mut case = Case::new(name, Kind::Log);
+    if log.count > 1 {
+        case.subject = format!("{name} (configure {} of {})", configure.number, log.count);
+    }
+    case.build_dir = configure.build_dir.clone();
+    let mut missing = Vec::new();
+    for &(index, line) in &configure.events {
+        let (event, text) = &log.events[index];
+        let place = line_of(name, line, text);
+        match event {
+            Event::Uses { uses, is_build_step } => {
+                for (consumer, part, value, stated) in uses {
+                    let claim = Claim::new(consumer.clone(), part.clone(), value, place.clone());
+                    if !(*is_build_step && builds_an_earlier_one(&claim, &case, earlier)) {
+                        case.claims.push(Claim { stated: *stated, ..claim });
+                    }
+                }
+            }
+            Event::Passed(given) => case.given.extend(given.iter().cloned()),
+            Event::Unused(name) if case.given.iter().all(|given| given.name != *name) => {
+                case.given.extend(Given::new(name, ""));
+            }
+            Event::NotFound { package, reason } => missing.push((*package, reason, place)),
+            _ => {}
+        }
+    }
+    for (package, reason, place) in missing {
+        if case.claims.iter().all(|claim| claim.consumer != Consumer::Search(package))
+            || configure.end == End::Failed
+        {
+            let severity =
+                if configure.end == End::Failed { Severity::Error } else { Severity::Note };
+            let finding =
+                Finding::new(rules::NOT_FOUND, severity, format!("Find{package} failed{reason}"));
+            let help = "`samepy list` shows which Pythons have headers and a library; choose one with `samepy cmake --python`";
+            case.findings.push(finding.at(place).help(help));
+        }
+    }
+    // pybind11's copy of FindPythonLibs is the one that prints no version.
+    case.circumstances.classic_pybind11 =
+        case.claims.iter().any(|claim| {
+            claim.consumer == Consumer::Search("PythonLibs") && claim.stated.version.is_none()
+        }) && case.claims.iter().any(|claim| claim.value.contains("pybind11"));
+    if configure.end == End::Unseen {
+        case.unseen.push("the end of this configure".to_owned());
+    }
+    case
+}
+
+/// A script may configure twice and then build twice.
+fn builds_an_earlier_one(step: &Claim, case: &Case, earlier: &[Case]) -> bool {
+    let shows_it = |case: &Case| {
+        let mut searches = case.claims.iter().filter(|claim| claim.consumer.family().is_some());
+        searches.any(|claim| claim.abi().version.is_some() && claim.abi().agrees(step.abi()))
+    };
+    !shows_it(case) && earlier.iter().rev().take(16).any(shows_it)
+}

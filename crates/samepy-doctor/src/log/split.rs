@@ -1,0 +1,269 @@
+//! Cutting a log into configures. A log may be gigabytes of the same few lines, so each distinct
+//! line is parsed once, and each distinct configure is kept once.
+
+use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use memchr::{memchr3, memrchr3};
+
+use super::event::{self, Context, Event};
+use crate::error::Problem;
+use crate::scan::{Block, Literals, scan};
+
+const MOST_EVENTS: usize = 20_000;
+
+#[rustfmt::skip]
+const LITERALS: &[&str] = &[
+    // These start a phrase, and are told apart by their first letter in `Splitter::visit`.
+    "Found Python", "Found pybind11", "Could NOT find", "Configuring done", "Configuring incomplete",
+    "Build files have been written to: ", "Manually-specified", " compiler identification",
+    "_EXECUTABLE", "_ROOT_DIR", "_FIND_VIRTUALENV",
+    // These are part of a word.
+    "/include/python", "/libpython", "/bin/python", "/bin/f2py", ".cpython-", ".cp3", ".pypy3",
+    "python.exe", "libs/python3", "libs\\python3", "-packages/numpy", "-packages/pybind11",
+    "-packages/nanobind",
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum End {
+    #[default]
+    Unseen,
+    Done,
+    Failed,
+}
+
+/// A configure, and the build steps that follow it.
+#[derive(Clone, Default)]
+pub struct Configure {
+    /// Counted from 1.
+    pub number: usize,
+    /// Indices into `Log::events`, each with its line.
+    pub events: Vec<(usize, usize)>,
+    pub end: End,
+    pub build_dir: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Log {
+    /// Each with the first line that said it.
+    pub events: Vec<(Event, String)>,
+    pub configures: Vec<Configure>,
+    /// How many configures there were, repeats included.
+    pub count: usize,
+}
+
+#[derive(Default)]
+struct Splitter {
+    log: Log,
+    parsed: HashMap<Vec<u8>, usize>,
+    kept: HashSet<(Vec<usize>, End)>,
+    current: Configure,
+    /// The latest words of this configure that need no second look.
+    recent: Vec<Vec<u8>>,
+    /// The line of the last warning about unused variables.
+    unused_warning: Option<usize>,
+}
+
+pub fn split(reader: impl Read) -> Result<Log, Problem> {
+    let mut splitter = Splitter::default();
+    scan(reader, &Literals::new(LITERALS), |block, hit| match splitter.is_full() {
+        true => block.bytes.len(),
+        false => splitter.visit(block, hit),
+    })?;
+    if splitter.is_full() {
+        let limit = format!(
+            "a log may have at most {MOST_EVENTS} different configures or lines about Python; split it"
+        );
+        return Err(Problem::TooLarge(limit));
+    }
+    splitter.finish();
+    Ok(splitter.log)
+}
+
+impl Splitter {
+    fn is_full(&self) -> bool {
+        self.log.events.len().max(self.log.configures.len()) > MOST_EVENTS
+    }
+
+    fn visit(&mut self, block: &mut Block, hit: Range<usize>) -> usize {
+        let bytes = block.bytes;
+        if !matches!(bytes[hit.start], b'A'..=b'Z' | b' ' | b'_') {
+            return self.visit_word(block, hit);
+        }
+        let line = block.line_around(hit.start);
+        let (whole, rest) = (&bytes[line.clone()], &bytes[hit.start..line.end]);
+        let index = match rest {
+            [b'F', ..] => self.parse(rest, whole, event::found),
+            [b'C', b'o', b'u', ..] => self.parse(rest, whole, event::not_found),
+            [b'C', ..] => {
+                self.end(if rest.starts_with(b"Configuring done") {
+                    End::Done
+                } else {
+                    End::Failed
+                });
+                return line.end;
+            }
+            [b'B', ..] => {
+                self.current.end = End::Done;
+                self.current.build_dir = Some(event::cleaned(&bytes[hit.end..line.end]));
+                return line.end;
+            }
+            [b'M', ..] => {
+                self.unused_warning = Some(block.line_number(hit.start));
+                return line.end;
+            }
+            [b' ', ..] => {
+                let language =
+                    bytes[line.start..hit.start].rsplit_str(" ").next().unwrap_or_default();
+                self.parse(language, whole, |_| Event::Compiler)
+            }
+            // In a message or a compiler's command, the name is not being passed to CMake.
+            _ if context(whole).is_some() => return hit.end,
+            _ => {
+                // What stands before the variables, such as a time, would make each line distinct.
+                let start =
+                    whole.find("-D").or_else(|| whole[..hit.start - line.start].rfind("  "));
+                self.parse(&whole[start.unwrap_or_default()..], whole, event::variables)
+            }
+        };
+        self.record(index, block.line_number(hit.start));
+        line.end
+    }
+
+    fn visit_word(&mut self, block: &mut Block, hit: Range<usize>) -> usize {
+        let bytes = block.bytes;
+        let length = memchr3(b' ', b'\n', b';', &bytes[hit.end..]).unwrap_or(bytes.len() - hit.end);
+        let after = hit.end + length;
+        let start = memrchr3(b' ', b'\n', b';', &bytes[..hit.start]).map_or(0, |at| at + 1);
+        // A module's name and the files of a package vary, and do not matter.
+        let word = match bytes[hit.start] {
+            b'.' => &bytes[hit.start..after],
+            b'-' => &bytes[start..hit.end],
+            _ => &bytes[start..after],
+        };
+        if self.recent.iter().any(|recent| recent == word) {
+            return after;
+        }
+        let line = &bytes[block.line_around(hit.start)];
+        let Some(context) = context(line) else { return after };
+        let key = [word, &[context as u8]].concat();
+        let index = self.parse(&key, line, |_| event::word(&event::cleaned(word), context));
+        self.record(index, block.line_number(hit.start));
+        if context != Context::Status {
+            self.recent.truncate(15);
+            self.recent.insert(0, word.to_vec());
+        }
+        after
+    }
+
+    fn parse(&mut self, key: &[u8], line: &[u8], parse: impl Fn(&str) -> Event) -> usize {
+        let key = &key[..key.len().min(4096)];
+        if let Some(&index) = self.parsed.get(key) {
+            return index;
+        }
+        let event = parse(&event::cleaned(key));
+        if event == Event::Nothing {
+            // These are not worth the memory, however many a log has.
+            if self.parsed.len() < 2 * MOST_EVENTS && key.len() < 256 {
+                self.parsed.insert(key.to_vec(), usize::MAX);
+            }
+            return usize::MAX;
+        }
+        self.log.events.push((event, event::cleaned(&line[..line.len().min(400)])));
+        self.parsed.insert(key.to_vec(), self.log.events.len() - 1);
+        self.log.events.len() - 1
+    }
+
+    fn record(&mut self, index: usize, line: usize) {
+        let is_known =
+            |current: &Configure| current.events.iter().any(|&(known, _)| known == index);
+        let has_ended = self.current.end != End::Unseen;
+        let starts_another = match self.log.events.get(index) {
+            None => return,
+            Some((Event::Unused(_), _)) if self.unused_warning.is_none_or(|at| line > at + 100) => {
+                return;
+            }
+            Some((Event::Unused(_) | Event::Uses { is_build_step: true, .. }, _)) => false,
+            // Errors go to another stream, and may be logged after the end.
+            Some((Event::NotFound { .. }, _)) => self.current.end == End::Done,
+            Some((Event::Compiler, _)) => has_ended || is_known(&self.current),
+            Some(_) => has_ended,
+        };
+        if starts_another {
+            self.finish();
+        }
+        if !is_known(&self.current) {
+            self.current.events.push((index, line));
+        }
+    }
+
+    fn end(&mut self, end: End) {
+        if self.current.end != End::Unseen {
+            self.finish();
+        }
+        self.current.end = end;
+    }
+
+    fn finish(&mut self) {
+        let configure = std::mem::take(&mut self.current);
+        self.recent.clear();
+        if configure.events.is_empty() && configure.end == End::Unseen {
+            return;
+        }
+        self.log.count += 1;
+        if self
+            .kept
+            .insert((configure.events.iter().map(|&(index, _)| index).collect(), configure.end))
+        {
+            self.log.configures.push(Configure { number: self.log.count, ..configure });
+        }
+    }
+}
+
+fn context(line: &[u8]) -> Option<Context> {
+    // Whatever stands before the dashes is a prefix: a time, a job's name, pip's indentation.
+    let head = &line[..line.len().min(200)];
+    match head.find("-- ").map(|at| line.split_at(at)) {
+        Some((prefix, message)) if !prefix.contains_str(" -") && !prefix.contains_str("cmake ") => {
+            let idle =
+                ["not found", "NOTFOUND", "Installing", "Up-to-date", "runtime path", "gnoring"];
+            (!idle.iter().any(|it| message.contains_str(it))).then_some(Context::Status)
+        }
+        _ if head.contains_str("Linking C") => Some(Context::Linking),
+        _ => {
+            (line.contains_str(".dir/") || line.contains_str(".dir\\")).then_some(Context::Command)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const CONFIGURE: &str = "-- Found Python3: /a/bin/python3 (found version \"3.9.1\")\n\
+        -- extension = '.cpython-37m-darwin.so\n-- Configuring done\n";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn decoration_changes_nothing(
+            prefix in r"( {0,6}|2024-01-0[1-9]T10:00:00\.[0-9]{7}Z |#[0-9] 1\.2 |\[cmake\] |1> )(\x1b\[3[0-7]m)?",
+            ending in r"(\x1b\[0m)? ?\r?\n",
+        ) {
+            let decorated: String = CONFIGURE.lines().map(|line| format!("{prefix}{line}{ending}")).collect();
+            let events = |text: &str| split(text.as_bytes()).unwrap().events.into_iter().map(|it| it.0).collect::<Vec<_>>();
+            prop_assert_eq!(events(&decorated), events(CONFIGURE));
+            prop_assert_eq!(split(decorated.repeat(3).as_bytes()).unwrap().count, 3);
+        }
+
+        #[test]
+        fn scraps_never_panic(scraps in prop::collection::vec(prop::sample::select([LITERALS, &["\n", "-- ", "é", "  ", "-D"]].concat()), 0..20)) {
+            prop_assert!(split(scraps.concat().as_bytes()).unwrap().count <= scraps.len());
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What doctor has to say about one input.
+
+use samepy_report::Finding;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    BuildDirectory,
+    Cache,
+    Log,
+    Module,
+    Wheel,
+}
+
+/// One Python, and what uses it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    pub python: String,
+    /// Its environments or its installation; for a binary, how it is linked.
+    pub location: String,
+    pub users: String,
+    pub claims: Vec<Evidence>,
+}
+
+/// A claim, as `--verbose` and JSON show it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Evidence {
+    pub consumer: String,
+    pub uses: String,
+    pub value: String,
+    pub source: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// The input; for a log with several configures, also which of them.
+    pub subject: String,
+    pub kind: Kind,
+    pub pythons: Vec<Row>,
+    /// What could not be seen, and so was not judged.
+    pub unseen: Vec<String>,
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
+}
+
+/// The rows, in aligned columns.
+pub fn table(rows: &[Row]) -> Vec<String> {
+    let width = |cell: fn(&Row) -> &String| {
+        rows.iter().map(|row| cell(row).chars().count()).max().unwrap_or_default().min(100)
+    };
+    let (first, second) = (width(|row| &row.python), width(|row| &row.location));
+    let line =
+        |row: &Row| format!("{:first$}  {:second$}  {}", row.python, row.location, row.users);
+    rows.iter().map(line).collect()
+}
+
+impl Report {
+    /// What stands above the findings. A table that a finding holds is not shown twice.
+    pub fn overview(&self, verbose: bool) -> Vec<String> {
+        let table = table(&self.pythons);
+        let in_finding = |line| self.findings.iter().any(|finding| finding.details.contains(line));
+        let summary = match self.findings.iter().any(Finding::fails) {
+            true => "",
+            false if table.is_empty() => " no sign of Python",
+            false => " no faults found",
+        };
+        let mut lines = vec![format!("{}:{summary}", self.subject)];
+        for (line, row) in table.iter().zip(&self.pythons) {
+            if verbose || !in_finding(line) {
+                lines.push(format!("  {line}"));
+            }
+            for claim in row.claims.iter().filter(|_| verbose) {
+                let Evidence { consumer, uses, value, source } = claim;
+                lines.push(format!("    {consumer}: {uses} {value} ({source})"));
+            }
+        }
+        lines.extend(self.unseen.iter().map(|what| format!("  not seen: {what}")));
+        lines.iter().map(|line| line.replace(char::is_control, "\u{fffd}")).collect()
+    }
+}
+
+/// `a`, `a and b`, `a, b, c and 4 more`.
+pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((only, [])) => (*only).to_owned(),
+        Some((last, rest)) if rest.len() < 4 => format!("{} and {last}", rest.join(", ")),
+        Some(_) => format!("{} and {} more", items[..3].join(", "), items.len() - 3),
+    }
+}
+
+/// The items without repeats, in order of first appearance.
+pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = std::collections::HashSet::new();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}

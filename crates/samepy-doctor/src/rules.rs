@@ -1,0 +1,92 @@
+//! The findings that doctor can make, as `samepy rule` explains them.
+
+use samepy_report::RuleDoc;
+
+pub(crate) const UNLINK: &str =
+    "link Python::Module or Python::SABIModule in place of Python::Python";
+
+macro_rules! rules {
+    ($($constant:ident = $name:literal, $summary:literal, $explanation:literal;)*) => {
+        $(pub(crate) const $constant: &str = $name;)*
+        pub const RULES: &[RuleDoc] =
+            &[$(RuleDoc { name: $name, summary: $summary, explanation: $explanation }),*];
+    };
+}
+
+rules! {
+    MIXED = "mixed-pythons", "One build uses parts of several Python installations",
+    "Searches, targets, sub-builds or modules took their interpreter, headers, library or suffix from \
+    different installations. Two copies of one version are different installations; a venv and its \
+    base are not. The result may fail to import, or import and misbehave. Run the printed \
+    `samepy cmake` command.";
+
+    WRONG = "wrong-python", "It was built for another Python than the one that is wanted",
+    "The build, module or wheel does not suit the Python given with `--python`. For a build \
+    directory, run the printed `samepy cmake` command. Without `--python`, this is a warning that \
+    the active environment is not the one that the build directory uses.";
+
+    IGNORED = "ignored-request", "A variable that was passed to choose a Python had no effect",
+    "FindPython3, FindPython and the deprecated modules each read only their own variables, spelt \
+    exactly, and CMake at most warns that one was unused. `samepy cmake` applies any one of them to \
+    every search.";
+
+    STALE = "stale-cache", "The cache describes a Python that has changed or gone",
+    "CMake keeps the paths and the version that it found at the first configure, even after a venv \
+    is deleted or recreated, or its base upgraded. The printed `samepy cmake` command replaces \
+    those entries and keeps your other options.";
+
+    SHIM = "python-shim", "The interpreter is a version manager's shim",
+    "CMake tries versioned names such as `python3.11` first. pyenv, asdf and mise have a shim for \
+    every such name, and one for a version that is not selected runs some other Python. Any shim \
+    may also run another Python from another directory. Pin the real interpreter.";
+
+    FOREIGN = "foreign-package", "A package or a tool comes from another environment",
+    "NumPy, pybind11, nanobind, PyTorch or a tool such as f2py was found outside the environment \
+    that the build uses, so the module is compiled against one copy and runs with another. Install \
+    it in the build's environment, and configure again with the printed command.";
+
+    SUFFIX = "bad-suffix", "The module suffix is empty, or is the host's in a cross build",
+    "In a cross build FindPython cannot ask the target's interpreter, and leaves `SOABI` empty. \
+    Modules then get no tag, or a broken one such as `name..so`. Supply the target's suffix.";
+
+    BARE = "unpinned-command", "A command does not run the Python that was found",
+    "A build step or an `execute_process` runs a bare `python3`, which is whichever is first on \
+    `PATH`, or an empty variable. `samepy cmake` makes both mean the pinned Python, and \
+    `samepy check` finds the line.";
+
+    NOT_FOUND = "python-not-found", "A search in the log found no Python",
+    "The log has a `Could NOT find` line for one of the Python modules. It is an error if that \
+    configure failed. `samepy list` shows which Pythons have headers and a library.";
+
+    LEFTOVER = "leftover-module", "A module from an earlier configure is still there",
+    "No target makes this file any more, and its tag is another Python's. That Python would still \
+    import it. Delete it.";
+
+    TRACED = "traced-call", "Where a search or a Python process was started",
+    "With `--trace`, one note gives the file and line of each search for Python, pybind11 or \
+    nanobind, and of each `execute_process` that runs Python.";
+
+    WHEEL_TAG = "wheel-tag-mismatch", "A module does not suit the tag of its wheel",
+    "Installers trust the wheel's tag, so they will put this module where it cannot be imported. \
+    Most often CMake found another Python than the one that ran the build; `samepy run` prevents \
+    that.";
+
+    LIBPYTHON = "links-libpython", "A module that is meant to be portable links one libpython",
+    "An `abi3` module that links a versioned libpython loads only where that library is, and a \
+    wheel cannot rely on any libpython outside Windows. Link `Python::Module` or \
+    `Python::SABIModule`, not `Python::Python`.";
+
+    UNSTABLE = "outside-stable-abi", "An abi3 module uses symbols outside the stable ABI",
+    "The name promises every later Python, but the code was compiled against the full API, or \
+    against a newer stable ABI than its wheel's tag. Define `Py_LIMITED_API` to the oldest version \
+    that it must run on, or give the module the versioned suffix.";
+
+    ENTRY_POINT = "missing-entry-point", "A module does not export `PyInit_` for its name",
+    "Python imports `name.so` by calling `PyInit_name`. The file's name differs from the one in the \
+    source, often by a `lib` prefix or a debug postfix, or the function is hidden or not \
+    `extern \"C\"`.";
+
+    SYMBOLS = "missing-symbols", "A module needs symbols that the wanted Python lacks",
+    "The import would fail with `undefined symbol`. The module was compiled against another \
+    version's headers. Build it again for this Python.";
+}

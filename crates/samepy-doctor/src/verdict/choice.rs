@@ -1,0 +1,133 @@
+//! Is there one Python, and is it the one that is wanted?
+
+use samepy_cmake::names::Family;
+use samepy_report::{Finding, Severity};
+
+use super::group::Group;
+use super::{Ask, Trial, Use, cause, explained, ignored};
+use crate::claim::Part;
+use crate::machine::{Access, Machine, Python};
+use crate::report::table;
+use crate::rules;
+use crate::wanted::Wanted;
+
+/// The Python that the fix should pin: the one that was asked for, or else the likeliest.
+pub fn goal(wanted: Option<&Wanted>, asks: &[Ask], groups: &[Group], machine: &Machine) -> Python {
+    // Another machine's build is best mended with one of its own Pythons.
+    if let Some(python) = wanted.and_then(Wanted::named).filter(|_| machine.access != Access::Text)
+    {
+        return python.clone();
+    }
+    let mut used: Vec<_> = groups.iter().flat_map(Group::interpreters).collect();
+    let asked = asks.iter().filter(|ask| ask.given.part().is_none_or(|it| it == Part::Interpreter));
+    let as_used = |ask: &Ask| {
+        used.iter().find(|it| it.executable == ask.python.executable).unwrap_or(&ask.python).clone()
+    };
+    let mut candidates: Vec<_> =
+        asked.filter(|ask| !machine.lacks(&ask.given.value)).map(as_used).collect();
+    let (active, default) = (machine.active(), machine.on_path("python3"));
+    let is = |python: &Python, other: &Option<Python>| {
+        other.as_ref().is_some_and(|it| it.same_environment(python))
+    };
+    // What is not the default Python was probably chosen on purpose.
+    used.sort_by_key(|it| (!is(it, &active), !it.is_venv(), is(it, &default)));
+    candidates.extend(used.into_iter().chain(groups.iter().map(|it| it.python.clone())));
+    let suits = |python: &&Python| wanted.is_none_or(|wanted| wanted.accepts_abi(python.abi));
+    let installed = wanted.and_then(|wanted| wanted.python.as_ref());
+    candidates.iter().find(suits).or(installed).or(candidates.first()).cloned().unwrap_or_default()
+}
+
+pub fn check(trial: &Trial) -> Vec<Finding> {
+    let mut findings: Vec<_> = mixed(trial).into_iter().chain(ignored::check(trial)).collect();
+    match trial.wanted {
+        Some(_) if findings.iter().any(|finding| finding.severity == Severity::Error) => {}
+        Some(wanted) => findings.extend(unwanted(trial, wanted)),
+        None if findings.iter().any(Finding::fails) => {}
+        None => findings.extend(unexpected(trial)),
+    }
+    findings
+}
+
+/// The uses of every group but the goal's and, in a cross build, the target's.
+fn strays<'a>(trial: &Trial<'a>) -> Vec<&'a Use<'a>> {
+    let fitting = trial
+        .groups
+        .iter()
+        .filter(|group| !group.is_target && group.python.same_installation(&trial.goal));
+    let home = fitting
+        .min_by_key(|group| !group.interpreters().any(|it| it.same_environment(&trial.goal)));
+    let target = trial.groups.iter().find(|group| group.is_target);
+    let is_stray =
+        |group: &&Group| ![home, target].iter().flatten().any(|it| std::ptr::eq(*it, *group));
+    trial.groups.iter().filter(is_stray).flat_map(|group| group.uses.iter().copied()).collect()
+}
+
+fn tabled(
+    trial: &Trial,
+    rule: &'static str,
+    severity: Severity,
+    message: String,
+    strays: &[&Use],
+) -> Finding {
+    let finding =
+        Finding { details: table(&trial.rows), ..trial.finding(rule, severity, message, strays) };
+    explained(finding, &cause::of(trial, strays, &trial.goal), &trial.fix_for(strays))
+}
+
+fn mixed(trial: &Trial) -> Option<Finding> {
+    let targets = trial.groups.iter().filter(|group| group.is_target).count();
+    let count = targets.max(trial.groups.len() - targets);
+    let message = format!("this build uses {count} Pythons");
+    (count > 1).then(|| tabled(trial, rules::MIXED, Severity::Error, message, &strays(trial)))
+}
+
+fn unwanted(trial: &Trial, wanted: &Wanted) -> Option<Finding> {
+    let group = trial.groups.iter().find(|group| !group.is_target)?;
+    let used = group.interpreters().next().unwrap_or(group.python.clone());
+    let severity = if trial.suits_wanted(&group.python) {
+        // The same installation builds the same modules, but from other packages.
+        let named = trial.named().filter(|_| used.environment.is_some())?;
+        if group.interpreters().any(|it| it.same_environment(named)) {
+            return None;
+        }
+        if used.is_venv() && named.is_venv() { Severity::Warning } else { Severity::Note }
+    } else {
+        Severity::Error
+    };
+    let message = format!("this build uses {}, not {}", used.described(), wanted.described());
+    Some(tabled(trial, rules::WRONG, severity, message, &trial.host_uses()))
+}
+
+/// With no `--python` and nothing passed, the shell still hints at what the user expects.
+fn unexpected(trial: &Trial) -> Option<Finding> {
+    let circumstances = &trial.case.circumstances;
+    if circumstances.is_pinned || circumstances.was_named || !trial.asks.is_empty() {
+        return None;
+    }
+    let search = trial.interpreters().find(|it| it.claim.consumer.family().is_some())?;
+    let (expected, severity, what) = match trial.machine.active() {
+        // The deprecated module hides whether its interpreter was passed.
+        Some(active) if trial.case.searched(Family::Legacy) => {
+            (active, Severity::Note, "the active environment")
+        }
+        Some(active) => (active, Severity::Warning, "the active environment"),
+        None => {
+            let first = trial
+                .machine
+                .on_path("python3")
+                .filter(|it| cause::passed_over(trial, search, it).is_some())?;
+            (first, Severity::Note, "the first Python on PATH")
+        }
+    };
+    if trial.interpreters().any(|it| it.python.same_environment(&expected)) {
+        return None;
+    }
+    let uses = trial.host_uses();
+    let message = format!(
+        "this build uses {}, but {what} is {}",
+        search.python.described(),
+        expected.described()
+    );
+    let finding = trial.finding(rules::WRONG, severity, message, &uses);
+    Some(explained(finding, &cause::of(trial, &uses, &expected), &trial.pin_command(&expected, "")))
+}

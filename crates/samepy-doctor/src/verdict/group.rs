@@ -1,0 +1,132 @@
+//! Uses, grouped by installation.
+
+use std::collections::HashSet;
+
+use super::Use;
+use crate::claim::{Consumer, Part};
+use crate::layout;
+use crate::machine::Python;
+use crate::report::{Evidence, Row, distinct, listed};
+
+pub struct Group<'a> {
+    /// All that its members tell of the installation.
+    pub python: Python,
+    pub uses: Vec<&'a Use<'a>>,
+    /// In a cross build, whether it is the target's Python; that one need not be the host's.
+    pub is_target: bool,
+}
+
+/// Groups, and the uses in them, come in the order of the evidence.
+pub fn by_installation<'a>(uses: &'a [Use<'a>], is_cross: bool) -> Vec<Group<'a>> {
+    let mut core: Vec<_> = uses.iter().filter(|it| it.claim.part.is_core()).collect();
+    // Vague evidence agrees with much, so it is placed after the evidence that tells groups apart.
+    core.sort_by_key(|it| {
+        (it.python.abi.version.is_none(), it.python.abi.patch.is_none(), it.python.base.is_none())
+    });
+    let mut groups: Vec<Group> = Vec::new();
+    for it in core {
+        let is_target = is_cross && it.claim.part != Part::Interpreter;
+        let fits = |group: &&mut Group| {
+            group.is_target == is_target && group.python.same_installation(&it.python)
+        };
+        let is_kin = |other: &&Use| {
+            other.claim.consumer == it.claim.consumer || other.claim.value == it.claim.value
+        };
+        match groups
+            .iter_mut()
+            .filter(fits)
+            .min_by_key(|group| !group.uses.iter().take(16).any(is_kin))
+        {
+            Some(group) => {
+                group.python.learn(&it.python);
+                group.uses.push(it);
+            }
+            None => groups.push(Group { python: it.python.clone(), uses: vec![it], is_target }),
+        }
+    }
+    // The uses lie in one slice, so their addresses are in its order.
+    groups.iter_mut().for_each(|group| group.uses.sort_by_key(|it| std::ptr::from_ref(*it)));
+    groups.sort_by_key(|group| group.uses.first().map(|it| std::ptr::from_ref(*it)));
+    groups
+}
+
+impl Group<'_> {
+    /// Each with what the others tell of the installation.
+    pub fn interpreters(&self) -> impl Iterator<Item = Python> {
+        let mut seen = HashSet::new();
+        let uses = self
+            .uses
+            .iter()
+            .filter(move |it| it.claim.part == Part::Interpreter && seen.insert(&it.claim.value));
+        uses.map(|it| {
+            let mut python = it.python.clone();
+            python.learn(&self.python);
+            python
+        })
+    }
+
+    pub fn row(&self) -> Row {
+        let mut places =
+            distinct(self.interpreters().filter_map(|it| it.location().map(str::to_owned)));
+        if places.is_empty() {
+            let mut paths =
+                self.uses.iter().map(|it| &it.claim.value).filter(|it| layout::is_absolute(it));
+            places.extend(self.python.base.as_ref().or(paths.next()).cloned());
+        }
+        let evidence = |it: &&Use| Evidence {
+            consumer: it.claim.who(),
+            uses: it.claim.part.to_string(),
+            value: it.claim.value.clone(),
+            source: format!("{}:{}", it.claim.place.file, it.claim.place.line),
+        };
+        Row {
+            python: format!("{}{}", self.python.abi, if self.is_target { " (target)" } else { "" }),
+            location: listed(&places),
+            users: self.users().join(", "),
+            claims: self.uses.iter().map(evidence).collect(),
+        }
+    }
+
+    fn users(&self) -> Vec<String> {
+        let is_built =
+            |it: &&&Use| matches!(it.claim.consumer, Consumer::Target(_) | Consumer::Module(_));
+        let (built, others): (Vec<&&Use>, Vec<&&Use>) = self.uses.iter().partition(is_built);
+        let interpreters = others.iter().filter(|it| it.claim.part == Part::Interpreter);
+        let whole: HashSet<_> = interpreters.map(|it| it.claim.who()).collect();
+        let name = |it: &&&Use| match (&it.claim.consumer, it.claim.who()) {
+            (Consumer::Search("Python3" | "Python"), who) if !whole.contains(&who) => {
+                format!("the {} of {who}", it.claim.part)
+            }
+            (Consumer::Line(_), who) if it.claim.part == Part::Suffix => {
+                format!("{who} {}", it.claim.value)
+            }
+            (Consumer::Line(_), who) if it.claim.part != Part::Interpreter => {
+                format!("the {} in {who}", it.claim.part)
+            }
+            (_, who) => who,
+        };
+        let mut users = distinct(others.iter().map(name));
+        if users.len() > 8 {
+            users = vec![listed(&users)];
+        }
+        for part in [Part::Interpreter, Part::Headers, Part::Library, Part::Suffix] {
+            let of_part = |is_module| {
+                let uses = built.iter().filter(|it| {
+                    it.claim.part == part
+                        && matches!(it.claim.consumer, Consumer::Module(_)) == is_module
+                });
+                distinct(uses.map(|it| it.claim.who()))
+            };
+            // A target and the module built from it are one user.
+            let names = Some(of_part(false))
+                .filter(|names| !names.is_empty())
+                .unwrap_or_else(|| of_part(true));
+            match names.as_slice() {
+                [] => {}
+                [only] => users.push(format!("the {part} of {only}")),
+                many => users.push(format!("the {part} of {} targets", many.len())),
+            }
+        }
+        users
+    }
+}

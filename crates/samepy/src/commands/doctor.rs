@@ -1,0 +1,80 @@
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use samepy_doctor::{Doctor, Options, RULES};
+use samepy_python::Host;
+use samepy_report::Finding;
+
+use crate::output::{self, Format};
+
+/// Say which Pythons a build, a configure log, a module or a wheel uses, and how to mend it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  samepy doctor build                     Does this build use one Python?
+  samepy doctor build --python .venv      Is it the one that I want?
+  samepy doctor build --trace             Where is each search made?
+  pip install -v . 2>&1 | samepy doctor - Judge a log
+  samepy doctor dist/*.whl --python 3.12  Do these wheels suit Python 3.12?")]
+pub struct Args {
+    /// A build directory, CMakeCache.txt, configure log (`-` for standard input), module or wheel
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The Python that was wanted: an executable, a prefix, a venv, a version or a range
+    #[arg(long, value_name = "REQ")]
+    python: Option<String>,
+    /// Start no interpreter, and judge from the files alone
+    #[arg(long)]
+    no_run: bool,
+    /// Configure again in a scratch directory, to name the line of each search and execute_process
+    #[arg(long, conflicts_with = "no_run")]
+    trace: bool,
+    /// List every piece of evidence
+    #[arg(short, long)]
+    verbose: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let host = Host::current()?;
+        let options =
+            Options { python: self.python.as_deref(), no_run: self.no_run, trace: self.trace };
+        let doctor = Doctor::new(&host, options)?;
+        let (mut reports, mut refused) = (Vec::new(), false);
+        for path in &self.paths {
+            match doctor.examine(path) {
+                Ok(more) => reports.extend(more),
+                // The other inputs still get their verdicts.
+                Err(error) => {
+                    anstream::eprintln!("error: {error}");
+                    refused = true;
+                }
+            }
+        }
+        let findings: Vec<_> = reports.iter().flat_map(|report| report.findings.clone()).collect();
+        let mut out = anstream::stdout();
+        match self.format {
+            _ if reports.is_empty() => {}
+            Format::Text => {
+                for report in &reports {
+                    writeln!(out, "{}", report.overview(self.verbose).join("\n"))?;
+                    if !report.findings.is_empty() {
+                        write!(out, "\n{}", samepy_report::render::text(&report.findings))?;
+                    }
+                }
+                if let Some(summary) = samepy_report::render::summary(&findings) {
+                    writeln!(out, "Found {summary}.")?;
+                }
+            }
+            Format::Json => {
+                let mut json: serde_json::Value = samepy_report::render::json(&findings).parse()?;
+                json["inputs"] = serde_json::to_value(&reports)?;
+                writeln!(out, "{json:#}")?;
+            }
+            format => drop(output::report(&findings, format, RULES)?),
+        }
+        Ok(ExitCode::from(if refused { 2 } else { u8::from(findings.iter().any(Finding::fails)) }))
+    }
+}

@@ -1,0 +1,186 @@
+"""`samepy doctor` on the trees of tests/cases, built with plain CMake as each `setup` says."""
+
+import json
+import os
+
+import lab
+import pytest
+from support import CASES, SAMEPY
+
+A, B = lab.python("3.9"), lab.python("3.12")
+PYBIND11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11/share/cmake/pybind11"
+GENERATORS = {"3.22": "Unix Makefiles", "3.31": "Ninja", "4.5": "Ninja"}
+CMAKES = [pytest.param(v, marks=pytest.mark.exhaustive) for v in ("3.22", "3.31")] + ["4.5"]
+
+
+def configure(box, *arguments, **options):
+    return box.run("cmake", "-S", "src", "-B", "build", *arguments, **options)
+
+
+def faults(box, *arguments, **options):
+    """The errors and warnings, by rule. The exit status must agree with them."""
+    result = box.samepy("doctor", *arguments, "--format", "json", status=None, **options)
+    assert result.returncode in (0, 1), result.output
+    findings = [f for f in json.loads(result.stdout)["findings"] if f["severity"] != "note"]
+    assert result.returncode == bool(findings)
+    return {f["rule"]: "\n".join([f["message"], *f.get("details", [])]) for f in findings}
+
+
+def mend(box, text, **options):
+    """Run the printed fix, as a user would."""
+    (fix,) = [line[4:] for line in text.splitlines() if line.startswith("fix:")]
+    path = f"{box.env['PATH']}{os.pathsep}{SAMEPY.parent}"
+    box.run("sh", "-c", fix, env={"PATH": path, **options.get("env", {})})
+
+
+def flag(name, value=A):
+    return lambda box: configure(box, f"-D{name}={value}")
+
+
+def venv_first(box, *arguments):
+    venv = box.venv(python="3.9")
+    box.env["PATH"] = f"{venv}/bin:{box.env['PATH']}"
+    configure(box, *arguments)
+    return venv
+
+
+def legacy_libs(box):
+    configure(box, f"-DPYTHON_EXECUTABLE={A}", f"-DCMAKE_PREFIX_PATH={B.parent.parent}")
+
+
+def sub_build(box):
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    box.run("cmake", "--build", "build")
+
+
+def preset(box):
+    env = {"WANTED_PYTHON_PREFIX": A.parent.parent}
+    configure(box, "--preset", "dev", env=env)
+
+
+def pybind11_first(box):
+    python = lab.venv("3.9") / "bin/python"
+    configure(box, f"-DPython3_EXECUTABLE={python}", f"-Dpybind11_DIR={PYBIND11}")
+
+
+def shims(box):
+    for name, python in (("python3", A), ("python3.12", B)):
+        box.write(f"pyenv/shims/{name}", f'#!/bin/sh\nexec "{python}" "$@"\n', executable=True)
+    box.env["PATH"] = f"{box.root}/pyenv/shims:{box.env['PATH']}"
+    configure(box)
+
+
+def new_venv(box):
+    configure(box, env={"VIRTUAL_ENV": box.venv("old")})
+    box.env["VIRTUAL_ENV"] = str(box.venv("new", "3.9"))
+    configure(box)
+
+
+def virtualenv_only(box):
+    box.env["VIRTUAL_ENV"] = str(box.root / "venv")
+    venv_first(box, "-DPython3_FIND_VIRTUALENV=ONLY")
+
+
+def free_threaded(box):
+    box.env["PATH"] = f"{lab.python('3.14t').parent}:{box.env['PATH']}"
+    configure(box)
+    return lab.python("3.14t")
+
+
+# The set-up returns what to pass as --python, if only the user knows what was wanted.
+CHOICES = {
+    "cmp0094-highest-version-wins": (venv_first, "wrong-python", "CMP0094"),
+    "development-without-interpreter": (
+        flag("Python3_EXECUTABLE"),
+        "mixed-pythons",
+        "without the Interpreter component",
+    ),
+    "docs-and-ci-pass-ignored-name": (
+        flag("PYTHON3_EXECUTABLE:FILEPATH"),
+        "ignored-request",
+        "only PYTHON3_EXECUTABLE was passed",
+    ),
+    "externalproject-not-forwarded": (sub_build, "mixed-pythons", "not forwarded to the sub-build"),
+    "free-threaded-skipped": (free_threaded, "wrong-python", "passes over a free-threaded"),
+    "hint-for-one-module-only": (preset, "mixed-pythons", "it reads Python_ROOT_DIR"),
+    "legacy-libs-before-interp": (legacy_libs, "mixed-pythons", "FindPythonLibs ignores"),
+    "modern-and-legacy-diverge": (
+        flag("Python3_EXECUTABLE"),
+        "mixed-pythons",
+        "FindPythonInterp does not read it",
+    ),
+    "pybind11-before-findpython": (pybind11_first, "mixed-pythons", "pybind11 was loaded before"),
+    "pyenv-shim-picks-other-version": (shims, "python-shim", "took the shim"),
+    "python3-and-python-diverge": (
+        flag("Python3_EXECUTABLE"),
+        "mixed-pythons",
+        "only Python3_EXECUTABLE was passed, and FindPython does not read it",
+    ),
+    "setup-py-passes-legacy-name": (
+        lambda box: box.run(A, "src/setup.py", "build"),
+        "ignored-request",
+        "only PYTHON_EXECUTABLE was passed",
+    ),
+    "stale-cache-new-venv": (new_venv, "wrong-python", "the cache is stale"),
+    "virtualenv-only-for-one-module": (virtualenv_only, "mixed-pythons", "Python_FIND_VIRTUALENV"),
+}
+OTHERS = {
+    "abi3-name-without-limited-api": ("outside-stable-abi", "PyUnicode_FromUnicode"),
+    "cross-build-empty-soabi": ("bad-suffix", "Python3_SOABI is empty"),
+    "module-links-libpython": ("links-libpython", "libpython3.9.so"),
+}
+
+
+def prepare(box, name, cmake):
+    box.use(cmake, first=[B.parent])
+    box.env["CMAKE_GENERATOR"] = GENERATORS[cmake]
+    box.case(name)
+
+
+def test_every_case_for_doctor_is_here():
+    cases = CASES.glob("faulty/*/case.toml")
+    named = {case.parent.name for case in cases if '"doctor"' in case.read_text()}
+    assert named == {*CHOICES, *OTHERS}
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("name", CHOICES)
+def test_a_wrong_choice_gets_its_cause_and_a_command_that_mends_it(box, name, cmake):
+    if name == "free-threaded-skipped":
+        cmake = "4.5"
+    prepare(box, f"faulty/{name}", cmake)
+    set_up, rule, cause = CHOICES[name]
+    wanted = set_up(box)
+    python = ["--python", wanted] if isinstance(wanted, os.PathLike) else []
+    found = faults(box, "build", *python)
+    assert list(found) == [rule]
+    assert cause in found[rule]
+    mend(box, found[rule])
+    assert faults(box, "build", "--python", wanted if python else "3.9") == {}
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("name", OTHERS)
+def test_a_fault_of_the_project_is_named(box, name, cmake):
+    prepare(box, f"faulty/{name}", cmake)
+    arguments = [f"-DPython3_EXECUTABLE={A}"]
+    if name.startswith("cross"):
+        headers = A.parent.parent / "include/python3.9"
+        arguments += ["-DCMAKE_TOOLCHAIN_FILE=toolchain.cmake", f"-DPython3_INCLUDE_DIR={headers}"]
+    configure(box, *arguments)
+    box.run("cmake", "--build", "build")
+    rule, detail = OTHERS[name]
+    found = faults(box, "build")
+    assert list(found) == [rule]
+    assert detail in found[rule]
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("name", sorted(case.name for case in (CASES / "correct").iterdir()))
+def test_a_correct_tree_is_clean(box, name, cmake):
+    prepare(box, f"correct/{name}", cmake)
+    python = lab.venv("3.9") / "bin/python"
+    flags = [f"-DPYTHON_EXECUTABLE={python}", f"-Dpybind11_DIR={PYBIND11}"]
+    configure(box, *(flags if "pybind11" in name else []))
+    for mode in ([], ["--no-run"], ["--trace"]):
+        assert faults(box, "build", *mode) == {}

@@ -1,0 +1,166 @@
+"""`samepy doctor` on other build directories: each kind of fault, and its sound twin."""
+
+import shutil
+
+import lab
+import pytest
+from test_doctor_build import PYBIND11, A, B, configure, faults, mend
+
+BOTH = "find_package(Python3 REQUIRED)\nfind_package(Python REQUIRED)\n"
+MODULE = """
+find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+Python3_add_library(hello MODULE WITH_SOABI hello.c)
+"""
+
+
+def project(box, body, languages="NONE"):
+    head = f"cmake_minimum_required(VERSION 3.18)\nproject(demo {languages})\n"
+    box.write("src/CMakeLists.txt", head + body)
+    shutil.copy(lab.ROOT / "examples/c/hello.c", box.root / "src")
+
+
+def snapshot(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("mode", [[], ["--no-run"]])
+@pytest.mark.parametrize("copies", [[], ["--copies"]])
+def test_a_venv_and_its_base_are_one_python(box, mode, copies):
+    project(box, BOTH)
+    venv = box.venv("my venv é", "3.9", *copies)
+    configure(box, f"-DPython3_EXECUTABLE={venv}/bin/python", f"-DPython_EXECUTABLE={A}")
+    assert faults(box, "build", *mode) == {}
+
+
+@pytest.mark.parametrize("mode", [[], ["--no-run"]])
+def test_another_copy_of_the_same_version_is_a_mix(box, mode):
+    headers = box.root / "other copy/include/python3.9"
+    shutil.copytree(A.parent.parent / "include/python3.9", headers)
+    project(box, f'{MODULE}target_include_directories(hello PRIVATE "{headers}")', "C")
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    assert "other copy" in faults(box, "build", *mode)["mixed-pythons"]
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles", "Ninja Multi-Config"])
+def test_commands_and_tests_are_read(box, generator):
+    box.use("3.18")
+    body = f"""
+        find_package(Python3 REQUIRED)
+        add_custom_target(generate COMMAND "{B}" -V)
+        add_custom_target(bare COMMAND python3 -V)
+        enable_testing()
+        add_test(NAME smoke COMMAND "{lab.python("3.6")}" -V)
+    """
+    project(box, body)
+    configure(box, "-G", generator, f"-DPython3_EXECUTABLE={A}")
+    found = faults(box, "build")
+    assert "uses 3 Pythons" in found["mixed-pythons"]
+    assert "the interpreter of `generate" in found["mixed-pythons"]
+    assert "`bare" in found["unpinned-command"]
+
+
+def test_a_recreated_or_deleted_venv_is_stale(box):
+    project(box, MODULE, "C")
+    venv = box.venv(python="3.9")
+    configure(box, f"-DPython3_EXECUTABLE={venv}/bin/python")
+    box.run("ninja", "-C", "build")
+    shutil.rmtree(venv)
+    assert "no longer exists" in faults(box, "build")["stale-cache"]
+    box.venv(python="3.12")
+    found = faults(box, "build")
+    assert list(found) == ["stale-cache"]
+    assert "is now CPython 3.12" in found["stale-cache"]
+    mend(box, found["stale-cache"])
+    assert faults(box, "build", "--python", venv) == {}
+    assert "leftover-module" in box.samepy("doctor", "build").stdout
+
+
+def test_packages_and_tools_of_another_environment(box):
+    body = """
+        find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+        find_package(pybind11 CONFIG REQUIRED)
+        find_program(F2PY f2py)
+    """
+    project(box, body, "CXX")
+    old, new = lab.venv("3.9"), lab.venv("3.12")
+    box.use(first=[old / "bin"])
+    configure(box, f"-DPython3_EXECUTABLE={old}/bin/python", f"-Dpybind11_DIR={PYBIND11}")
+    assert faults(box, "build") == faults(box, "build", "--no-run") == {}
+    shutil.rmtree(box.root / "build")
+    numpy = old / "lib/python3.9/site-packages/numpy/core/include"
+    flags = [f"-Dpybind11_DIR={PYBIND11}", f"-DPython3_NumPy_INCLUDE_DIR={numpy}"]
+    configure(box, f"-DPython3_EXECUTABLE={new}/bin/python", *flags)
+    findings = box.json("doctor", "build", status=1)["findings"]
+    assert sorted(f["message"].split()[0] for f in findings) == ["NumPy", "f2py", "pybind11"]
+    for finding in findings:
+        mend(box, "\n".join(finding["details"]))
+    assert faults(box, "build") == {}
+
+
+def test_a_request_that_is_not_absolute_or_names_another_venv(box):
+    project(box, "find_package(Python3 REQUIRED)")
+    box.use(first=[B.parent, A.parent])
+    configure(box, "-DPython3_EXECUTABLE=python3.9")
+    assert "not an absolute path" in faults(box, "build")["ignored-request"]
+    configure(box, "-UPython3_EXECUTABLE", f"-DPYTHON_EXECUTABLE={B}")
+    assert faults(box, "build") == {}
+    configure(box, f"-DPYTHON_EXECUTABLE={box.venv()}/bin/python")
+    assert list(faults(box, "build")) == ["ignored-request"]
+
+
+def test_a_cache_of_another_machine_is_judged_by_its_text(box):
+    project(box, BOTH)
+    ran = box.root / "ran"
+    wrapper = box.write("x/bin/python", f'#!/bin/sh\n: > {ran}\nexec {A} "$@"\n', executable=True)
+    configure(box, f"-DPython3_EXECUTABLE={wrapper}", f"-DPython_EXECUTABLE={B}")
+    ran.unlink()
+    assert list(faults(box, "build", "--no-run")) == ["mixed-pythons"]
+    text = (box.root / "build/CMakeCache.txt").read_text()
+    text = text.replace(f"{box.root}/build", "/home/b").replace(f"{box.root}/src", "/home/s")
+    (box.root / "sent.txt").write_text(text, encoding="utf-16", newline="\r\n")
+    assert list(faults(box, "sent.txt")) == list(faults(box, "-", input=text)) == ["mixed-pythons"]
+    assert not ran.exists()
+    box.write("cut.txt", text[: len(text) // 2])
+    assert "truncated" in box.samepy("doctor", "cut.txt", status=2).stderr
+
+
+def test_trace_names_each_search_and_process_and_changes_nothing(box):
+    body = f"""find_package(Python3 REQUIRED)
+        execute_process(COMMAND "{B}" -V)
+        execute_process(COMMAND "${{PYTHON_EXECUTABLE}}" -c pass)
+        execute_process(COMMAND "${{CMAKE_COMMAND}}" -E touch "${{CMAKE_BINARY_DIR}}/made")
+    """
+    project(box, body)
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    before = snapshot(box.root / "build")
+    assert faults(box, "build") == {}
+    findings = box.json("doctor", "build", "--trace", status=1)["findings"]
+    assert {(f["rule"], f.get("file"), f.get("line")) for f in findings} == {
+        ("mixed-pythons", None, None),
+        ("traced-call", "src/CMakeLists.txt", 3),
+        ("traced-call", "src/CMakeLists.txt", 4),
+        ("unpinned-command", "src/CMakeLists.txt", 5),
+    }
+    assert snapshot(box.root / "build") == before
+
+
+def test_a_pinned_build_is_clean_and_survives_a_trace(box):
+    project(box, f"{MODULE}{BOTH}add_custom_target(bare ALL COMMAND python3 -V)", "C")
+    box.samepy("cmake", "--python", A, "-S", "src", "-B", "build")
+    box.run("ninja", "-C", "build")
+    before = snapshot(box.root / "build")
+    assert faults(box, "build", "--trace") == {}
+    assert list(faults(box, "build", "--python", B)) == ["wrong-python"]
+    assert snapshot(box.root / "build") == before
+
+
+def test_what_is_not_there_is_said(box):
+    project(box, "")
+    configure(box)
+    assert "build: no sign of Python" in box.samepy("doctor", "build").stdout
+    assert "samepy check" in box.samepy("doctor", "src", status=2).stderr
+    assert "samepy doctor ./build" in box.samepy("doctor", ".", status=2).stderr
+    assert "nowhere" in box.samepy("doctor", "nowhere", status=2).stderr
+    box.case("faulty/externalproject-not-forwarded", "outer")
+    box.run("cmake", "-S", "outer", "-B", "unbuilt")
+    assert "not seen: the sub-build `inner`" in box.samepy("doctor", "unbuilt").stdout
