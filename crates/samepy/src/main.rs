@@ -1,6 +1,7 @@
 //! The `samepy` command: arguments, printing and exit status. The logic is in the other crates.
 
 mod commands;
+mod config;
 mod output;
 
 use std::io;

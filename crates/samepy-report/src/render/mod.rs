@@ -1,12 +1,14 @@
 //! One renderer a format. Each returns whole lines; `text` has ANSI colours for the caller to strip.
 
 mod concise;
+mod fixes;
 mod github;
 mod json;
 mod sarif;
 mod text;
 
 pub use concise::concise;
+pub use fixes::fixes;
 pub use github::github;
 pub use json::json;
 pub use sarif::sarif;

@@ -1,8 +1,10 @@
 //! One file a subcommand. Each has an `Args` whose `run` returns the exit status; an `Err` is status 2.
 
+mod check;
 mod completions;
 mod doctor;
 mod init;
+mod rule;
 
 use std::process::ExitCode;
 
@@ -17,7 +19,9 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Doctor(doctor::Args),
+    Check(check::Args),
     Init(init::Args),
+    Rule(rule::Args),
     Completions(completions::Args),
 }
 
@@ -25,7 +29,9 @@ impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
             Command::Doctor(args) => args.run(),
+            Command::Check(args) => args.run(),
             Command::Init(args) => args.run(),
+            Command::Rule(args) => args.run(),
             Command::Completions(args) => args.run(),
         }
     }

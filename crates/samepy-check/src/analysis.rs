@@ -1,0 +1,117 @@
+//! Running the rules over a tree, and putting their diagnostics in users' terms.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use samepy_report::{Edit, Finding, Fix, Place, Severity, display_path};
+
+use crate::mend::Change;
+use crate::rules::{Diagnostic, RULES, unreadable};
+use crate::tree::{Span, Tree};
+use crate::{Options, model, suppress};
+
+/// A tree, and the paths in it that were asked about.
+pub struct Scope<'a> {
+    pub tree: Tree,
+    pub named: Vec<PathBuf>,
+    pub options: &'a Options,
+}
+
+impl Scope<'_> {
+    /// The findings, rule by rule in the registry's order.
+    pub fn findings(&self) -> Vec<Finding> {
+        let projects = model::projects(&self.tree);
+        let mut findings = Vec::new();
+        let mut edits = SharedEdits::default();
+        for rule in RULES.iter().filter(|rule| self.options.rules.contains(&rule.doc.name)) {
+            let name = rule.doc.name;
+            let mut report = Vec::new();
+            projects.iter().for_each(|project| (rule.check)(project, &mut report));
+            if name == unreadable::RULE.doc.name {
+                report.extend(unreadable::syntax_errors(&self.tree, &projects));
+                findings.extend(self.unreadable_files());
+            }
+            // Code that runs many times is reported once, at its worst.
+            report.sort_by_key(|it| (it.span, std::cmp::Reverse(it.severity)));
+            let mut seen = FxHashSet::default();
+            let wanted =
+                report.iter().filter(|it| self.is_wanted(it.span, name) && seen.insert(it.span));
+            findings.extend(wanted.map(|diagnostic| self.finding(name, diagnostic, &mut edits)));
+            edits.clear();
+        }
+        findings
+    }
+
+    fn is_named(&self, path: &Path) -> bool {
+        self.named.iter().any(|named| path.starts_with(named))
+    }
+
+    fn is_wanted(&self, span: Span, rule: &str) -> bool {
+        let source = self.tree.source(span.file);
+        !source.foreign
+            && (self.is_named(&source.real) || self.is_named(&self.tree.absolute(span.file)))
+            && !suppress::covers(&self.tree, span, rule)
+    }
+
+    fn unreadable_files(&self) -> impl Iterator<Item = Finding> {
+        self.tree.unreadable.iter().filter(|it| self.is_named(&it.path)).map(|file| {
+            let severity = if file.matters { Severity::Warning } else { Severity::Note };
+            let place =
+                Place::whole_file(display_path(&file.path, &self.options.working_directory));
+            Finding::new(unreadable::RULE.doc.name, severity, &file.reason).at(place)
+        })
+    }
+
+    fn place(&self, span: Span) -> Place {
+        let file = display_path(&self.tree.absolute(span.file), &self.options.working_directory);
+        Place::new(file, &self.tree.source(span.file).bytes, span.range())
+    }
+
+    fn finding(
+        &self,
+        rule: &'static str,
+        diagnostic: &Diagnostic,
+        edits: &mut SharedEdits,
+    ) -> Finding {
+        // An unknown part of a value is a control character, which people should not see.
+        let message = diagnostic.message.replace(char::is_control, "…");
+        let mut finding =
+            Finding::new(rule, diagnostic.severity, message).at(self.place(diagnostic.span));
+        for (span, message) in &diagnostic.labels {
+            finding = finding.label(self.place(*span), message);
+        }
+        finding.help = diagnostic.help.clone();
+        finding.fix = diagnostic.repair.as_ref().and_then(|repair| {
+            let shared = edits
+                .entry(Rc::as_ptr(&repair.changes))
+                .or_insert_with(|| self.edits(&repair.changes));
+            Some(Fix {
+                description: repair.description.clone(),
+                safety: repair.safety.clone(),
+                edits: shared.clone()?,
+            })
+        });
+        finding
+    }
+
+    /// `None` if they would change a file that is not the project's own, or that does not parse.
+    fn edits(&self, changes: &[Change]) -> Option<Arc<[Edit]>> {
+        let edit = |change: &Change| {
+            let source = self.tree.source(change.span.file);
+            let is_broken = source.kind == crate::tree::Kind::Cmake
+                && !source.script.errors.is_empty()
+                && self.tree.site(change.span).is_some();
+            (!source.foreign && !is_broken).then(|| Edit {
+                file: source.real.clone(),
+                range: change.span.range(),
+                text: change.text.clone(),
+            })
+        };
+        changes.iter().map(edit).collect::<Option<Arc<_>>>().filter(|edits| !edits.is_empty())
+    }
+}
+
+/// A migration is the fix of many findings, and is converted once.
+type SharedEdits = FxHashMap<*const [Change], Option<Arc<[Edit]>>>;

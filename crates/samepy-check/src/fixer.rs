@@ -1,0 +1,165 @@
+//! Making fixes in memory, a rule at a time, until none is left.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use samepy_report::{Edit, Finding, Safety, Severity, apply};
+
+use crate::analysis::Scope;
+use crate::tree::FileId;
+
+/// No real tree needs a tenth of this; it keeps two fixes from undoing each other for ever.
+const MAX_PASSES: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fixing {
+    None,
+    Safe,
+    All,
+}
+
+/// A file's content before and after.
+#[derive(Debug)]
+pub struct Rewrite {
+    pub path: PathBuf,
+    pub old: Vec<u8>,
+    pub new: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    /// What is left.
+    pub findings: Vec<Finding>,
+    /// Each has the place that it had when its fix was made.
+    pub fixed: Vec<Finding>,
+    pub rewrites: Vec<Rewrite>,
+}
+
+pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
+    let first = scope.findings();
+    if fixing == Fixing::None {
+        return Outcome { findings: first, ..Outcome::default() };
+    }
+    let mut withheld = FxHashSet::default();
+    loop {
+        let mut attempt =
+            Attempt { scope, originals: BTreeMap::new(), fixed: Vec::new(), culprit: None };
+        let mut findings = attempt.converge(first.clone(), fixing, &withheld);
+        match attempt.culprit.filter(|_| is_worse(&first, &findings)) {
+            Some(rule) => {
+                withheld.insert(rule);
+                attempt.undo();
+            }
+            None => {
+                findings.iter_mut().filter(|it| withheld.contains(it.rule)).for_each(withdraw_fix);
+                return attempt.finish(findings);
+            }
+        }
+    }
+}
+
+fn withdraw_fix(finding: &mut Finding) {
+    if finding.fix.take().is_some() {
+        finding.help =
+            Some("mend this by hand: the automatic fix would leave a new error behind".to_owned());
+    }
+}
+
+/// Whether some rule has more errors now than it had findings before.
+fn is_worse(before: &[Finding], after: &[Finding]) -> bool {
+    let mut allowed: FxHashMap<_, isize> = FxHashMap::default();
+    before.iter().for_each(|it| *allowed.entry(it.rule).or_default() += 1);
+    let is_grave = |it: &&Finding| {
+        it.severity == Severity::Error || it.rule == crate::rules::unreadable::RULE.doc.name
+    };
+    after.iter().filter(is_grave).for_each(|it| *allowed.entry(it.rule).or_default() -= 1);
+    allowed.values().any(|&left| left < 0)
+}
+
+struct Attempt<'s, 'a> {
+    scope: &'s mut Scope<'a>,
+    originals: BTreeMap<FileId, Vec<u8>>,
+    fixed: Vec<Finding>,
+    /// The rule whose fixes first brought a new error.
+    culprit: Option<&'static str>,
+}
+
+impl Attempt<'_, '_> {
+    fn converge(
+        &mut self,
+        mut findings: Vec<Finding>,
+        fixing: Fixing,
+        withheld: &FxHashSet<&str>,
+    ) -> Vec<Finding> {
+        let is_allowed = |finding: &&Finding| {
+            let fix = finding.fix.as_ref().filter(|_| !withheld.contains(finding.rule));
+            fix.is_some_and(|fix| fixing == Fixing::All || fix.safety == Safety::Safe)
+        };
+        for _ in 0..MAX_PASSES {
+            let Some(rule) = findings.iter().find(is_allowed).map(|it| it.rule) else { break };
+            if !self.apply(findings.iter().filter(is_allowed).filter(|it| it.rule == rule)) {
+                break;
+            }
+            let next = self.scope.findings();
+            self.culprit = self.culprit.or(is_worse(&findings, &next).then_some(rule));
+            findings = next;
+        }
+        findings
+    }
+
+    /// Makes each fix that does not collide with an earlier one. Returns whether anything changed.
+    fn apply<'f>(&mut self, findings: impl Iterator<Item = &'f Finding>) -> bool {
+        let mut by_file: FxHashMap<&PathBuf, Vec<&Edit>> = FxHashMap::default();
+        let mut accepted: FxHashSet<&Edit> = FxHashSet::default();
+        for (finding, fix) in findings.filter_map(|it| Some((it, it.fix.as_ref()?))) {
+            let new: Vec<_> = fix.edits.iter().filter(|edit| !accepted.contains(edit)).collect();
+            let collides = |edit: &&Edit| {
+                by_file.get(&edit.file).is_some_and(|all| all.iter().any(|it| it.overlaps(edit)))
+            };
+            if new.iter().any(collides) {
+                continue;
+            }
+            for edit in new.into_iter().filter(|&edit| accepted.insert(edit)) {
+                by_file.entry(&edit.file).or_default().push(edit);
+            }
+            self.fixed.push(finding.clone());
+        }
+        let tree = &mut self.scope.tree;
+        let edited = tree
+            .sources()
+            .filter_map(|(file, source)| Some((file, source, by_file.get(&source.real)?)));
+        let results = edited.map(|(file, source, edits)| {
+            Some((file, apply(&source.bytes, edits.iter().copied())?))
+        });
+        let results: Vec<_> = results.collect::<Option<_>>().unwrap_or_default();
+        let changed = !results.is_empty();
+        for (file, bytes) in results {
+            self.originals.entry(file).or_insert_with(|| tree.source(file).bytes.clone());
+            tree.source_mut(file).set_bytes(bytes);
+        }
+        changed
+    }
+
+    fn undo(self) {
+        for (file, bytes) in self.originals {
+            self.scope.tree.source_mut(file).set_bytes(bytes);
+        }
+    }
+
+    fn finish(self, findings: Vec<Finding>) -> Outcome {
+        let rewrite = |(file, old)| {
+            let source = self.scope.tree.source(file);
+            (source.bytes != old).then(|| Rewrite {
+                path: source.real.clone(),
+                old,
+                new: source.bytes.clone(),
+            })
+        };
+        Outcome {
+            findings,
+            rewrites: self.originals.into_iter().filter_map(rewrite).collect(),
+            fixed: self.fixed,
+        }
+    }
+}

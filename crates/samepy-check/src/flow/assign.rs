@@ -1,0 +1,174 @@
+//! Commands that write variables.
+
+use super::Interpreter;
+use super::value::{self, UNKNOWN, Value};
+use crate::model::{Doubt, Reach, Use, Word, Write};
+use crate::name::Name;
+use crate::tree::Site;
+
+/// These take variables by name, and change none.
+const READERS: [&str; 6] = [
+    "message",
+    "mark_as_advanced",
+    "find_package_handle_standard_args",
+    "cmake_print_variables",
+    "add_feature_info",
+    "set_property",
+];
+
+fn list_of(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(";")
+}
+
+impl Interpreter<'_> {
+    fn write(&mut self, site: Site, target: &Word, reach: Reach, value: Option<Value>) {
+        let text = &target.text;
+        if let Some(name) = Name::parse(text) {
+            let write = Write {
+                span: self.where_written(target.span, text),
+                at: self.point(site),
+                text: text.clone(),
+                name,
+                reach,
+                versions: self.versions,
+                value: value.as_ref().map(|value| value.text.clone()),
+            };
+            self.project.writes.push(write);
+        } else if !value::is_known(text) && may_be_python(text) {
+            self.raise_doubt(Doubt::Anything);
+        }
+        match reach {
+            Reach::Scope => self.variables.set(text, value),
+            Reach::Parent => self.variables.set_in_parent(text, value),
+            Reach::CacheDefault => {
+                // Users may have set it, but a default that names a folder is the best guess there is.
+                let value = value.map(|value| Value { maybe: true, ..value });
+                self.variables.set_cached(text, self.variables.cached(text).cloned().or(value));
+            }
+            Reach::Cache => {
+                if value.is_some() && self.variables.normal(text).is_some() {
+                    self.variables
+                        .set(text, Value::join(value.as_ref(), self.variables.normal(text)));
+                }
+                self.variables.set_cached(text, value);
+            }
+        }
+    }
+
+    pub(super) fn set(&mut self, site: Site, words: &[Word]) {
+        let Some((target, rest)) = words.split_first() else { return };
+        let has = |keyword| rest.iter().any(|word| word.text == keyword);
+        let (values, reach) =
+            match rest.iter().position(|it| it.text == "CACHE" || it.text == "PARENT_SCOPE") {
+                Some(end) if has("PARENT_SCOPE") => (&rest[..end], Reach::Parent),
+                Some(end) if has("FORCE") || has("INTERNAL") => (&rest[..end], Reach::Cache),
+                Some(end) => (&rest[..end], Reach::CacheDefault),
+                None => (rest, Reach::Scope),
+            };
+        // `set(list)` is how people start a list, so only Python's names count as unset by it.
+        let unsets =
+            values.is_empty() && reach == Reach::Scope && Name::parse(&target.text).is_some();
+        self.write(site, target, reach, (!unsets).then(|| Value::assigned(&list_of(values))));
+    }
+
+    pub(super) fn unset(&mut self, site: Site, words: &[Word]) {
+        let reach = match words.get(1).map(|word| word.text.as_str()) {
+            Some("CACHE") => Reach::Cache,
+            Some("PARENT_SCOPE") => Reach::Parent,
+            _ => Reach::Scope,
+        };
+        if let Some(target) = words.first() {
+            self.write(site, target, reach, None);
+        }
+    }
+
+    pub(super) fn option(&mut self, site: Site, words: &[Word]) {
+        if let Some(target) = words.first() {
+            self.write(site, target, Reach::CacheDefault, Some(Value::unknown()));
+        }
+    }
+
+    pub(super) fn list(&mut self, site: Site, words: &[Word]) {
+        let [operation, target, rest @ ..] = words else { return };
+        let old = self.variables.get(&target.text).map(|old| old.text.to_string());
+        let items = match (operation.text.as_str(), rest) {
+            ("APPEND", _) => [old, Some(list_of(rest))],
+            ("PREPEND", _) => [Some(list_of(rest)), old],
+            ("INSERT", [_, rest @ ..]) => [Some(list_of(rest)), old],
+            ("REMOVE_DUPLICATES", _) => return,
+            ("GET" | "LENGTH" | "FIND" | "JOIN" | "SUBLIST", [.., output]) => {
+                self.read(site, target.span, &target.text, Use::Value);
+                return self.write(site, output, Reach::Scope, Some(derived(words)));
+            }
+            _ => [Some(UNKNOWN.to_string()), old],
+        };
+        let items: Vec<_> = items.into_iter().flatten().filter(|it| !it.is_empty()).collect();
+        self.write(site, target, Reach::Scope, Some(Value::assigned(&items.join(";"))));
+    }
+
+    pub(super) fn string(&mut self, site: Site, words: &[Word]) {
+        let joined =
+            |words: &[Word]| words.iter().map(|word| word.text.as_str()).collect::<String>();
+        let (target, text) = match (words.first().map(|word| word.text.as_str()), words) {
+            (Some("TOUPPER"), [_, text, target]) => (target, text.text.to_uppercase()),
+            (Some("TOLOWER"), [_, text, target]) => (target, text.text.to_lowercase()),
+            (Some("CONCAT"), [_, target, rest @ ..]) => (target, joined(rest)),
+            (Some("APPEND"), [_, target, rest @ ..]) => {
+                let old = self.variables.get(&target.text).map_or("\x01", |old| &old.text);
+                (target, format!("{old}{}", joined(rest)))
+            }
+            _ => return self.write_outputs(site, "string", words),
+        };
+        self.write(site, target, Reach::Scope, Some(Value::assigned(&text)));
+    }
+
+    /// Of a command that is not modelled: any variable that it names may be its output.
+    pub(super) fn write_outputs(&mut self, site: Site, command: &str, words: &[Word]) {
+        if READERS.contains(&command)
+            || command.starts_with("target_")
+            || command.starts_with("add_")
+        {
+            return;
+        }
+        if let ("get_filename_component", [target, path, mode, ..]) = (command, words)
+            && path.text.starts_with(value::ROOT)
+        {
+            let text = match mode.text.as_str() {
+                "ABSOLUTE" | "REALPATH" => path.text.clone(),
+                "DIRECTORY" | "PATH" => format!("{}/..", path.text),
+                _ => UNKNOWN.to_string(),
+            };
+            return self.write(site, target, Reach::Scope, Some(Value::assigned(&text)));
+        }
+        let is_finder = command.starts_with("find_");
+        let is_derived = words.iter().any(|word| value::is_marked(&word.text));
+        for (index, word) in words.iter().enumerate() {
+            let follows_keyword = index > 0 && words[index - 1].text.ends_with("_VARIABLE");
+            let is_first = index == 0 && (is_finder || command.starts_with("get_"));
+            let is_output = (is_derived && (follows_keyword || is_first))
+                || Name::parse(&word.text).is_some()
+                || self
+                    .variables
+                    .get(&word.text)
+                    .is_some_and(|it| &*it.text != "\x01" && !it.searched);
+            if is_output && (index == 0 || !is_finder) {
+                let reach = if is_finder { Reach::Cache } else { Reach::Scope };
+                self.write(site, word, reach, Some(derived(words)));
+            }
+        }
+    }
+}
+
+/// An unknown value that remembers which families it was made from.
+fn derived(words: &[Word]) -> Value {
+    let marks = samepy_cmake::names::Family::ALL.map(value::mark);
+    let present =
+        marks.into_iter().filter(|&mark| words.iter().any(|word| word.text.contains(mark)));
+    Value::assigned(&present.chain([UNKNOWN]).collect::<String>())
+}
+
+/// Whether a computed name, such as `${prefix}_EXECUTABLE` or `PYTHON_${part}`, looks like Python's.
+fn may_be_python(text: &str) -> bool {
+    let known = text.replace(UNKNOWN, "");
+    ["python_", "python3_"].contains(&known.to_ascii_lowercase().as_str()) || known == "_EXECUTABLE"
+}

@@ -1,0 +1,225 @@
+//! Commands that lead to other files: `include`, `add_subdirectory` and `configure_file`.
+
+use super::packages::{self, Arrival};
+use super::value::{self, ROOT, UNKNOWN, Value};
+use super::{Body, Directory, Exit, Interpreter};
+use crate::model::{Doubt, Use, Word};
+use crate::tree::{self, FileId, Site, Span};
+
+impl Interpreter<'_> {
+    /// The tree paths that a word may name. A value that branches left open names several.
+    fn paths(&self, text: &str) -> impl Iterator<Item = String> {
+        text.split(';').filter_map(|item| tree_path(&self.directory.path, item))
+    }
+
+    pub(super) fn cmake_file_exists(&mut self, text: &str) -> Option<bool> {
+        let is_cmake = text.ends_with("/CMakeLists.txt") || text.ends_with(".cmake");
+        let path = tree_path("", text).filter(|_| is_cmake && text.starts_with(ROOT))?;
+        // What is missing here may be a submodule that others have.
+        let folder_name = tree::split(tree::split(&path).0).1;
+        match self.tree.file(&path) {
+            None if packages::is_bindings(folder_name) => None,
+            found => Some(found.is_some()),
+        }
+    }
+
+    fn set_text(&mut self, name: &str, text: &str) {
+        self.variables.set(name, Some(Value::assigned(text)));
+    }
+
+    pub(super) fn start_project(&mut self, words: &[Word]) {
+        let folder = format!("{ROOT}/{}", self.directory.path);
+        self.set_text("PROJECT_SOURCE_DIR", &folder);
+        let Some(name) = words.first() else { return };
+        self.set_text("PROJECT_NAME", &name.text);
+        self.variables
+            .set_cached(&format!("{}_SOURCE_DIR", name.text), Some(Value::assigned(&folder)));
+        self.variables.set_cached(
+            &format!("{}_BINARY_DIR", name.text),
+            Some(Value::assigned(&value::BUILD.to_string())),
+        );
+        self.project.name.get_or_insert_with(|| name.text.clone());
+    }
+
+    fn run_file(&mut self, file: FileId, folder: &str) {
+        let source = self.tree.source(file);
+        self.project.files.insert(file);
+        if !source.script.errors.is_empty() {
+            self.raise_doubt(Doubt::Anything);
+        }
+        let outer = self.variables.normal("CMAKE_CURRENT_LIST_DIR").cloned();
+        self.set_text("CMAKE_CURRENT_LIST_DIR", &format!("{ROOT}/{folder}"));
+        self.macro_arguments.push(Default::default());
+        let versions = self.versions;
+        self.run(file, 0..source.script.commands.len());
+        self.versions = versions;
+        self.macro_arguments.pop();
+        self.variables.set("CMAKE_CURRENT_LIST_DIR", outer);
+    }
+
+    /// Runs a folder's CMakeLists.txt in the current scope.
+    pub(super) fn run_directory(&mut self, file: FileId, path: &str) {
+        let directory = Directory { path: path.to_owned(), scope: self.variables.depth() };
+        let outer = std::mem::replace(&mut self.directory, directory);
+        self.set_text("CMAKE_CURRENT_SOURCE_DIR", &format!("{ROOT}/{path}"));
+        self.run_file(file, path);
+        self.directory = outer;
+    }
+
+    pub(super) fn run_included(&mut self, file: FileId) {
+        self.run_file(file, self.tree.source(file).folder());
+    }
+
+    /// Follows `site` into a file, whose policies stay its own unless `shares_policies`.
+    pub(super) fn enter_file(
+        &mut self,
+        site: Site,
+        file: FileId,
+        shares_policies: bool,
+        run: impl FnOnce(&mut Self),
+    ) {
+        let is_active = self.runs.get(&Body::File(file)).is_some_and(|runs| runs.active > 1);
+        if is_active && !self.project.trail.has_condition_since(self.step, site) {
+            let name = &self.tree.source(file).path;
+            return self.give_up(site, format!("this is a cycle: it leads back to {name}"));
+        }
+        let policies = self.policies;
+        self.enter(site, Body::File(file), false, |this| {
+            run(this);
+            Exit::Never
+        });
+        if !shares_policies {
+            self.policies = policies;
+        }
+    }
+
+    pub(super) fn add_subdirectory(&mut self, site: Site, words: &[Word]) {
+        let Some(word) = words.first() else { return };
+        let last_name = tree::split(word.text.trim_end_matches('/')).1.to_lowercase();
+        if packages::is_bindings(&last_name) {
+            return self.load_package(site, &last_name, Arrival::Source);
+        }
+        let lists =
+            |path: String| Some((self.tree.file(&tree::join(&path, "CMakeLists.txt")?)?, path));
+        let Some((file, path)) = self.paths(&word.text).find_map(lists) else {
+            let written = self.tree.text(word.span).to_lowercase();
+            let name = packages::BINDINGS.into_iter().find(|name| written.contains(name));
+            return self.load_package(site, name.unwrap_or(&last_name), Arrival::Source);
+        };
+        self.enter_file(site, file, false, |this| {
+            this.variables.push();
+            this.run_directory(file, &path);
+            this.variables.pop();
+        });
+    }
+
+    pub(super) fn include(&mut self, site: Site, words: &[Word]) {
+        let Some(word) = words.first() else { return };
+        let has = |keyword| words.iter().any(|word| word.text == keyword);
+        let file_name = tree::split(&word.text).1;
+        let stem = file_name.trim_end_matches(".cmake");
+        let is_module = stem == word.text;
+        if stem == "SamePython" {
+            return;
+        }
+        if let Some(package) = stem.strip_prefix("Find").filter(|it| packages::is_python(it)) {
+            return self.search_for(site, package, word, &[]);
+        }
+        let file = if is_module {
+            // LLVM's modules are known, but are followed where the tree has them.
+            let is_ours =
+                !["CMake", "CPack", "CTest", "Check", "Find"].iter().any(|it| stem.starts_with(it));
+            self.module(stem, is_ours)
+                .or_else(|| self.paths(stem).find_map(|path| self.tree.file(&path)))
+        } else {
+            let by_path = self.paths(&word.text).find_map(|path| self.tree.file(&path));
+            by_path.or_else(|| self.nearest(file_name).filter(|_| word.text.contains(UNKNOWN)))
+        };
+        match file {
+            Some(file) => {
+                self.enter_file(site, file, has("NO_POLICY_SCOPE"), |this| this.run_included(file))
+            }
+            None if packages::is_known_module(word.text.trim_end_matches(".cmake")) => {}
+            None if self.tree.text(word.span).ends_with("_USE_FILE}") => {
+                self.raise_doubt(Doubt::Package)
+            }
+            None if has("OPTIONAL") && self.paths(&word.text).next().is_some() => {}
+            None => self.raise_doubt(Doubt::Anything),
+        }
+    }
+
+    /// A module on the module path. Where that is not known in full, or `is_ours` says that the
+    /// module can't be CMake's, the nearest file of that name will do.
+    pub(super) fn module(&self, name: &str, is_ours: bool) -> Option<FileId> {
+        let file_name = format!("{name}.cmake");
+        if self.tree.files_named(&file_name).is_empty() {
+            return None;
+        }
+        let module_path = self.variables.get("CMAKE_MODULE_PATH").map_or("", |it| &it.text);
+        let on_path =
+            self.paths(module_path).find_map(|it| self.tree.file(&tree::join(&it, &file_name)?));
+        let is_open = module_path.split(';').any(|item| item.contains(UNKNOWN) && item.len() > 1);
+        on_path.or_else(|| self.nearest(&file_name).filter(|_| is_ours || is_open))
+    }
+
+    fn nearest(&self, file_name: &str) -> Option<FileId> {
+        let here = self.directory.path.split('/');
+        let shared = |&file: &FileId| {
+            let source = self.tree.source(file);
+            (
+                source.path.split('/').zip(here.clone()).take_while(|(a, b)| a == b).count(),
+                !source.foreign,
+            )
+        };
+        self.tree.files_named(file_name).iter().copied().rev().max_by_key(shared)
+    }
+
+    pub(super) fn include_guard(&mut self, site: Site, words: &[Word]) -> Exit {
+        let guard = format!("include_guard {}", self.tree.source(site.file).path);
+        if self.variables.get(&guard).is_some_and(|value| !value.maybe) {
+            return Exit::Always;
+        }
+        let depth = match words.first().map(|word| word.text.as_str()) {
+            Some("GLOBAL") => 0,
+            Some(_) => self.directory.scope,
+            None => self.variables.depth(),
+        };
+        self.variables.set_at(depth, &guard, Some(Value::assigned("1")));
+        Exit::Never
+    }
+
+    pub(super) fn configure(&mut self, site: Site, command: &str, words: &[Word]) {
+        let Some(input) = words.first() else { return };
+        let Some(file) = self.paths(&input.text).find_map(|path| self.tree.file(&path)) else {
+            return;
+        };
+        let has = |keyword| words.iter().any(|word| word.text == keyword);
+        if has("COPYONLY") {
+            return;
+        }
+        self.project.templates.insert(file, self.visible_family());
+        let takes_braces = command == "configure_file" && !has("@ONLY");
+        let source = self.tree.source(file);
+        for mention in &source.mentions {
+            let (before, after) =
+                (&source.bytes[..mention.range.start], &source.bytes[mention.range.end..]);
+            let is_between =
+                |open: &[u8], close: &[u8]| before.ends_with(open) && after.starts_with(close);
+            if is_between(b"@", b"@") || (takes_braces && is_between(b"${", b"}")) {
+                let span = Span::new(file, &mention.range);
+                self.read(site, span, &self.tree.text(span), Use::Value);
+            }
+        }
+    }
+}
+
+/// The tree path that a text names, seen from `folder`.
+pub fn tree_path(folder: &str, text: &str) -> Option<String> {
+    match text.strip_prefix(ROOT) {
+        Some(rest) if value::is_known(rest) => tree::join("", rest),
+        None if value::is_known(text) && !text.is_empty() && !text.starts_with('/') => {
+            tree::join(folder, text)
+        }
+        _ => None,
+    }
+}

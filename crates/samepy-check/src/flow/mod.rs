@@ -1,0 +1,277 @@
+//! Follows a project as CMake would, on every path at once and running nothing, and writes down
+//! what bears on Python as a [`Project`].
+
+mod assign;
+mod blocks;
+mod condition;
+mod expand;
+mod files;
+mod packages;
+mod roots;
+mod routines;
+mod search;
+pub mod value;
+mod variables;
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use samepy_cmake::version::CmakeVersion;
+
+pub use self::files::tree_path;
+pub use self::roots::projects;
+use self::routines::{MacroArguments, Routine};
+use self::variables::{Changes, Variables};
+use crate::model::{Call, Doubt, Point, Policies, Problem, Project, Step, StepId, Versions, Word};
+use crate::tree::{FileId, Site, Tree};
+
+/// Blocks, calls and files inside one another. CMake's own limit on recursion is the same.
+pub const MAX_DEPTH: usize = 1000;
+
+/// A call that was followed before is followed again until its target has run this often. Without
+/// such a bound, macros that each call the next twice would take exponential time.
+const MAX_REPEATS: usize = 48;
+
+/// A routine that showed nothing new this many times running is passed over while its arguments are
+/// as dull. In a large project most calls are of a few such helpers.
+const MAX_IDLE_RUNS: usize = 8;
+
+/// How a run of commands ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Never,
+    /// `return()` on some paths.
+    Sometimes,
+    Always,
+}
+
+/// What can be entered many times: a file, or the body of a function, macro or loop.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Body {
+    File(FileId),
+    Block(Site),
+}
+
+#[derive(Default)]
+struct Runs {
+    total: usize,
+    active: usize,
+    sets_python: bool,
+    /// How many of the latest runs showed nothing new.
+    idle: usize,
+}
+
+/// The folder whose CMakeLists.txt is being run, and the depth of its scope.
+#[derive(Clone)]
+struct Directory {
+    path: String,
+    scope: usize,
+}
+
+struct Interpreter<'t> {
+    tree: &'t Tree,
+    project: Project<'t>,
+    variables: Variables,
+    routines: FxHashMap<String, Vec<Routine>>,
+    macro_arguments: Vec<MacroArguments>,
+    runs: FxHashMap<Body, Runs>,
+    followed: FxHashSet<Site>,
+    directory: Directory,
+    policies: Policies,
+    /// The CMake versions that can be running here.
+    versions: Versions,
+    step: StepId,
+    depth: usize,
+    order: usize,
+    doubt: Doubt,
+    /// Whether this code is run only because nothing was seen to run it.
+    detached: bool,
+}
+
+fn speaks_of_python(text: &[u8]) -> bool {
+    ["ython", "YTHON", "distutils"]
+        .iter()
+        .any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
+}
+
+impl Interpreter<'_> {
+    fn point(&mut self, site: Site) -> Point {
+        self.order += 1;
+        self.project.trail.keep(self.step);
+        Point { site, step: self.step, order: self.order, detached: self.detached }
+    }
+
+    fn take_step(&mut self, step: Step) {
+        self.step = self.project.trail.push(self.step, step);
+    }
+
+    fn go_back_to(&mut self, step: StepId) {
+        self.step = step;
+        self.project.trail.forget_after(step);
+    }
+
+    fn raise_doubt(&mut self, doubt: Doubt) {
+        self.doubt = self.doubt.max(doubt);
+        if !self.detached {
+            self.order += 1;
+            self.project.doubts.push((self.order, doubt));
+        }
+    }
+
+    fn give_up(&mut self, site: Site, message: String) {
+        self.project.problems.push(Problem { span: self.tree.span(site), message });
+        self.raise_doubt(Doubt::Anything);
+    }
+
+    /// Runs `body`, which `site` leads to, unless it has run often enough already. A run that is
+    /// given a Python variable by name is worth more, and says nothing of what other runs do.
+    fn enter(
+        &mut self,
+        site: Site,
+        body: Body,
+        names_python: bool,
+        run: impl FnOnce(&mut Self) -> Exit,
+    ) -> Option<Exit> {
+        let is_new = self.followed.insert(site);
+        let runs = self.runs.entry(body).or_default();
+        let limit = if names_python { MAX_REPEATS * 16 } else { MAX_REPEATS };
+        if runs.active > 1 || (runs.total >= limit && !is_new) {
+            if runs.sets_python || names_python {
+                self.raise_doubt(Doubt::Anything);
+            }
+            return None;
+        }
+        runs.total += 1;
+        runs.active += 1;
+        let (step, before) = (self.step, self.project.setter_count());
+        let news = (self.order, self.project.files.len());
+        self.take_step(Step::Enter(site));
+        let exit = run(self);
+        self.go_back_to(step);
+        let runs = self.runs.entry(body).or_default();
+        runs.active -= 1;
+        runs.idle = if news == (self.order, self.project.files.len()) { runs.idle + 1 } else { 0 };
+        runs.sets_python |= !names_python && self.project.setter_count() > before;
+        Some(exit)
+    }
+
+    /// Runs something that may not happen.
+    fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.variables.begin_arm();
+        let result = run(self);
+        let changes = self.variables.end_arm(mark);
+        self.variables.merge(vec![changes, Changes::default()]);
+        result
+    }
+
+    fn run(&mut self, file: FileId, range: Range<usize>) -> Exit {
+        if self.depth >= MAX_DEPTH && !range.is_empty() {
+            let message =
+                format!("blocks, calls and files are nested past the limit of {MAX_DEPTH} here");
+            self.give_up(Site { file, index: range.start }, message);
+            return Exit::Never;
+        }
+        self.depth += 1;
+        let script = &self.tree.source(file).script;
+        let (mut index, mut exit, mut rest) = (range.start, Exit::Never, None);
+        while index < range.end && exit != Exit::Always {
+            match self.command(Site { file, index }) {
+                Exit::Never => {}
+                Exit::Always => exit = Exit::Always,
+                Exit::Sometimes => {
+                    exit = Exit::Sometimes;
+                    rest = rest.or_else(|| Some(self.variables.begin_arm()));
+                }
+            }
+            index = script.block_end(index) + 1;
+        }
+        if let Some(mark) = rest {
+            let changes = self.variables.end_arm(mark);
+            self.variables.merge(vec![changes, Changes::default()]);
+        }
+        self.depth -= 1;
+        exit
+    }
+
+    fn command(&mut self, site: Site) -> Exit {
+        let command = self.tree.command(site);
+        let name = &*command.name;
+        match (name, command.closer) {
+            ("if", Some(_)) => return self.run_if(site),
+            ("foreach" | "while", Some(end)) => return self.run_loop(site, end),
+            ("block", Some(end)) => return self.run_block(site, end),
+            ("function" | "macro", Some(end)) => self.define(site, end),
+            _ => {
+                let words = self.expand(site);
+                return self.invoke(site, name, &words);
+            }
+        }
+        Exit::Never
+    }
+
+    fn invoke(&mut self, site: Site, name: &str, words: &[Word]) -> Exit {
+        match name {
+            "return" => return self.run_return(words),
+            "include_guard" => return self.include_guard(site, words),
+            "set" => self.set(site, words),
+            "unset" => self.unset(site, words),
+            "option" => self.option(site, words),
+            "list" => self.list(site, words),
+            "string" => self.string(site, words),
+            "cmake_parse_arguments" => self.parse_arguments(words),
+            "cmake_minimum_required" | "cmake_policy" => self.set_policies(site, words),
+            "project" => self.start_project(words),
+            "include" => self.include(site, words),
+            "add_subdirectory" => self.add_subdirectory(site, words),
+            "find_package" | "find_dependency" => self.find_package(site, words),
+            "configure_file" | "configure_package_config_file" => self.configure(site, name, words),
+            _ if self.package_command(site, name, words) => {}
+            _ if self.routines.contains_key(name) => return self.call(site, name, words),
+            _ => self.other_command(site, name, words),
+        }
+        Exit::Never
+    }
+
+    fn other_command(&mut self, site: Site, name: &str, words: &[Word]) {
+        if name.starts_with("find_")
+            && name.contains("package")
+            && !name.starts_with("find_package_")
+        {
+            // A wrapper that a toolchain file defines, such as find_host_package.
+            return self.find_package(site, words);
+        }
+        if name.starts_with("configure_") {
+            self.configure(site, name, words);
+        }
+        if Call::matters(name, words) {
+            let visible = self.visible_family();
+            let at = self.point(site);
+            let folder = self.directory.path.clone();
+            self.project.calls.push(Call { at, words: words.to_vec(), visible, folder });
+        }
+        self.define_target(name, words);
+        self.write_outputs(site, name, words);
+    }
+
+    fn set_policies(&mut self, site: Site, words: &[Word]) {
+        let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
+        match texts[..] {
+            ["VERSION", range, ..] => {
+                let (oldest, newest) = range.split_once("...").unwrap_or((range, range));
+                self.policies = Policies::of(CmakeVersion::parse(newest), site);
+                if &*self.tree.command(site).name == "cmake_minimum_required" {
+                    self.require(site, CmakeVersion::parse(oldest));
+                }
+            }
+            ["SET", policy, setting] => self.policies.set(policy, setting == "NEW"),
+            _ => {}
+        }
+    }
+
+    fn require(&mut self, site: Site, oldest: Option<CmakeVersion>) {
+        self.versions.from = self.versions.from.max(oldest.unwrap_or(self.versions.from));
+        if !self.detached && self.project.minimum.is_none() {
+            self.project.minimum = oldest.map(|version| (version, site));
+        }
+    }
+}

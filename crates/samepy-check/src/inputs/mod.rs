@@ -1,0 +1,138 @@
+//! Finding the Python inputs that scripts, CI files, presets, docs and comments pass to CMake.
+
+mod invocation;
+mod twin;
+
+use bstr::ByteSlice;
+
+pub use self::invocation::Invocation;
+pub use self::twin::twin;
+use crate::name::{Mention, Name};
+use crate::tree::{FileId, Kind, Language, Source, Span};
+
+/// How far around a flag its command and context are looked for.
+const WINDOW: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// `-DNAME=value`, whose `-D` is at this offset.
+    Dash(usize),
+    /// A key of a table of definitions.
+    Key,
+}
+
+pub struct Flag {
+    /// The variable's name.
+    pub span: Span,
+    pub name: Name,
+    pub style: Style,
+    /// The same for all flags of a file that are passed together.
+    pub command: usize,
+    pub invocation: Invocation,
+}
+
+pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
+    let flag = |mention: &Mention| {
+        let takes_input = mention.name.input_in(samepy_cmake::names::Family::Python3).is_some();
+        let style = dash(source, mention).or_else(|| is_key(source, mention).then_some(Style::Key));
+        let style = style.filter(|_| takes_input && is_advice(source, mention))?;
+        let (command, invocation) = invocation::around(source, mention.range.start, style);
+        Some(Flag {
+            span: Span::new(file, &mention.range),
+            name: mention.name,
+            style,
+            command,
+            invocation,
+        })
+    };
+    source.mentions.iter().filter_map(flag).collect()
+}
+
+/// The text before an offset, within the window.
+fn lead(source: &Source, offset: usize) -> &[u8] {
+    &source.bytes[offset.saturating_sub(WINDOW)..offset]
+}
+
+/// The line around an offset, as the parts before and after it.
+pub fn line_around(source: &Source, offset: usize) -> (&[u8], &[u8]) {
+    let after = &source.bytes[offset..source.bytes.len().min(offset + WINDOW)];
+    (
+        lead(source, offset).rsplit_str("\n").next().unwrap_or_default(),
+        after.lines().next().unwrap_or_default(),
+    )
+}
+
+pub fn dash(source: &Source, mention: &Mention) -> Option<Style> {
+    let before = lead(source, mention.range.start);
+    let before = before.trim_end_with(|c| matches!(c, ' ' | '\t' | '"' | '\'' | ',' | 'f'));
+    let rest = before.strip_suffix(b"-D")?;
+    let is_word_start = rest.last().is_none_or(|byte| !byte.is_ascii_alphanumeric());
+    is_word_start.then(|| {
+        Style::Dash(mention.range.start - (lead(source, mention.range.start).len() - rest.len()))
+    })
+}
+
+fn is_key(source: &Source, mention: &Mention) -> bool {
+    let (before, after) =
+        (line_around(source, mention.range.start).0, line_around(source, mention.range.end).1);
+    let is_quoted = before.ends_with(b"\"") || before.ends_with(b"'");
+    let next = after.iter().skip(usize::from(is_quoted)).find(|byte| !byte.is_ascii_whitespace());
+    let context = lead(source, mention.range.start).to_ascii_lowercase();
+    let last = |words: &[&str]| words.iter().filter_map(|word| context.rfind(word)).max();
+    let line = before.to_ascii_lowercase();
+    match (source.kind, next) {
+        (Kind::Driver(Language::Json), Some(b':')) => {
+            last(&["\"cachevariables\"", "configuresettings\""])
+                > last(&["environment\"", "\"env\""])
+        }
+        (Kind::Driver(Language::Toml), Some(b'=')) => {
+            let header = context.rfind("\n[").map_or(&context[..], |start| &context[start + 1..]);
+            let header = header.lines().next().unwrap_or_default();
+            [header, &line]
+                .iter()
+                .any(|it| it.contains_str("define") || it.contains_str("cmake.options"))
+        }
+        (Kind::Driver(Language::Python), Some(b']' | b',')) if is_quoted => {
+            ["variables[", "definitions[", "defines[", ".define("]
+                .iter()
+                .any(|it| line[..line.len() - 1].ends_with_str(it))
+        }
+        (Kind::Driver(Language::Python), Some(b':')) if is_quoted => {
+            let opener = context.rfind("= {").map_or(&[][..], |end| &context[..end]);
+            let variable = opener.rsplit_str("\n").next().unwrap_or_default();
+            !variable.contains_str("env")
+                && (variable.contains_str("cmake") || variable.contains_str("defin"))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the flag is for CMake, and is passed or recommended rather than warned against.
+fn is_advice(source: &Source, mention: &Mention) -> bool {
+    const OTHER_TOOLS: [&str; 7] =
+        ["cflags", "cxxflags", "cppflags", "gcc ", "g++ ", "extra_compile_args", "mvn "];
+    const WARNINGS: [&str; 9] = [
+        "no longer",
+        "deprecated",
+        "instead",
+        "ignored",
+        "used to",
+        "not read",
+        "no effect",
+        "obsolete",
+        "formerly",
+    ];
+    let offset = mention.range.start;
+    let (before, after) = line_around(source, offset);
+    let line = [before, after].concat().to_ascii_lowercase();
+    let is_message = |index: usize| &*source.script.commands[index].name == "message";
+    let is_prose = source.kind == Kind::Driver(Language::Prose)
+        || source.kind == Kind::Cmake
+        || line.trim_start().starts_with(b"#");
+    let is_for_users = source.kind != Kind::Cmake
+        || source.script.is_comment(offset)
+        || source.script.command_at(offset).is_some_and(is_message);
+    is_for_users
+        && (line.contains_str("cmake") || !OTHER_TOOLS.iter().any(|tool| line.contains_str(tool)))
+        && !(is_prose && WARNINGS.iter().any(|word| line.contains_str(word)))
+}

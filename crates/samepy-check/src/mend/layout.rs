@@ -1,0 +1,125 @@
+//! Adding, moving and removing commands so that the result looks as if the file's author wrote it.
+
+use bstr::ByteSlice;
+use samepy_cmake::syntax::is_name_byte;
+
+use super::Change;
+use crate::tree::{Site, Source, Span, Tree};
+
+/// The ending of the line around `offset`, or else of the file's first line.
+pub fn line_ending(source: &Source, offset: usize) -> &'static str {
+    let newline = source.bytes[offset..].find_byte(b'\n').map(|it| offset + it);
+    let newline = newline.or_else(|| source.bytes.find_byte(b'\n'));
+    if newline.is_some_and(|at| source.bytes[..at].ends_with(b"\r")) { "\r\n" } else { "\n" }
+}
+
+fn line_start(source: &Source, offset: usize) -> usize {
+    let after_bom = if source.bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    source.bytes[..offset].rfind_byte(b'\n').map_or(after_bom, |newline| newline + 1)
+}
+
+/// Where the line ends, before its ending and past any comment that starts on it.
+fn line_end(source: &Source, offset: usize) -> usize {
+    let mut newlines = source.bytes[offset..].find_iter("\n").map(|it| offset + it);
+    let end = newlines.find(|&it| !source.script.is_comment(it)).unwrap_or(source.bytes.len());
+    end - usize::from(source.bytes[offset..end].ends_with(b"\r"))
+}
+
+fn indent_at(source: &Source, offset: usize) -> String {
+    let line = &source.bytes[line_start(source, offset)..offset];
+    line.iter().take_while(|byte| b" \t".contains(byte)).map(|&byte| char::from(byte)).collect()
+}
+
+/// The start of the command's line, or of the comment lines that introduce it.
+fn introduction(tree: &Tree, site: Site) -> usize {
+    let source = tree.source(site.file);
+    let own_line = line_start(source, tree.span(site).start);
+    let comments = &source.script.comments;
+    let mut start = own_line;
+    for comment in comments[..comments.partition_point(|it| it.end <= own_line)].iter().rev() {
+        let line = line_start(source, comment.start);
+        if comment.end + 1 != start || !source.bytes[line..comment.start].trim().is_empty() {
+            break;
+        }
+        start = line;
+    }
+    // Comments that open the file are its licence.
+    let is_header = start == line_start(source, 0);
+    if is_header { own_line } else { start }
+}
+
+/// The file's step of indentation.
+fn indent_step(source: &Source) -> String {
+    let step = |pair: &[samepy_cmake::syntax::Command]| {
+        let [outer, inner] = [&pair[0], &pair[1]].map(|it| indent_at(source, it.range.start));
+        let step =
+            inner.strip_prefix(&outer).filter(|it| !it.is_empty() && pair[0].closer.is_some())?;
+        Some(step.to_owned())
+    };
+    source.script.commands.windows(2).find_map(step).unwrap_or_else(|| "  ".to_owned())
+}
+
+/// The lines of a snippet, in the indentation and letter case of the command at `site`.
+fn restyle(tree: &Tree, site: Site, snippet: &str) -> Vec<String> {
+    let source = tree.source(site.file);
+    let start = tree.span(site).start;
+    let (indent, step) = (indent_at(source, start), indent_step(source));
+    let name = source.bytes[start..].iter().take_while(|&&byte| is_name_byte(byte));
+    let is_upper = !name.into_iter().any(u8::is_ascii_lowercase);
+    let line = |line: &str| {
+        let text = line.trim_start();
+        let depth = step.repeat((line.len() - text.len()) / 2);
+        match text.split_once('(') {
+            _ if text.is_empty() => String::new(),
+            Some((name, rest)) if is_upper && !text.starts_with('#') => {
+                format!("{indent}{depth}{}({rest}", name.to_uppercase())
+            }
+            _ => format!("{indent}{depth}{text}"),
+        }
+    };
+    snippet.lines().map(line).collect()
+}
+
+pub fn insert_before(tree: &Tree, site: Site, snippet: &str) -> Change {
+    let source = tree.source(site.file);
+    let (start, eol) = (introduction(tree, site), line_ending(source, tree.span(site).start));
+    let text = restyle(tree, site, snippet).join(eol) + eol + eol;
+    Change::new(Span { file: site.file, start, end: start }, text)
+}
+
+pub fn insert_after(tree: &Tree, site: Site, snippet: &str) -> Change {
+    let source = tree.source(site.file);
+    let end = line_end(source, tree.span(site).end);
+    let eol = line_ending(source, end);
+    let text = eol.to_owned() + &restyle(tree, site, snippet).join(eol);
+    Change::new(Span { file: site.file, start: end, end }, text)
+}
+
+/// From `start` to the start of the line after the command.
+fn through_line(tree: &Tree, site: Site, start: usize) -> Span {
+    let source = tree.source(site.file);
+    let end = line_end(source, tree.span(site).end);
+    let end = source.bytes[end..].find_byte(b'\n').map_or(end, |newline| end + newline + 1);
+    Span { file: site.file, start, end }
+}
+
+/// Removes a command and its line. A comment on the line stays.
+pub fn remove(tree: &Tree, site: Site) -> Change {
+    let (source, span) = (tree.source(site.file), tree.span(site));
+    let line = through_line(tree, site, line_start(source, span.start));
+    let rest = source.bytes[span.end..line.end].trim_start_with(|c| c == ' ' || c == '\t');
+    let is_alone = rest.trim().is_empty() && source.bytes[line.start..span.start].trim().is_empty();
+    Change::new(if is_alone { line } else { Span { end: line.end - rest.len(), ..span } }, "")
+}
+
+/// Moves a command, with its comments, before another of the same block.
+pub fn move_before(tree: &Tree, site: Site, target: Site) -> [Change; 2] {
+    let source = tree.source(site.file);
+    let lines = through_line(tree, site, introduction(tree, site));
+    let mut text = source.bytes[lines.range()].to_vec();
+    if !text.ends_with(b"\n") {
+        text.extend(line_ending(source, lines.start).as_bytes());
+    }
+    let start = introduction(tree, target);
+    [Change { span: Span { start, end: start, ..lines }, text }, Change::new(lines, "")]
+}

@@ -1,0 +1,72 @@
+//! The edits that rules offer. Nothing here touches the disk.
+
+mod layout;
+pub mod migrate;
+pub mod search;
+pub mod tie;
+
+use std::rc::Rc;
+
+use samepy_report::Safety;
+
+pub use self::layout::{insert_after, insert_before, line_ending, move_before, remove};
+use crate::tree::{Site, Span, Tree};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub span: Span,
+    pub text: Vec<u8>,
+}
+
+impl Change {
+    pub fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into().into_bytes() }
+    }
+}
+
+/// Changes that are made together or not at all.
+#[derive(Clone)]
+pub struct Repair {
+    pub description: String,
+    pub safety: Safety,
+    pub changes: Rc<[Change]>,
+}
+
+impl Repair {
+    pub fn new(description: impl Into<String>, changes: impl IntoIterator<Item = Change>) -> Self {
+        Self {
+            description: description.into(),
+            safety: Safety::Safe,
+            changes: changes.into_iter().collect(),
+        }
+    }
+
+    pub fn replace(span: Span, text: &str) -> Self {
+        Self::new(format!("changes it to `{text}`"), [Change::new(span, text)])
+    }
+
+    pub fn unsafe_because(self, reason: impl Into<String>) -> Self {
+        Self { safety: Safety::Unsafe { reason: reason.into() }, ..self }
+    }
+
+    pub fn unsafe_if(self, condition: bool, reason: impl Into<String>) -> Self {
+        if condition { self.unsafe_because(reason) } else { self }
+    }
+}
+
+/// Lines that put variables in the cache, where every scope sees them.
+pub fn export<'a>(tree: &Tree, after: Site, names: impl IntoIterator<Item = &'a str>) -> Change {
+    let lines =
+        names.into_iter().map(|name| format!("set({name} \"${{{name}}}\" CACHE INTERNAL \"\")\n"));
+    let snippet =
+        format!("# Code outside this scope uses the result too.\n{}", lines.collect::<String>());
+    insert_after(tree, after, &snippet)
+}
+
+/// Sets CMP0094, after the command that chose the policy version.
+pub fn prefer_location(tree: &Tree, after: Site) -> Change {
+    let source = tree.source(after.file);
+    let next_line = source.bytes[tree.span(after).end..].split(|&byte| byte == b'\n').nth(1);
+    let gap = if next_line.is_some_and(|line| !line.trim_ascii().is_empty()) { "\n" } else { "" };
+    insert_after(tree, after, &format!("\n{}{gap}", include_str!("snippets/prefer_location.cmake")))
+}

@@ -1,0 +1,82 @@
+//! Making two families agree, once, in the build system.
+
+use samepy_cmake::names::{Family, Part};
+
+use super::{Change, Repair, insert_after, insert_before};
+use crate::model::{Pair, Point, Project};
+use crate::name;
+
+/// The inputs that bear on which Python is found.
+const HINTS: &str = "EXECUTABLE ROOT_DIR INCLUDE_DIR LIBRARY FIND_ABI FIND_FRAMEWORK\n    FIND_IMPLEMENTATIONS FIND_REGISTRY FIND_STRATEGY FIND_UNVERSIONED_NAMES FIND_VIRTUALENV";
+
+fn fill(snippet: &str, first: Family, second: Family) -> String {
+    snippet.replace("FIRST", first.prefix()).replace("SECOND", second.prefix())
+}
+
+/// Lets `other`'s `*_EXECUTABLE` stand for `family`'s at all of these points.
+pub fn accept_flag(
+    project: &Project,
+    points: &[Point],
+    family: Family,
+    other: Family,
+) -> Option<Change> {
+    let snippet = fill(include_str!("snippets/accept_flag.cmake"), family, other);
+    Some(insert_before(project.tree, project.anchor(points)?, &snippet))
+}
+
+pub fn tie(project: &Project, pair: Pair) -> Option<Repair> {
+    let Pair { first, second } = pair;
+    // The first family may search in each arm of a branch.
+    let arms: Vec<_> =
+        project.pairs().into_iter().filter(|it| std::ptr::eq(it.second, second)).collect();
+    let points: Vec<_> =
+        arms.iter().map(|it| it.first).chain([second]).map(|it| project.written(it)).collect();
+    let mut changes = vec![share_hints(project, &points, first.family, second.family)?];
+    if !pair.is_one_call() && !pair.is_tied() {
+        changes.extend(
+            arms.iter()
+                .map(|&pair| share_interpreter(project, pair))
+                .collect::<Option<Vec<_>>>()?,
+        );
+    }
+    let is_pickier = second
+        .request
+        .version
+        .as_ref()
+        .is_some_and(|it| it != "3" && Some(it) != first.request.version.as_ref());
+    let repair = Repair::new(format!("ties {} to {}", second.label(), first.label()), changes);
+    let reason = "the second search has its own demands, which the first one's Python may not meet";
+    Some(repair.unsafe_if(!pair.is_tied() && (is_pickier || !second.inputs.is_empty()), reason))
+}
+
+fn share_hints(
+    project: &Project,
+    points: &[Point],
+    first: Family,
+    second: Family,
+) -> Option<Change> {
+    if first == Family::Legacy || second == Family::Legacy {
+        return accept_flag(project, points, first, second);
+    }
+    let snippet =
+        fill(include_str!("snippets/share_hints.cmake"), first, second).replace("HINTS", HINTS);
+    Some(insert_before(project.tree, project.anchor(points)?, &snippet))
+}
+
+fn share_interpreter(project: &Project, Pair { first, second }: Pair) -> Option<Change> {
+    let at = project.written(first);
+    let site = project.own_site(at);
+    let is_in_sight = second.in_sight.contains(&first.family);
+    if !first.request.asks_for(Part::Interpreter) || (site != at.site && !is_in_sight) {
+        return None;
+    }
+    // The deprecated modules' result is seen everywhere, though a variable set beside it is not.
+    let stays = first.is_top_scope
+        || (is_in_sight && first.family != Family::Legacy)
+        || project.encloses(at, second.at);
+    let snippet =
+        fill(include_str!("snippets/share_interpreter.cmake"), first.family, second.family)
+            .replace("MODULE", name::module(second.family))
+            .replace(" REACH", if stays { "" } else { " CACHE INTERNAL \"\"" });
+    Some(insert_after(project.tree, site, &snippet))
+}

@@ -1,0 +1,177 @@
+//! Commands that run programs or make targets.
+
+use samepy_cmake::names::Family;
+
+use super::{Point, Project, Word};
+use crate::flow::value;
+use crate::tree::Span;
+
+/// Parts of words that make a command worth keeping.
+const TOPICS: [&str; 6] = ["ython", "YTHON", "abi3", "Py_LIMITED", "distutils", "sys.version"];
+
+pub struct Call {
+    pub at: Point,
+    pub words: Vec<Word>,
+    /// The family whose interpreter is in scope.
+    pub visible: Option<Family>,
+    /// The source folder of the directory that it runs in.
+    pub folder: String,
+}
+
+/// A project of the tree that this one configures separately.
+pub struct SubBuild {
+    /// An index into the project's calls.
+    pub call: usize,
+    /// The first search of the inner project, and each family that it searches with.
+    pub search: Span,
+    pub families: Vec<Family>,
+}
+
+impl Call {
+    pub fn matters(name: &str, words: &[Word]) -> bool {
+        let is_topic = |word: &Word| {
+            matches!(word.text.as_str(), "-S" | "-P" | "SCRIPT")
+                || value::is_marked(&word.text)
+                || Program::named(&word.text).is_some()
+                || TOPICS.iter().any(|topic| word.text.contains(topic))
+        };
+        name == "externalproject_add" || name.starts_with("python") || words.iter().any(is_topic)
+    }
+
+    pub fn has(&self, text: &str) -> bool {
+        self.words.iter().any(|word| word.text == text)
+    }
+
+    pub fn after(&self, keyword: &str) -> Option<&Word> {
+        self.words.iter().skip_while(|word| word.text != keyword).nth(1)
+    }
+
+    pub fn runs_script(&self) -> bool {
+        self.has("-P") || self.has("SCRIPT")
+    }
+}
+
+impl Project<'_> {
+    pub fn name_of(&self, call: &Call) -> &str {
+        &self.tree.command(call.at.site).name
+    }
+
+    /// The words that name a program to run.
+    pub fn programs<'c>(&self, call: &'c Call) -> Vec<&'c Word> {
+        let name = self.name_of(call);
+        let first = match name {
+            "add_custom_target" => Some(1 + usize::from(call.has("ALL"))),
+            "add_test" if !call.has("NAME") => Some(1),
+            "exec_program" => Some(0),
+            "add_test" | "execute_process" | "add_custom_command" => None,
+            _ if name.starts_with("externalproject_add") || name == "fetchcontent_declare" => None,
+            _ => return Vec::new(),
+        };
+        let is_keyword = |word: &Word| word.text == "COMMAND" || word.text.ends_with("_COMMAND");
+        let keywords = call.words.iter().enumerate().filter(|(_, word)| is_keyword(word));
+        let starts = first.into_iter().chain(keywords.map(|(index, _)| index + 1));
+        starts.filter_map(|start| program(call.words.get(start..)?)).collect()
+    }
+
+    /// The calls that are about one target.
+    pub fn calls_on<'c>(&'c self, target: &'c str) -> impl Iterator<Item = &'c Call> {
+        self.calls.iter().filter(move |call| self.targets_of(call).any(|word| word.text == target))
+    }
+
+    pub fn targets_of<'c>(&self, call: &'c Call) -> impl Iterator<Item = &'c Word> + use<'c> {
+        let name = self.name_of(call);
+        let (skip, count) = match name {
+            "set_target_properties" => (0, usize::MAX),
+            "set_property" if call.has("TARGET") => (1, usize::MAX),
+            _ if name.starts_with("target_")
+                || name.contains("add_library")
+                || name.ends_with("_add_module") =>
+            {
+                (0, 1)
+            }
+            "add_executable" => (0, 1),
+            _ => (0, 0),
+        };
+        call.words
+            .iter()
+            .skip(skip)
+            .take(count)
+            .take_while(|word| !word.text.starts_with("PROPERT"))
+    }
+
+    /// Each module that is named for the stable ABI, with the word that says so.
+    pub fn abi3_modules(&self) -> impl Iterator<Item = (&Word, &Word)> {
+        self.calls.iter().flat_map(|call| {
+            let is_suffix = |pair: &&[Word]| match pair[0].text.as_str() {
+                "USE_SABI" => true,
+                "SUFFIX" | "OUTPUT_NAME" | "LIBRARY_OUTPUT_NAME" => pair[1].text.contains(".abi3"),
+                _ => false,
+            };
+            let claim = call.words.windows(2).find(is_suffix).map(|pair| &pair[1]);
+            self.targets_of(call).filter_map(move |target| Some((target, claim?)))
+        })
+    }
+}
+
+/// The program of a command line, past `cmake -E env` and its like.
+fn program(mut words: &[Word]) -> Option<&Word> {
+    loop {
+        let texts: Vec<_> = words.iter().take(3).map(|word| word.text.as_str()).collect();
+        let skip = match texts[..] {
+            [_, "-E", "env" | "time"] => 3,
+            [_, "-E", "chdir"] => 4,
+            ["env" | "/usr/bin/env" | "--", ..] => 1,
+            [setting, ..] if setting.contains('=') => 1,
+            _ => return words.first(),
+        };
+        words = words.get(skip..)?;
+    }
+}
+
+/// A program that is, or belongs to, one Python.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Program {
+    Interpreter,
+    /// With the module that does the same, if there is one.
+    Tool(Option<&'static str>),
+}
+
+#[rustfmt::skip]
+const TOOLS: [(&str, Option<&str>); 8] = [
+    ("f2py", Some("numpy.f2py")), ("pip", Some("pip")), ("pytest", Some("pytest")), ("cython", Some("cython")),
+    ("pybind11-config", Some("pybind11")), ("pybind11-stubgen", Some("pybind11_stubgen")),
+    ("numpy-config", None), ("python-config", None),
+];
+
+impl Program {
+    /// From a name as PATH would look it up, or a path in one of the system's folders.
+    pub fn named(text: &str) -> Option<Self> {
+        let text = ["/usr/bin/", "/usr/local/bin/"]
+            .iter()
+            .find_map(|it| text.strip_prefix(it))
+            .unwrap_or(text);
+        let text = text.trim_end_matches(".exe");
+        let is_it = |name: &str| {
+            if name.as_bytes().first() != text.as_bytes().first() {
+                return false;
+            }
+            let (start, end) = name.split_at(name.find('-').unwrap_or(name.len()));
+            let version = text.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+            version.is_some_and(|it| {
+                it.is_empty()
+                    || (it.starts_with('3') && it.chars().all(|c| c.is_ascii_digit() || c == '.'))
+            })
+        };
+        let tool = TOOLS.iter().find(|tool| is_it(tool.0)).map(|tool| Self::Tool(tool.1));
+        tool.or(is_it("python").then_some(Self::Interpreter))
+    }
+
+    /// The words that run it with the interpreter in `variable`.
+    pub fn through(self, variable: &str) -> Option<String> {
+        let interpreter = format!("\"${{{variable}}}\"");
+        match self {
+            Self::Interpreter => Some(interpreter),
+            Self::Tool(module) => Some(format!("{interpreter} -m {}", module?)),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Which searches can disagree with each other.
+
+use samepy_cmake::names::Family;
+
+use super::{Project, Search, Searcher};
+use crate::flow::value;
+use crate::name::Name;
+
+/// The first searches of two families that one configure can run, in their order.
+#[derive(Clone, Copy)]
+pub struct Pair<'p> {
+    pub first: &'p Search,
+    pub second: &'p Search,
+}
+
+impl Pair<'_> {
+    /// Whether the project tells the second search which Python to take.
+    pub fn is_tied(self) -> bool {
+        let Self { first, second } = self;
+        let third = Family::ALL.into_iter().find(|&it| it != first.family && it != second.family);
+        let ties = |suffix: &str| {
+            second.input(suffix).is_some_and(|text| {
+                let is_from_third = third.is_some_and(|it| text.chars().eq([value::mark(it)]));
+                text.contains(value::mark(first.family))
+                    || first.input(suffix).is_some()
+                    || (suffix == "EXECUTABLE" && !is_from_third)
+            })
+        };
+        second.by == Searcher::Samepy
+            || ["EXECUTABLE", "ROOT_DIR", "INCLUDE_DIR", "LIBRARY"].into_iter().any(ties)
+    }
+
+    /// Whether pybind11 would have reused the second search, had it come later.
+    pub fn is_pybind11_first(self) -> bool {
+        self.first.by == Searcher::Pybind11
+            && self.second.is_own()
+            && self.second.family != Family::Legacy
+    }
+
+    /// Whether one call of an outside package runs both.
+    pub fn is_one_call(self) -> bool {
+        !self.second.is_own() && self.first.at.site == self.second.at.site
+    }
+}
+
+impl Project<'_> {
+    /// Searches that no earlier one of their family decides, through the cache.
+    pub fn leaders(&self) -> Vec<&Search> {
+        let mut leaders: Vec<&Search> = Vec::new();
+        for search in self.live_searches() {
+            let leads =
+                |it: &&Search| it.family == search.family && self.on_one_path(it.at, search.at);
+            if !leaders.iter().any(leads) {
+                leaders.push(search);
+            }
+        }
+        leaders
+    }
+
+    /// Each leader with the leaders of the earliest other family that runs before it.
+    pub fn pairs(&self) -> Vec<Pair<'_>> {
+        let leaders = self.leaders();
+        let mut pairs = Vec::new();
+        for (index, &second) in leaders.iter().enumerate() {
+            let earlier = leaders[..index].iter().map(|&first| Pair { first, second });
+            let mut earlier = earlier.filter(|&pair| self.should_agree(pair)).peekable();
+            let family = earlier.peek().map(|pair| pair.first.family);
+            pairs.extend(earlier.filter(|pair| Some(pair.first.family) == family));
+        }
+        pairs
+    }
+
+    fn should_agree(&self, Pair { first, second }: Pair) -> bool {
+        let is_for_target = |search: &Search| self.is_cross(search);
+        first.family != second.family
+            && self.on_one_path(first.at, second.at)
+            && first.request.wants_python2() == second.request.wants_python2()
+            && !is_for_target(first)
+            && !is_for_target(second)
+            && !self.is_fallback(second.at, first.family)
+    }
+
+    /// Whether it runs only in a cross build, where host and target differ on purpose.
+    pub fn is_cross(&self, search: &Search) -> bool {
+        let is_cross = |word: &str| {
+            word.contains("CROSSCOMPIL")
+                || word.contains("CROSS_COMPIL")
+                || ["ANDROID", "EMSCRIPTEN", "IOS"].contains(&word)
+        };
+        self.is_under(search.at, true, is_cross)
+    }
+
+    /// Whether a point is reached only where `family` has found nothing.
+    pub fn is_fallback(&self, point: super::Point, family: Family) -> bool {
+        self.is_under(point, false, |word| {
+            let is_result = |name: Name| {
+                name.family == family && (word.ends_with("_FOUND") || word.ends_with("_EXECUTABLE"))
+            };
+            Name::parse(word).is_some_and(is_result)
+                || word.strip_prefix(family.prefix()).is_some_and(|it| it.starts_with("::"))
+        })
+    }
+
+    /// Whether a deprecated search is there only for a CMake too old for anything else.
+    pub fn is_for_old_cmake(&self, search: &Search) -> bool {
+        let has_modern_arm = || {
+            self.searches.iter().any(|other| {
+                other.family != Family::Legacy && other.versions.before > search.versions.before
+            })
+        };
+        search.versions.before <= crate::FIND_PYTHON_SINCE
+            || (search.versions.before <= super::Policies::CMP0148 && has_modern_arm())
+    }
+
+    /// The project's own uses of the deprecated modules that a current CMake reaches.
+    pub fn deprecated_searches(&self) -> impl Iterator<Item = &Search> {
+        self.searches.iter().filter(|search| {
+            search.family == Family::Legacy
+                && search.is_own()
+                && !self.tree.is_foreign(self.written(search).site.file)
+                && !self.is_for_old_cmake(search)
+        })
+    }
+}

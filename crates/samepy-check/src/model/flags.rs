@@ -1,0 +1,117 @@
+//! What becomes of the inputs that users are given to pass.
+
+use rustc_hash::FxHashSet;
+use samepy_cmake::names::{Family, Part};
+
+use super::{Doubt, Pair, Project, Search, Searcher, Write};
+use crate::inputs::Flag;
+
+#[derive(Clone, Copy)]
+pub enum Fate<'p> {
+    /// Nothing reads it; this search is the one that it was meant for.
+    Ignored(&'p Search),
+    /// The project replaces it with this search's result before anything reads it.
+    Overwritten(&'p Search, &'p Write),
+}
+
+impl Project<'_> {
+    /// The flags that have no effect, though no flag beside them makes up for it.
+    pub fn lost_flags(&self) -> Vec<(&Flag, Fate<'_>)> {
+        if self.flags.is_empty() || self.doubt_after(0) == Doubt::Anything {
+            return Vec::new();
+        }
+        let empty: FxHashSet<_> = self.leftovers().iter().map(|it| it.read.text.as_str()).collect();
+        let open = self.reads.iter().filter(|read| read.may_be_passed);
+        let mut consulted: FxHashSet<_> =
+            open.map(|read| read.text.clone()).filter(|it| !empty.contains(&**it)).collect();
+        consulted.extend(self.unseen_mentions().map(|span| self.tree.text(span).into_owned()));
+        let is_lost = |flag: &Flag| {
+            !consulted.contains(&*self.tree.text(flag.span)) && !self.is_searched_for(flag)
+        };
+        let is_covered = |flag: &Flag| {
+            self.beside(flag).any(|it| it.name.is_input() && !is_lost(it) && covers(it, flag))
+        };
+        let lost = self.flags.iter().filter(|flag| is_lost(flag) && !is_covered(flag));
+        lost.filter_map(|flag| Some((flag, self.fate(flag)?))).collect()
+    }
+
+    fn is_searched_for(&self, flag: &Flag) -> bool {
+        let family = flag.name.family;
+        let reads_it = |it: &Search| {
+            it.by == Searcher::Samepy || (it.family == family && !self.is_for_old_cmake(it))
+        };
+        flag.name.exact
+            && flag.name.is_input()
+            && (self.maybe_searched.contains(&family)
+                || self.searches.iter().any(reads_it)
+                || self.sub_builds.iter().any(|it| it.families.contains(&family)))
+    }
+
+    fn fate(&self, flag: &Flag) -> Option<Fate<'_>> {
+        let current = || self.live_searches().filter(|search| !self.is_for_old_cmake(search));
+        let search =
+            current().find(|it| it.family == flag.name.family).or_else(|| current().next())?;
+        let text = self.tree.text(flag.span);
+        let write = self.writes.iter().find(|write| write.text == text && write.value.is_some());
+        Some(write.map_or(Fate::Ignored(search), |write| Fate::Overwritten(search, write)))
+    }
+
+    /// The other flags of the same command.
+    pub fn beside<'p>(&'p self, flag: &'p Flag) -> impl Iterator<Item = &'p Flag> {
+        let key = |it: &Flag| (it.span.file, it.command);
+        self.flags.iter().filter(move |other| key(other) == key(flag) && other.span != flag.span)
+    }
+
+    /// Hints that reach one search of a pair, with the search that goes without.
+    pub fn unpaired_flags(&self) -> Vec<(&Flag, Pair<'_>, &Search)> {
+        let pairs = self.pairs();
+        let mut unpaired = Vec::new();
+        for flag in self.flags.iter().filter(|it| it.name.exact && it.name.is_input()) {
+            let suffix = flag.name.suffix();
+            let misses = |pair: Pair<'_>, search: &Search| {
+                let is_reached = if std::ptr::eq(search, pair.second) {
+                    pair.is_tied()
+                } else {
+                    search.input(suffix).is_some()
+                };
+                let has_twin = self
+                    .beside(flag)
+                    .any(|it| it.name.exact && it.name.family == search.family && covers(it, flag));
+                let is_relevant =
+                    flag.name.part == Part::Interpreter || search.request.asks_for(flag.name.part);
+                is_relevant
+                    && !is_reached
+                    && !has_twin
+                    && search.by != Searcher::Samepy
+                    && !suffix.starts_with("ARTIFACTS")
+            };
+            let other = |pair: &Pair<'_>| {
+                [pair.second.family, pair.first.family]
+                    .iter()
+                    .position(|&it| it == flag.name.family)
+            };
+            let mut candidates = pairs
+                .iter()
+                .filter_map(|pair| Some((*pair, [pair.first, pair.second][other(pair)?])));
+            unpaired.extend(
+                candidates
+                    .find(|&(pair, search)| misses(pair, search))
+                    .map(|it| (flag, it.0, it.1)),
+            );
+        }
+        unpaired
+    }
+
+    /// Whether the project's scripts give hints to both families.
+    pub fn pairs_its_flags(&self, a: Family, b: Family) -> bool {
+        self.flags
+            .iter()
+            .any(|flag| flag.name.family == a && self.beside(flag).any(|it| it.name.family == b))
+    }
+}
+
+/// Whether one flag says as much about which Python is wanted as the other.
+fn covers(flag: &Flag, other: &Flag) -> bool {
+    let input = |it: &Flag| it.name.input_in(Family::Python3);
+    flag.name.suffix() == "EXECUTABLE" || input(flag) == input(other)
+}

@@ -1,0 +1,130 @@
+//! Joining projects to each other, and to the scripts and docs around them.
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use super::{Backend, Call, Project, SubBuild};
+use crate::flow;
+use crate::inputs::{self, Flag, Invocation};
+use crate::tree::{self, Kind, Tree};
+
+/// Every project of the tree.
+pub fn projects(tree: &Tree) -> Vec<Project<'_>> {
+    let mut projects = flow::projects(tree);
+    let index = Index::new(&projects);
+    for (file, source) in tree.sources().filter(|(_, source)| !source.foreign) {
+        let Some(owner) = index.owner(source.folder()) else { continue };
+        if source.kind != Kind::Cmake {
+            projects[owner].companions.push(file);
+        }
+        if matches!(source.file_name(), "pyproject.toml" | "setup.py") {
+            projects[owner].backend = projects[owner].backend.or(backend(&source.bytes));
+        }
+        for flag in inputs::flags(file, source) {
+            if let Some(target) = index.configured_by(&flag, owner, &projects) {
+                projects[target].flags.push(flag);
+            }
+        }
+    }
+    let tree_searches = projects.iter().any(|project| !project.searches.is_empty());
+    for at in 0..projects.len() {
+        let project = &projects[at];
+        let sub_builds = project
+            .calls
+            .iter()
+            .enumerate()
+            .filter_map(|(it, call)| index.sub_build(it, call, &projects));
+        let sub_builds = sub_builds.collect();
+        // An outer project that adds a folder which the model could not name may add this one.
+        let outer = tree::folders(project.folder).skip(1).filter_map(|it| index.by_folder.get(it));
+        let outer = outer.map(|&it| &projects[it]).filter(|it| !it.doubts.is_empty());
+        let inherited = outer.flat_map(|it| {
+            it.searches.iter().map(|s| s.family).chain(it.writes.iter().map(|w| w.name.family))
+        });
+        let inherited: Vec<_> = inherited.collect();
+        let project = &mut projects[at];
+        (project.sub_builds, project.tree_searches) = (sub_builds, tree_searches);
+        project.maybe_searched.extend(inherited);
+    }
+    projects
+}
+
+fn backend(text: &[u8]) -> Option<Backend> {
+    let names = [
+        ("scikit_build_core", "scikit-build-core"),
+        ("skbuild", "scikit-build"),
+        ("py_build_cmake", "py-build-cmake"),
+    ];
+    names.into_iter().find(|name| text.contains_str(name.0)).map(|name| Backend(name.1))
+}
+
+struct Index<'t> {
+    by_folder: FxHashMap<&'t str, usize>,
+    /// The one outermost project, where it is not at the root.
+    only: Option<usize>,
+}
+
+impl<'t> Index<'t> {
+    fn new(projects: &[Project<'t>]) -> Self {
+        let declared = || {
+            projects.iter().enumerate().filter(|(_, it)| {
+                it.name.is_some() || it.minimum.is_some() || it.live_searches().next().is_some()
+            })
+        };
+        let is_own =
+            |project: &Project| project.files.iter().any(|&file| !project.tree.is_foreign(file));
+        let outermost: Vec<_> = declared().filter(|(_, it)| !it.is_nested && is_own(it)).collect();
+        Self {
+            by_folder: declared().map(|(index, project)| (project.folder, index)).collect(),
+            only: if let [(index, _)] = outermost[..] { Some(index) } else { None },
+        }
+    }
+
+    fn owner(&self, folder: &str) -> Option<usize> {
+        tree::folders(folder).find_map(|it| self.by_folder.get(it).copied()).or(self.only)
+    }
+
+    /// The project that a flag's command configures; `None` if it may be someone else's.
+    fn configured_by(&self, flag: &Flag, owner: usize, projects: &[Project]) -> Option<usize> {
+        let Invocation { source, fetched } = &flag.invocation;
+        let is_called = |project: &Project, text: &str| {
+            let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
+            let root_name = project.tree.root.file_name().unwrap_or_default().to_string_lossy();
+            let folder =
+                if project.folder.is_empty() { &root_name } else { tree::split(project.folder).1 };
+            [Some(folder), project.name.as_deref()]
+                .into_iter()
+                .flatten()
+                .any(|name| !name.is_empty() && plain(text).contains(&plain(name)))
+        };
+        if fetched.as_ref().is_some_and(|line| !is_called(&projects[owner], line)) {
+            return None;
+        }
+        let Some(source) = source else { return Some(owner) };
+        let here = projects[owner].tree.source(flag.span.file).folder();
+        let by_path =
+            tree::folders(here).find_map(|it| self.by_folder.get(tree::join(it, source)?.as_str()));
+        let last_name = tree::split(source).1;
+        let by_name = || projects.iter().position(|it| tree::split(it.folder).1 == last_name);
+        let is_placeholder = ["src", "source", "build", "path", "root", "dir", "work"]
+            .iter()
+            .any(|it| last_name.to_lowercase().contains(it));
+        let own = (is_placeholder || is_called(&projects[owner], last_name)).then_some(owner);
+        by_path.copied().or_else(by_name).or(own)
+    }
+
+    fn sub_build(&self, index: usize, call: &Call, projects: &[Project]) -> Option<SubBuild> {
+        let source = call.after("SOURCE_DIR").or(call.after("-S")).or(call.after("URL"))?;
+        let folder = flow::tree_path(&call.folder, &source.text)?;
+        let folder = tree::join(&folder, call.after("SOURCE_SUBDIR").map_or("", |it| &it.text))?;
+        let inner = &projects[*self.by_folder.get(folder.as_str())?];
+        let leaders = inner.leaders();
+        let current = leaders.iter().filter(|search| !inner.is_for_old_cmake(search));
+        let mut families: Vec<_> = current
+            .map(|search| search.family)
+            .chain(inner.maybe_searched.iter().copied())
+            .collect();
+        families.dedup();
+        Some(SubBuild { call: index, search: inner.place(leaders.first()?), families })
+    }
+}

@@ -1,0 +1,223 @@
+//! How each point of a project was reached: through which calls, and under which conditions.
+
+use super::{Project, Search};
+use crate::tree::{Site, Span, Tree};
+
+/// Conditions further out than this are not considered.
+const MAX_FACTS: usize = 48;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StepId(usize);
+
+impl StepId {
+    pub const START: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    /// A call, an include, a subdirectory or a loop.
+    Enter(Site),
+    /// The arm of an `if` that starts at command number `arm`.
+    Arm {
+        opener: Site,
+        arm: usize,
+    },
+    Fact {
+        condition: Site,
+        holds: bool,
+    },
+}
+
+/// One execution of a command.
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    pub site: Site,
+    pub step: StepId,
+    pub order: usize,
+    /// Nothing was seen to run this code, so its context is a guess.
+    pub detached: bool,
+}
+
+/// Steps as a tree in which each links to the one before. Only steps that lead to a point are kept.
+#[derive(Default)]
+pub struct Trail {
+    steps: Vec<(StepId, Step)>,
+    kept: usize,
+}
+
+impl Trail {
+    pub fn push(&mut self, parent: StepId, step: Step) -> StepId {
+        self.steps.push((parent, step));
+        StepId(self.steps.len())
+    }
+
+    pub fn keep(&mut self, step: StepId) {
+        self.kept = self.kept.max(step.0);
+    }
+
+    pub fn forget_after(&mut self, step: StepId) {
+        self.steps.truncate(self.kept.max(step.0));
+    }
+
+    /// Innermost first.
+    fn steps(&self, from: StepId) -> impl Iterator<Item = Step> {
+        let entry = |id: StepId| self.steps.get(id.0.checked_sub(1)?);
+        std::iter::successors(entry(from), move |it| entry(it.0)).map(|it| it.1)
+    }
+
+    pub fn calls(&self, from: StepId) -> impl Iterator<Item = Site> {
+        self.steps(from)
+            .filter_map(|step| if let Step::Enter(site) = step { Some(site) } else { None })
+    }
+
+    /// Whether a condition could have kept `site` from being reached again since it last was.
+    pub fn has_condition_since(&self, from: StepId, site: Site) -> bool {
+        let mut since =
+            self.steps(from).take_while(|step| !matches!(step, Step::Enter(it) if *it == site));
+        since.any(|step| matches!(step, Step::Fact { .. }))
+    }
+
+    fn facts(&self, from: StepId) -> impl Iterator<Item = (Site, bool)> {
+        let fact = |step| {
+            if let Step::Fact { condition, holds } = step { Some((condition, holds)) } else { None }
+        };
+        self.steps(from).filter_map(fact).take(MAX_FACTS)
+    }
+}
+
+/// A part of a condition, as its words, and whether it holds.
+type Atom = (Vec<String>, bool);
+
+fn atoms(tree: &Tree, condition: Site, holds: bool) -> Vec<Atom> {
+    let bare = |text: &str| {
+        text.strip_prefix("${").and_then(|it| it.strip_suffix('}')).unwrap_or(text).to_owned()
+    };
+    let words: Vec<_> = tree.arguments(condition).map(|(_, text)| bare(&text)).collect();
+    let has = |keyword: &str| words.iter().any(|word| word == keyword);
+    let (joiner, other) = if holds { ("AND", "OR") } else { ("OR", "AND") };
+    let is_compound = |part: &[String]| part.iter().any(|word| word == "AND" || word == "OR");
+    let atom = |part: &[String]| match part {
+        [not, rest @ ..] if not == "NOT" && !is_compound(rest) => (rest.to_vec(), !holds),
+        _ => (part.to_vec(), holds),
+    };
+    let mut atoms = vec![atom(&words)];
+    if has(joiner) && !has(other) && !has("(") {
+        atoms.extend(words.split(|word| word == joiner).map(atom));
+    }
+    atoms
+}
+
+fn contradict(a: &Atom, b: &Atom) -> bool {
+    match (&a.0[..], &b.0[..]) {
+        _ if a.0 == b.0 => a.1 != b.1,
+        ([left, equal, _], [other_left, also_equal, _]) => {
+            a.1 && b.1
+                && left == other_left
+                && equal == also_equal
+                && equal.ends_with("EQUAL")
+                && !equal.contains('_')
+        }
+        _ => false,
+    }
+}
+
+impl Project<'_> {
+    fn atoms(&self, point: Point) -> impl Iterator<Item = Atom> {
+        self.trail
+            .facts(point.step)
+            .flat_map(|(condition, holds)| atoms(self.tree, condition, holds))
+    }
+
+    /// Whether one configure can reach both.
+    pub fn on_one_path(&self, a: Point, b: Point) -> bool {
+        if a.detached != b.detached || (a.detached && a.site.file != b.site.file) {
+            return false;
+        }
+        let first: Vec<_> = self.atoms(a).collect();
+        first.is_empty()
+            || !self.atoms(b).any(|atom| first.iter().any(|other| contradict(&atom, other)))
+    }
+
+    /// Whether `point` is reached only where a test of a word that `accepts` came out as `holds`.
+    pub fn is_under(&self, point: Point, holds: bool, accepts: impl Fn(&str) -> bool) -> bool {
+        self.atoms(point)
+            .any(|atom| atom.1 == holds && atom.0.len() <= 2 && atom.0.iter().any(|it| accepts(it)))
+    }
+
+    /// Whether a condition on the way to `point` has a word that `accepts`.
+    pub fn is_tested(&self, point: Point, accepts: impl Fn(&str) -> bool) -> bool {
+        self.atoms(point).any(|atom| atom.0.iter().any(|word| accepts(word)))
+    }
+
+    /// The blocks and calls around a point, outermost first, and last its own command; as far as
+    /// they are the project's to edit. An `if` comes with the arm that is taken.
+    fn route(&self, point: Point) -> Vec<(Site, usize)> {
+        let entry = |step| match step {
+            Step::Enter(site) => Some((site, 0)),
+            Step::Arm { opener, arm } => Some((opener, arm)),
+            Step::Fact { .. } => None,
+        };
+        let mut route: Vec<_> = [(point.site, 0)]
+            .into_iter()
+            .chain(self.trail.steps(point.step).filter_map(entry))
+            .collect();
+        route.reverse();
+        let own = route.iter().take_while(|(site, _)| !self.tree.is_foreign(site.file)).count();
+        route.truncate(own.max(1));
+        route
+    }
+
+    /// The innermost command on the way to `point` that is the project's own.
+    pub fn own_site(&self, point: Point) -> Site {
+        self.route(point).last().map_or(point.site, |it| it.0)
+    }
+
+    /// The execution of `site` that led to `point`.
+    pub fn point_at(&self, point: Point, site: Site) -> Point {
+        let entry = |id: StepId| self.trail.steps.get(id.0.checked_sub(1)?);
+        let mut outward = std::iter::successors(entry(point.step), |it| entry(it.0));
+        match outward.find(|it| matches!(it.1, Step::Enter(entered) if entered == site)) {
+            Some(&(step, _)) if site != point.site => Point { site, step, ..point },
+            _ => point,
+        }
+    }
+
+    /// Where a search is written, which for a wrapper is its call.
+    pub fn written(&self, search: &Search) -> Point {
+        let site = search.package().and_then(|span| self.tree.site(span));
+        site.map_or(search.at, |site| self.point_at(search.at, site))
+    }
+
+    /// Where to report a search.
+    pub fn place(&self, search: &Search) -> Span {
+        self.tree.span(self.own_site(self.written(search)))
+    }
+
+    /// The last command before which something can be put that runs before all of these points,
+    /// and in a scope that they all see.
+    pub fn anchor(&self, points: &[Point]) -> Option<Site> {
+        if let [one, rest @ ..] = points
+            && rest.iter().all(|other| other.site == one.site)
+        {
+            return Some(self.own_site(*one));
+        }
+        let first = self.route(*points.iter().min_by_key(|point| point.order)?);
+        let shared = |&point: &Point| {
+            first.iter().zip(self.route(point)).take_while(|(a, b)| **a == *b).count()
+        };
+        let depth = points.iter().map(shared).min()?;
+        first.get(depth).or(first.last()).map(|it| it.0)
+    }
+
+    /// Whether `inner` is in the block that `outer` is a command of, however deep.
+    pub fn encloses(&self, outer: Point, inner: Point) -> bool {
+        let block = self.route(outer);
+        !self.tree.is_foreign(outer.site.file)
+            && self.route(inner).starts_with(&block[..block.len() - 1])
+    }
+
+    /// Whether both are commands of one block.
+    pub fn are_siblings(&self, a: Point, b: Point) -> bool {
+        a.site.file == b.site.file && self.encloses(a, b) && self.encloses(b, a)
+    }
+}

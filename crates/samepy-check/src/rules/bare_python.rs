@@ -1,0 +1,72 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::{Change, Repair};
+use crate::model::{Call, Program, Project, Word};
+use crate::name;
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "bare-python",
+        summary: "A command runs Python from PATH instead of the one that was found",
+        explanation: "\
+`COMMAND python3` runs whichever Python is first on PATH when the command runs. That need not be the
+one that CMake found or the user asked for, and on Windows it may not exist. The same goes for a
+fixed path such as `/usr/bin/python3`, and for `pip`, `pytest` or `f2py`, which belong to one Python.",
+    },
+    check,
+};
+
+fn check(project: &Project, report: &mut Report) {
+    for call in &project.calls {
+        for word in project.programs(call) {
+            let Some(program) = Program::named(&word.text) else { continue };
+            // At configure time, before any search, it may be how the project chooses its Python.
+            let is_immediate = project.name_of(call) == "execute_process";
+            let search = project.searches_before(call.at).next_back();
+            let Some(search) = search.or_else(|| {
+                project.live_searches().next().filter(|_| !is_immediate || call.at.detached)
+            }) else {
+                continue;
+            };
+            if project.is_fallback(call.at, search.family)
+                || project.calls_on(&word.text).next().is_some()
+            {
+                continue;
+            }
+            let variable = name::executable(call.visible.unwrap_or(search.family));
+            let Some(instead) = program.through(&variable) else { continue };
+            report.push(
+                Diagnostic::warning(
+                    word.span,
+                    format!("`{}` may not be, or belong to, the Python that was found", word.text),
+                )
+                .label(project.place(search), "Python is found here")
+                .help(format!("run `{instead}`"))
+                .repair(repair(project, call, word, &instead).map(|it| {
+                    it.unsafe_if(
+                        !search.request.is_required,
+                        "the search is optional, and may have found nothing",
+                    )
+                    .unsafe_if(
+                        program != Program::Interpreter,
+                        "the tool must then be installed in that Python",
+                    )
+                })),
+            );
+        }
+    }
+}
+
+fn repair(project: &Project, call: &Call, word: &Word, instead: &str) -> Option<Repair> {
+    let is_same_call = |it: &&Call| it.at.site == call.at.site;
+    let is_in_scope = call.visible.is_some()
+        && project.calls.iter().filter(is_same_call).all(|it| it.visible == call.visible);
+    let is_plain = project.tree.text(word.span) == word.text && is_in_scope && !call.at.detached;
+    is_plain.then(|| {
+        Repair::new(
+            "uses the interpreter that was found",
+            [Change::new(word.with_quotes(project.tree), instead)],
+        )
+    })
+}

@@ -1,0 +1,51 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::migrate;
+use crate::model::{Policies, Project};
+use crate::name;
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "deprecated-module",
+        summary: "FindPythonInterp or FindPythonLibs is used",
+        explanation: "\
+These modules have been deprecated since CMake 3.12. They search apart from each other and from
+FindPython3, so the interpreter and the headers can belong to two Pythons. With a policy version of
+3.27 or more (CMP0148) they find nothing, and an optional feature silently turns itself off: that
+is an error. A branch that only an old CMake reaches is not reported.
+
+The fix moves the whole project to FindPython3, or to FindPython where the project uses that.",
+    },
+    check,
+};
+
+fn check(project: &Project, report: &mut Report) {
+    if project.deprecated_searches().next().is_none() {
+        return;
+    }
+    let migration = migrate::migrate(project);
+    let family = migrate::family(project);
+    for search in project.deprecated_searches() {
+        let is_gone = search.policies.removes_legacy
+            && search.versions.before > Policies::CMP0148
+            && !search.at.detached;
+        let (span, module) = (project.place(search), search.label());
+        let mut found = match search.policies.chosen_at.filter(|_| is_gone) {
+            Some(site) => {
+                Diagnostic::error(span, format!("{module} finds nothing on CMake 3.27 or later"))
+                    .label(project.tree.span(site), "this policy version removes it (CMP0148)")
+            }
+            None => Diagnostic::error_if(is_gone, span, format!("{module} is deprecated")),
+        };
+        found = match &migration {
+            Ok(repair) => found.repair(repair.clone()),
+            Err(obstacle) => found.label(obstacle.span, &obstacle.reason).help(format!(
+                "move to {} by hand; it can't be done for you, as {}",
+                name::module(family),
+                obstacle.reason
+            )),
+        };
+        report.push(found);
+    }
+}

@@ -1,0 +1,97 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::{Change, Repair};
+use crate::model::{Call, Project, Word};
+use crate::name::Name;
+use crate::tree::Span;
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "distutils",
+        summary: "Python code in a CMake file imports distutils",
+        explanation: "\
+distutils was removed in Python 3.12. A query that uses it prints a traceback and gives an empty
+result, which configure usually takes without complaint. Use `sysconfig`, or what the search has
+found already: `Python3_SITELIB`, `Python3_SITEARCH`, `Python3_INCLUDE_DIRS`, `Python3_SOABI`.",
+    },
+    check,
+};
+
+/// Calls that `sysconfig` answers too, in words that need no other quotes than `'`.
+const CALLS: [(&str, &str); 6] = [
+    ("get_python_lib()", "get_path('purelib')"),
+    ("get_python_lib(True)", "get_path('platlib')"),
+    ("get_python_lib(1)", "get_path('platlib')"),
+    ("get_python_lib(plat_specific=True)", "get_path('platlib')"),
+    ("get_python_inc()", "get_path('include')"),
+    ("get_python_inc(True)", "get_path('platinclude')"),
+];
+
+fn check(project: &Project, report: &mut Report) {
+    for call in project
+        .calls
+        .iter()
+        .filter(|call| call.has("-c") || call.words.iter().any(|it| it.text.contains(" -c ")))
+    {
+        let imports_it = |word: &&Word| {
+            word.text.contains("import")
+                && word
+                    .text
+                    .replace("_distutils", "")
+                    .replace("numpy.distutils", "")
+                    .contains("distutils")
+        };
+        let Some(word) =
+            call.words.iter().find(imports_it).filter(|word| !has_fallback(project, call, word))
+        else {
+            continue;
+        };
+        let text = project.tree.text(word.span);
+        let start = text
+            .find("distutils")
+            .filter(|_| text.len() == word.span.range().len())
+            .map(|it| word.span.start + it);
+        let span = start.map_or(word.span, |start| Span {
+            start,
+            end: start + "distutils".len(),
+            ..word.span
+        });
+        report.push(
+            Diagnostic::warning(
+                span,
+                "distutils is gone from Python 3.12, so this gives nothing there",
+            )
+            .help("use `sysconfig`, or the search's `SITELIB`, `SITEARCH` or `INCLUDE_DIRS`")
+            .repair(start.and_then(|_| with_sysconfig(&text)).map(|code| {
+                Repair::new("uses `sysconfig`", [Change::new(word.span, code)])
+                    .unsafe_because("on Debian the two name different folders")
+            })),
+        );
+    }
+}
+
+fn has_fallback(project: &Project, call: &Call, word: &Word) -> bool {
+    let is_version = |word: &str| {
+        Name::parse(word).is_some_and(|it| it.suffix().starts_with("VERSION"))
+            || word.to_lowercase().contains("version")
+    };
+    word.text.contains("except")
+        || word.text.contains("version_info")
+        || word.text.contains("setuptools")
+        || project.is_tested(call.at, is_version)
+}
+
+fn with_sysconfig(code: &str) -> Option<String> {
+    let code = code
+        .replace("from distutils import sysconfig", "import sysconfig")
+        .replace("distutils.sysconfig", "sysconfig");
+    let code = CALLS.iter().fold(code, |code, (old, new)| code.replace(old, new));
+    let code = code
+        .replace("import get_python_lib", "import get_path")
+        .replace("import get_python_inc", "import get_path");
+    (!code.contains("distutils")
+        && !code.contains("get_python_lib")
+        && !code.contains("get_python_inc"))
+    .then_some(code)
+}

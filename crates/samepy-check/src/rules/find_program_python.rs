@@ -1,0 +1,80 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::{Change, Repair};
+use crate::model::{Call, Program, Project};
+use crate::name;
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "find-program-python",
+        summary: "`find_program` looks for Python, or one of its tools, on its own",
+        explanation: "\
+`find_program` knows nothing of the Python that FindPython chose. It can return the interpreter of
+another installation, or its `f2py`, `cython` or `python3-config`. Use the interpreter that was
+found, and run a tool as a module of it: `\"${Python3_EXECUTABLE}\" -m numpy.f2py`.
+
+It is not reported when it is given folders to look in, or when its result steers the search.",
+    },
+    check,
+};
+
+fn check(project: &Project, report: &mut Report) {
+    let is_finder = |call: &&Call| {
+        project.name_of(call).starts_with("find_") && project.name_of(call).ends_with("program")
+    };
+    for call in project.calls.iter().filter(is_finder) {
+        let [variable, rest @ ..] = &call.words[..] else { continue };
+        let mut names = rest.iter().filter(|it| it.text != "NAMES");
+        let Some((word, program)) =
+            names.next().and_then(|it| Some((it, Program::named(&it.text)?)))
+        else {
+            continue;
+        };
+        let earlier = project.searches_before(call.at).next_back();
+        let Some(search) = earlier.or_else(|| project.searches_after(call.at).next()) else {
+            continue;
+        };
+        let is_steered = call.has("HINTS")
+            || call.has("NO_DEFAULT_PATH")
+            || rest.iter().any(|it| crate::flow::value::is_marked(&it.text));
+        let steers = project
+            .searches_after(call.at)
+            .any(|it| it.input("EXECUTABLE").or(it.input("ROOT_DIR")).is_some());
+        // `find_program` does nothing when its variable is set already.
+        let is_found = earlier.is_some_and(|it| name::executable(it.family) == variable.text);
+        if is_steered
+            || steers
+            || is_found
+            || project.is_fallback(call.at, search.family)
+            || project.is_tested(call.at, |it| it.contains("CROSSCOMPIL"))
+        {
+            continue;
+        }
+        let executable = name::executable(call.visible.unwrap_or(search.family));
+        let help = match program.through(&executable) {
+            Some(instead) => format!("use `{instead}`"),
+            None => "use the search's results".to_owned(),
+        };
+        let repair = (program == Program::Interpreter && call.visible.is_some()).then(|| {
+            let line = format!(
+                "set({} \"${{{executable}}}\" CACHE FILEPATH \"Python interpreter\")",
+                project.tree.text(variable.span)
+            );
+            Repair::new(
+                "uses the interpreter that was found",
+                [Change::new(project.tree.span(call.at.site), line)],
+            )
+            .unsafe_because("another Python may have been wanted here")
+        });
+        report.push(
+            Diagnostic::warning(
+                project.tree.span(call.at.site),
+                format!("this may find the `{}` of another Python", word.text),
+            )
+            .label(project.place(search), "the project's Python is found here")
+            .help(help)
+            .repair(repair),
+        );
+    }
+}

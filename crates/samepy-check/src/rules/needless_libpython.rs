@@ -1,0 +1,66 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::Repair;
+use crate::model::{Doubt, Module, Project};
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "needless-libpython",
+        summary: "`Development` is required where `Development.Module` would do",
+        explanation: "\
+`Development` means the headers and libpython. Extension modules need only the headers, and manylinux
+images and some conda Pythons have no libpython, so the search fails there for nothing. It is
+reported when the project builds modules, never links libpython, and requires CMake 3.18.",
+    },
+    check,
+};
+
+const EMBEDDING: [&str; 9] = [
+    "::Python",
+    "Python3_LIBRAR",
+    "Python_LIBRAR",
+    "PYTHON_LIBRAR",
+    "_RUNTIME_LIBRARY_DIRS",
+    "pybind11::embed",
+    "Development.",
+    "Development_FOUND",
+    "SAMEPY_VERSION_LOCKED",
+];
+
+fn check(project: &Project, report: &mut Report) {
+    let searches = project.live_searches().filter(|it| {
+        it.module == Module::Modern && it.versions.from >= crate::MODULE_COMPONENT_SINCE
+    });
+    let mut words = searches
+        .flat_map(|it| &it.request.components)
+        .filter(|word| word.text == "Development")
+        .peekable();
+    if words.peek().is_none() || !builds_only_modules(project) {
+        return;
+    }
+    for word in words {
+        let repair = (project.tree.text(word.span) == word.text)
+            .then(|| Repair::replace(word.span, "Development.Module"));
+        report.push(
+            Diagnostic::warning(
+                word.span,
+                "`Development` requires libpython, which this project's modules don't use",
+            )
+            .help("ask for `Development.Module`")
+            .repair(repair),
+        );
+    }
+}
+
+fn builds_only_modules(project: &Project) -> bool {
+    let mut libraries = project.calls.iter().filter(|call| {
+        matches!(project.name_of(call), "python_add_library" | "python3_add_library")
+    });
+    let has_module = libraries.clone().next().is_some()
+        || project.code_holds(&["pybind11_add_module", "nanobind_add_module", "::Module"]);
+    has_module
+        && libraries.all(|call| !call.has("STATIC") && !call.has("SHARED"))
+        && !project.code_holds(&EMBEDDING)
+        && project.doubt_after(0) != Doubt::Anything
+}

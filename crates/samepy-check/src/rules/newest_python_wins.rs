@@ -1,0 +1,48 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::{self, Repair};
+use crate::model::{Module, Policies, Project};
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "newest-python-wins",
+        summary: "The newest Python wins over the active environment (CMP0094)",
+        explanation: "\
+With a policy version below 3.15, FindPython and FindPython3 take the highest version that they can
+find anywhere. An active venv, a conda environment and the order of PATH all lose to it. Raise the
+policy version, or set CMP0094 to NEW.",
+    },
+    check,
+};
+
+fn check(project: &Project, report: &mut Report) {
+    for search in
+        project.leaders().into_iter().filter(|it| it.module == Module::Modern && it.is_own())
+    {
+        let Some(site) = search.policies.chosen_at.filter(|_| !search.policies.prefers_location)
+        else {
+            continue;
+        };
+        let is_told = search.input("FIND_STRATEGY").is_some()
+            || search.is_given_executable
+            || search.request.is_exact;
+        let is_hidden = project.doubts.iter().any(|&(order, doubt)| {
+            doubt == crate::model::Doubt::Anything && order < search.at.order
+        });
+        if is_told || is_hidden || search.versions.before <= Policies::CMP0094 {
+            continue;
+        }
+        let repair =
+            Repair::new("sets CMP0094 to NEW", [mend::prefer_location(project.tree, site)])
+                .unsafe_because("a machine with several Pythons may now get another");
+        report.push(
+            Diagnostic::warning(
+                project.tree.span(site),
+                "under this policy version the newest Python wins, even over an active venv",
+            )
+            .label(project.place(search), "this search is affected")
+            .repair(repair),
+        );
+    }
+}

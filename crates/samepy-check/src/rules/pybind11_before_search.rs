@@ -1,0 +1,38 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::{Repair, search::hoist};
+use crate::model::{Pair, Project};
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "pybind11-before-search",
+        summary: "pybind11 is loaded before the project searches for Python",
+        explanation: "\
+pybind11 reuses an earlier FindPython or FindPython3 search. When there is none it runs its own,
+which reads other inputs than the search that comes later, so the modules can be built for another
+Python than the rest of the project uses. Search first.",
+    },
+    check,
+};
+
+fn check(project: &Project, report: &mut Report) {
+    for pair in project.pairs().into_iter().filter(|it| it.is_pybind11_first() && !it.is_tied()) {
+        let Pair { first, second } = pair;
+        let message = format!(
+            "pybind11 runs its own search, with {}, because none has run yet",
+            first.label()
+        );
+        let repair =
+            hoist(project, second, first.at).map(|it| Repair::new("moves the search above it", it));
+        report.push(
+            Diagnostic::warning(project.place(first), message)
+                .label(
+                    project.place(second),
+                    "this search comes too late, and may find another Python",
+                )
+                .help("search before loading pybind11")
+                .repair(repair),
+        );
+    }
+}

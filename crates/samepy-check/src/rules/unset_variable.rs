@@ -1,0 +1,188 @@
+use samepy_cmake::names::{Family, Role};
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::mend::search::{add_component, hoist};
+use crate::mend::{self, Change, Repair};
+use crate::model::{Cause, Doubt, Leftover, Project, Reach, Search, Write};
+use crate::name;
+use crate::tree::{Kind, Language, Span};
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "unset-variable",
+        summary: "A Python variable is empty where it is read",
+        explanation: "\
+CMake expands a variable that nothing has set to nothing, so the command runs without its program
+or the test is always false. The name may be left over from the deprecated modules, belong to the
+other family, be misspelt, or be the singular input where the result is plural. Or the search may
+come later, lack the component, or sit in a function or subdirectory: unlike `PYTHON_EXECUTABLE`,
+the results of FindPython3 are not cached and end with their scope.
+
+It is a warning where the value is only printed, where an unknown package may have set it, or where
+a build backend such as scikit-build-core passes it and a plain CMake run does not.",
+    },
+    check,
+};
+
+fn check(project: &Project, report: &mut Report) {
+    for leftover in project.leftovers() {
+        let Leftover { read, span, cause } = leftover;
+        let text = &read.text;
+        let saviour = saviour(project, &leftover);
+        let is_scope = matches!(cause, Cause::SearchOutOfScope(_) | Cause::SetOutOfScope(_));
+        let is_certain = saviour.is_none()
+            && (read.doubt == Doubt::None || is_scope || !read.name.exact)
+            && !read.at.detached
+            && !matches!(cause, Cause::NoSearch | Cause::Convention(_))
+            && &*project.tree.command(read.at.site).name != "message";
+        let unless = saviour.map(|it| format!(", unless {it} passes it")).unwrap_or_default();
+        let found =
+            Diagnostic::error_if(is_certain, span, format!("`{text}` is empty here{unless}"));
+        report.push(match cause {
+            Cause::OtherName(search) => other_name(project, &leftover, search, found),
+            Cause::Convention(family) => found
+                .help(format!("LLVM's build uses {}", name::module(family)))
+                .repair(read.name.result_in(family).map(|new| rename(project, &leftover, &new))),
+            Cause::MissingComponent(search) => missing_component(project, &leftover, search, found),
+            Cause::TooEarly(search) => {
+                found.label(project.place(search), "it is set only later, by this search").repair(
+                    hoist(project, search, read.at)
+                        .map(|it| Repair::new("moves the search above it", it)),
+                )
+            }
+            Cause::SearchOutOfScope(search) => found
+                .label(project.place(search), "this search sets it, in a scope that has ended")
+                .help("search in a scope that both share")
+                .repair(export(project, search, text)),
+            Cause::SetOutOfScope(write) => set_out_of_scope(project, &leftover, write, is_certain),
+            Cause::NoSearch => found.help(
+                "nothing searches for Python: add `find_package(Python3 COMPONENTS Interpreter)`",
+            ),
+        });
+    }
+}
+
+/// The build driver that sets the variable, though CMake on its own does not.
+fn saviour(project: &Project, leftover: &Leftover) -> Option<String> {
+    let name = leftover.read.name;
+    let is_passed = name.exact && ["EXECUTABLE", "INCLUDE_DIR", "LIBRARY"].contains(&name.suffix());
+    let backend = project.backend.filter(|it| {
+        is_passed || (it.0 == "scikit-build" && leftover.read.text == "PYTHON_VERSION_STRING")
+    });
+    let flags =
+        project.flags.iter().filter(|flag| project.tree.text(flag.span) == leftover.read.text);
+    let mut sources = flags.map(|flag| project.tree.source(flag.span.file));
+    let driver =
+        sources.find(|it| matches!(it.kind, Kind::Driver(Language::Python | Language::Toml)));
+    backend.map(|it| it.0).or(driver.map(|it| it.file_name())).map(str::to_owned)
+}
+
+fn other_name(
+    project: &Project,
+    leftover: &Leftover,
+    search: &Search,
+    found: Diagnostic,
+) -> Diagnostic {
+    let Some(new) = leftover.read.name.result_in(search.family) else {
+        return found.label(
+            project.place(search),
+            format!("this search uses {}, which does not set it", search.label()),
+        );
+    };
+    let gives_it = search.request.asks_for(leftover.read.name.part);
+    // The deprecated modules' names are no place to move to.
+    let repair =
+        (gives_it && search.family != Family::Legacy).then(|| rename(project, leftover, &new));
+    let label = if gives_it {
+        format!("this search sets `{new}`")
+    } else {
+        format!("with the right component, this search would set `{new}`")
+    };
+    found.label(project.place(search), label).repair(repair)
+}
+
+/// Also renames what depends on this read, or repeats it: the block that it guards, and its comments.
+fn rename(project: &Project, leftover: &Leftover, new: &str) -> Repair {
+    let (tree, read) = (project.tree, leftover.read);
+    let source = tree.source(leftover.span.file);
+    let site = tree.site(leftover.span);
+    let last = site.and_then(|site| tree.block(site).last());
+    let block = site.zip(last).map_or(leftover.span, |(first, last)| Span {
+        end: tree.span(last).end,
+        ..tree.span(first)
+    });
+    let is_variable = |span: &Span| {
+        let is_read = project.reads.iter().any(|it| it.span == Some(*span));
+        let is_mirror =
+            tree.site(*span).is_some_and(|it| matches!(&*tree.command(it).name, "else" | "endif"));
+        is_read
+            || is_mirror
+            || (source.script.is_comment(span.start)
+                && !source.bytes[..span.start].ends_with(b"-D"))
+    };
+    let spans = tree.mentions_in(block).iter().map(|it| Span::new(block.file, &it.range));
+    let spans = spans.filter(|span| tree.text(*span) == read.text && is_variable(span));
+    Repair::new(format!("renames it to `{new}`"), spans.map(|span| Change::new(span, new)))
+}
+
+fn missing_component(
+    project: &Project,
+    leftover: &Leftover,
+    search: &Search,
+    found: Diagnostic,
+) -> Diagnostic {
+    let name = leftover.read.name;
+    let component = match name.part {
+        samepy_cmake::names::Part::Development if name.suffix() == "INCLUDE_DIRS" => {
+            mend::search::module_component(project).to_owned()
+        }
+        part => format!("{part:?}"),
+    };
+    if search.family == Family::Legacy {
+        return found.label(project.place(search), format!("{} does not set it", search.label()));
+    }
+    let is_result = name.meaning.is_some_and(|it| it.role != Role::Input);
+    let repair = add_component(project, search, &component).filter(|_| is_result).map(|change| {
+        Repair::new(format!("adds `{component}`"), [change])
+            .unsafe_because("the search then fails where that is not installed")
+    });
+    found
+        .label(project.place(search), format!("this search does not ask for `{component}`"))
+        .repair(repair)
+}
+
+fn export(project: &Project, search: &Search, name: &str) -> Option<Repair> {
+    let site = project.written(search).site;
+    let change = || mend::export(project.tree, site, [name]);
+    (search.is_own() && search.family != Family::Legacy)
+        .then(|| Repair::new("keeps the result in the cache", [change()]))
+}
+
+/// Reported where it is set, as that is the one line to change for all the reads.
+fn set_out_of_scope(
+    project: &Project,
+    leftover: &Leftover,
+    write: &Write,
+    is_certain: bool,
+) -> Diagnostic {
+    let (tree, text) = (project.tree, &write.text);
+    let Some(span) = write.span.filter(|it| !tree.is_foreign(it.file)) else {
+        return Diagnostic::error_if(is_certain, leftover.span, format!("`{text}` is empty here"))
+            .label(tree.span(write.at.site), "it is set here, in another scope");
+    };
+    let command = tree.command(write.at.site);
+    let is_plain =
+        &*command.name == "set" && write.reach == Reach::Scope && command.arguments.len() == 2;
+    let repair = command.arguments.last().filter(|_| is_plain).map(|last| {
+        let end = Span::new(write.at.site.file, &last.range).after();
+        Repair::new("keeps it in the cache", [Change::new(end, " CACHE INTERNAL \"\"")])
+    });
+    Diagnostic::error_if(
+        is_certain,
+        span,
+        format!("`{text}` is set for one scope, and read in another"),
+    )
+    .label(leftover.span, "it is empty here")
+    .repair(repair)
+}

@@ -1,0 +1,67 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::flow::value::{self, MAJOR, MINOR};
+use crate::mend::Repair;
+use crate::model::{Comparison, Project};
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "version-comparison",
+        summary: "The Python version is compared as a number or a string",
+        explanation: "\
+As a decimal number 3.12 is less than 3.8, and as a string too. `LESS`, `GREATER`, `STRLESS` and their
+like have been wrong since Python 3.10, and so has `sys.version[:3]`, which gives `3.1`. Use
+`VERSION_LESS` and its like, and `sys.version_info`.",
+    },
+    check,
+};
+
+const RELATIONS: [&str; 5] = ["LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL", "EQUAL"];
+
+fn check(project: &Project, report: &mut Report) {
+    for comparison in &project.comparisons {
+        let operator = &comparison.operator;
+        let relation = operator.text.trim_start_matches("STR");
+        let as_string = relation != operator.text;
+        if !RELATIONS.contains(&relation)
+            || operator.text == "STREQUAL"
+            || !is_wrong(comparison, relation, as_string)
+        {
+            continue;
+        }
+        let how = if as_string { "strings" } else { "decimal numbers" };
+        let has_patch = comparison.values.iter().any(|it| it.contains(value::PATCH));
+        // 3.8.10 is neither greater than nor other than 3.8 as a number, but it is as a version.
+        let changes_edge =
+            has_patch && !as_string && !["LESS", "GREATER_EQUAL"].contains(&relation);
+        let repair = Repair::replace(operator.span, &format!("VERSION_{relation}"))
+            .unsafe_if(changes_edge, "the patch number then counts too");
+        report.push(
+            Diagnostic::error(
+                operator.span,
+                format!("`{}` compares versions as {how}, so 3.10 comes before 3.9", operator.text),
+            )
+            .repair((project.tree.text(operator.span) == operator.text).then_some(repair)),
+        );
+    }
+    for word in project.calls.iter().flat_map(|call| &call.words) {
+        if ["sys.version[:3]", "sys.version[0:3]"].iter().any(|it| word.text.contains(it)) {
+            report.push(
+                Diagnostic::error(word.span, "`sys.version[:3]` is `3.1` on Python 3.10 and later")
+                    .help("use `sys.version_info`"),
+            );
+        }
+    }
+}
+
+fn is_wrong(comparison: &Comparison, relation: &str, as_string: bool) -> bool {
+    let [a, b] = &comparison.values;
+    [(a, b), (b, a)].into_iter().any(|(version, other)| {
+        let is_dotted = version.contains(&format!("{MAJOR}.{MINOR}"));
+        // Against a whole number only the major version counts.
+        let has_minor = other.split('.').nth(1).is_some_and(|minor| minor != "0");
+        let is_ambiguous = relation != "EQUAL" || other.ends_with('0');
+        (is_dotted && has_minor && is_ambiguous) || (as_string && version.chars().eq([MINOR]))
+    })
+}

@@ -1,0 +1,112 @@
+//! Writing rewritten files, all or none, and showing them as a patch.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use samepy_report::display_path;
+use signal_hook::consts::signal;
+use tempfile::NamedTempFile;
+
+use crate::{Error, Rewrite};
+
+#[cfg(unix)]
+const SIGNALS: [i32; 5] =
+    [signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT, signal::SIGXFSZ];
+#[cfg(not(unix))]
+const SIGNALS: [i32; 2] = [signal::SIGINT, signal::SIGTERM];
+
+/// Every new file, and a spare of every old one, is written beside its target before any is
+/// replaced, so that a full disk is met early and going back needs no space. From here on the
+/// process outlives an interrupt: one that comes before the first replacement cancels them all.
+pub fn save(rewrites: &[Rewrite]) -> Result<(), Error> {
+    if rewrites.is_empty() {
+        return Ok(());
+    }
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in SIGNALS {
+        signal_hook::flag::register(signal, interrupted.clone()).map_err(Error::Start)?;
+    }
+    let failed = |rewrite: &Rewrite, source| Error::Write { path: rewrite.path.clone(), source };
+    let mut staged = Vec::new();
+    for rewrite in rewrites {
+        staged.push((rewrite, stage(rewrite).map_err(|error| failed(rewrite, error))?));
+    }
+    if interrupted.load(Ordering::Relaxed) {
+        return Err(Error::Interrupted);
+    }
+    let mut done: Vec<(&Rewrite, tempfile::TempPath)> = Vec::new();
+    for (rewrite, [new, old]) in staged {
+        if let Err(error) = new.persist(&rewrite.path) {
+            for (earlier, old) in done {
+                old.persist(&earlier.path).map_err(|it| Error::Restore {
+                    path: earlier.path.clone(),
+                    source: it.error,
+                })?;
+            }
+            return Err(failed(rewrite, error.error));
+        }
+        done.push((rewrite, old));
+    }
+    Ok(())
+}
+
+fn stage(rewrite: &Rewrite) -> io::Result<[tempfile::TempPath; 2]> {
+    let metadata = fs::metadata(&rewrite.path)?;
+    if metadata.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    // A rename would replace even a file that is someone else's.
+    File::options().write(true).open(&rewrite.path)?;
+    if fs::read(&rewrite.path)? != rewrite.old {
+        return Err(io::Error::other("it has changed since it was read"));
+    }
+    let copy = |bytes: &[u8]| {
+        let mut file = NamedTempFile::with_prefix_in(
+            ".samepy-",
+            rewrite.path.parent().unwrap_or(Path::new(".")),
+        )?;
+        file.as_file_mut().write_all(bytes)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away; for anyone else it becomes theirs, as with an editor.
+            let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+        }
+        file.as_file().set_permissions(metadata.permissions())?;
+        file.as_file().sync_all()?;
+        io::Result::Ok(file.into_temp_path())
+    };
+    Ok([copy(&rewrite.new)?, copy(&rewrite.old)?])
+}
+
+/// A unified diff that `git apply` takes in `base`.
+pub fn write_patch(rewrites: &[Rewrite], base: &Path, out: &mut impl Write) -> io::Result<()> {
+    for Rewrite { path, old, new } in rewrites {
+        let path = display_path(path, base);
+        writeln!(out, "--- {}\n+++ {}", patch_name("a", &path), patch_name("b", &path))?;
+        // Git ends a line at a line feed only, where `similar` would at a lone carriage return too.
+        let [old, new] =
+            [old, new].map(|it| it.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+        let diff = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+        for hunk in diff.unified_diff().iter_hunks() {
+            hunk.to_writer(&mut *out)?;
+        }
+    }
+    Ok(())
+}
+
+fn patch_name(side: &str, path: &str) -> String {
+    if path.contains(['"', '\\', '\t', '\n']) {
+        let escaped = path
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('\t', "\\t")
+            .replace('\n', "\\n");
+        format!("\"{side}/{escaped}\"")
+    } else {
+        format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" })
+    }
+}

@@ -1,0 +1,111 @@
+//! What a file is, and whose it is, from its path alone.
+
+use super::{folders, split};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Cmake,
+    /// Input to `configure_file`.
+    Template,
+    /// It may pass flags to CMake, or tell people to.
+    Driver(Language),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// Also Dockerfiles, Makefiles and packagers' recipes.
+    Shell,
+    Batch,
+    PowerShell,
+    Yaml,
+    Python,
+    Toml,
+    Json,
+    Prose,
+}
+
+/// Of files in TOML and its like, those that drive builds. The rest are data.
+const BUILD_SETTINGS: [&str; 8] = [
+    "pyproject",
+    "setup",
+    "tox",
+    "pixi",
+    "cibuildwheel",
+    "mise",
+    "Makefile",
+    "py-build-cmake.local",
+];
+
+impl Kind {
+    pub fn of(file_name: &str) -> Option<Self> {
+        let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
+        let language = match extension.to_ascii_lowercase().as_str() {
+            _ if file_name == "CMakeLists.txt" => return Some(Self::Cmake),
+            "cmake" => return Some(Self::Cmake),
+            "in" | "tmpl" | "template" => return Some(Self::Template),
+            _ if is_history(stem) => return None,
+            "sh" | "bash" | "zsh" | "mk" | "spec" | "nix" | "rb" | "ebuild" | "dockerfile" => {
+                Language::Shell
+            }
+            "bat" | "cmd" => Language::Batch,
+            "ps1" | "psm1" => Language::PowerShell,
+            "yml" | "yaml" => Language::Yaml,
+            "py" => Language::Python,
+            "toml" | "ini" | "cfg" if BUILD_SETTINGS.contains(&stem.trim_start_matches('.')) => {
+                Language::Toml
+            }
+            "json" => Language::Json,
+            "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "dox" => Language::Prose,
+            _ if stem == "Dockerfile" || stem == "Containerfile" => Language::Shell,
+            "" if !stem.contains(char::is_lowercase) && stem != "PKGBUILD" => Language::Prose,
+            "" => Language::Shell,
+            _ => return None,
+        };
+        Some(Self::Driver(language))
+    }
+}
+
+/// A changelog names old flags on purpose.
+fn is_history(name: &str) -> bool {
+    const STARTS: [&str; 8] =
+        ["changelog", "changes", "news", "history", "releasenotes", "whatsnew", "migrat", "upgrad"];
+    let letters = name.bytes().filter(u8::is_ascii_alphabetic);
+    let letters = || letters.clone().map(|byte| byte.to_ascii_lowercase());
+    STARTS.iter().any(|start| letters().take(start.len()).eq(start.bytes()))
+}
+
+/// Whether the file is prose in a folder of release notes, or the like.
+pub fn is_in_history(path: &str, kind: Kind) -> bool {
+    kind == Kind::Driver(Language::Prose) && folders(path).any(|it| is_history(split(it).1))
+}
+
+/// Whether a folder of this name holds other people's code.
+pub fn is_vendor_folder(name: &str) -> bool {
+    const NAMES: [&str; 13] = [
+        "thirdparty",
+        "3rdparty",
+        "vendor",
+        "vendored",
+        "external",
+        "externals",
+        "extern",
+        "deps",
+        "submodules",
+        "subprojects",
+        "bundled",
+        "pybind11",
+        "nanobind",
+    ];
+    NAMES.contains(&name.to_ascii_lowercase().replace(['_', '-'], "").as_str())
+}
+
+/// samepy's own module, and copies of CMake's.
+pub fn is_copied_module(path: &str) -> bool {
+    let (folder, name) = split(path);
+    let package = name.strip_prefix("Find").and_then(|name| name.strip_suffix(".cmake"));
+    name == "SamePython.cmake"
+        || split(folder).1 == "FindPython"
+        || package.is_some_and(|it| {
+            it == "Python2" || samepy_cmake::names::Family::of_package(it).is_some()
+        })
+}

@@ -1,0 +1,218 @@
+//! The files that matter, in memory. Only this module reads the disk.
+
+mod kind;
+mod root;
+mod walk;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use samepy_cmake::syntax::{self, Argument, Command, Script};
+
+pub use self::kind::{Kind, Language};
+pub use self::root::root_of;
+use crate::name::{self, Mention};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(usize);
+
+/// Some bytes of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: &Range<usize>) -> Self {
+        Self { file, start: range.start, end: range.end }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// The empty span just before this one.
+    pub fn before(self) -> Self {
+        Self { end: self.start, ..self }
+    }
+
+    /// The empty span just after this one.
+    pub fn after(self) -> Self {
+        Self { start: self.end, ..self }
+    }
+}
+
+/// A command of a CMake file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub file: FileId,
+    pub index: usize,
+}
+
+pub struct Source {
+    /// From the tree's root, with forward slashes.
+    pub path: String,
+    /// With symbolic links resolved: where a fix is written.
+    pub real: PathBuf,
+    pub kind: Kind,
+    /// Vendored or excluded: it informs the model, and is neither reported nor changed.
+    pub foreign: bool,
+    pub bytes: Vec<u8>,
+    /// Empty unless the file is CMake, or a template of CMake.
+    pub script: Script,
+    pub mentions: Vec<Mention>,
+}
+
+impl Source {
+    pub fn file_name(&self) -> &str {
+        split(&self.path).1
+    }
+
+    pub fn folder(&self) -> &str {
+        split(&self.path).0
+    }
+
+    pub fn set_bytes(&mut self, bytes: Vec<u8>) {
+        if self.kind == Kind::Cmake || self.file_name().ends_with(".cmake.in") {
+            self.script = syntax::parse(&bytes);
+        }
+        self.mentions = name::mentions(&bytes);
+        self.bytes = bytes;
+    }
+}
+
+/// A file that could not be used.
+pub struct Unreadable {
+    pub path: PathBuf,
+    pub reason: String,
+    /// Whether the model is the poorer for it.
+    pub matters: bool,
+}
+
+pub struct Tree {
+    pub root: PathBuf,
+    pub unreadable: Vec<Unreadable>,
+    /// Whether a C or C++ file names `Py_LIMITED_API`. It is looked for only if CMake code names abi3.
+    pub defines_limited_api: bool,
+    sources: Vec<Source>,
+    /// A file has more than one path where symbolic links lead to it.
+    by_path: FxHashMap<String, FileId>,
+    by_name: FxHashMap<String, Vec<FileId>>,
+    /// Symbolic links to folders of the tree, and where they lead.
+    links: FxHashMap<String, String>,
+}
+
+impl Tree {
+    pub fn sources(&self) -> impl Iterator<Item = (FileId, &Source)> {
+        self.sources.iter().enumerate().map(|(index, source)| (FileId(index), source))
+    }
+
+    pub fn source(&self, file: FileId) -> &Source {
+        &self.sources[file.0]
+    }
+
+    pub fn source_mut(&mut self, file: FileId) -> &mut Source {
+        &mut self.sources[file.0]
+    }
+
+    pub fn file(&self, path: &str) -> Option<FileId> {
+        let through_link = || {
+            let (link, target) = folders(path).find_map(|it| self.links.get_key_value(it))?;
+            self.by_path.get(&join(target, path.strip_prefix(link)?)?)
+        };
+        self.by_path.get(path).or_else(through_link).copied()
+    }
+
+    pub fn files_named(&self, name: &str) -> &[FileId] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Each folder with a CMakeLists.txt, outermost first.
+    pub fn list_folders(&self) -> Vec<(&str, FileId)> {
+        let lists = self.by_path.iter().filter(|(path, _)| split(path).1 == "CMakeLists.txt");
+        let mut folders: Vec<_> = lists.map(|(path, &file)| (split(path).0, file)).collect();
+        folders.sort_by_cached_key(|&(folder, _)| (self::folders(folder).count(), folder));
+        folders
+    }
+
+    pub fn absolute(&self, file: FileId) -> PathBuf {
+        self.root.join(Path::new(&self.source(file).path))
+    }
+
+    pub fn text(&self, span: Span) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.source(span.file).bytes[span.range()])
+    }
+
+    pub fn command(&self, site: Site) -> &Command {
+        &self.source(site.file).script.commands[site.index]
+    }
+
+    pub fn span(&self, site: Site) -> Span {
+        Span::new(site.file, &self.command(site).range)
+    }
+
+    /// The command that holds this span.
+    pub fn site(&self, span: Span) -> Option<Site> {
+        Some(Site { file: span.file, index: self.source(span.file).script.command_at(span.start)? })
+    }
+
+    /// A command's arguments as they are written, less their quotes.
+    pub fn arguments(&self, site: Site) -> impl Iterator<Item = (Span, Cow<'_, str>)> {
+        self.command(site).arguments.iter().map(move |Argument { content, .. }| {
+            let span = Span::new(site.file, content);
+            (span, self.text(span))
+        })
+    }
+
+    pub fn has_argument(&self, site: Site, wanted: &str) -> bool {
+        self.arguments(site).any(|(_, text)| text == wanted)
+    }
+
+    pub fn sites(&self, file: FileId) -> impl Iterator<Item = Site> + use<> {
+        (0..self.source(file).script.commands.len()).map(move |index| Site { file, index })
+    }
+
+    /// The commands of the block that `opener` opens, from it to its end.
+    pub fn block(&self, opener: Site) -> impl Iterator<Item = Site> + use<> {
+        let end = self.source(opener.file).script.block_end(opener.index);
+        (opener.index..=end).map(move |index| Site { index, ..opener })
+    }
+
+    /// The Python names written in a span.
+    pub fn mentions_in(&self, span: Span) -> &[Mention] {
+        let all = &self.source(span.file).mentions;
+        let up_to = |offset| all.partition_point(|mention| mention.range.start < offset);
+        &all[up_to(span.start)..up_to(span.end)]
+    }
+
+    pub fn is_foreign(&self, file: FileId) -> bool {
+        self.source(file).foreign
+    }
+}
+
+/// The folder and the last name of a tree path.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// A tree path and each folder above it, up to the root's `""`.
+pub fn folders(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| split(path).0))
+}
+
+/// `relative` from `folder`; `None` if it leaves the tree.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    Some(parts.join("/"))
+}

@@ -1,0 +1,288 @@
+//! Walking a folder and reading what matters in it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use bstr::ByteSlice;
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::kind::{self, Kind};
+use super::{FileId, Source, Tree, Unreadable, folders, join, split};
+use crate::Options;
+
+const MAX_FILE_BYTES: u64 = 8 << 20;
+
+/// Files that say how a wheel is built, which matters even where they name no Python variable.
+const BACKEND_FILES: [&str; 2] = ["pyproject.toml", "setup.py"];
+
+enum Found {
+    File(Box<Source>),
+    Link { path: String, target: String },
+    Problem(Unreadable),
+}
+
+impl Tree {
+    /// Reads `root`, and the `named` paths in it even where they would be passed over.
+    pub fn read(root: &Path, named: &[PathBuf], options: &Options) -> Self {
+        let reader = Reader { root, named, options };
+        let mut tree = Self {
+            root: root.to_owned(),
+            unreadable: Vec::new(),
+            defines_limited_api: false,
+            sources: Vec::new(),
+            by_path: FxHashMap::default(),
+            by_name: FxHashMap::default(),
+            links: FxHashMap::default(),
+        };
+        tree.add(reader.walk());
+        let oddly_named = tree.oddly_named();
+        tree.add(
+            oddly_named
+                .par_iter()
+                .filter_map(|(path, kind)| reader.file(path, *kind, true))
+                .collect(),
+        );
+        let names_abi3 =
+            tree.sources.iter().any(|it| it.kind == Kind::Cmake && it.bytes.contains_str(".abi3"));
+        tree.defines_limited_api = names_abi3 && reader.c_code_holds("Py_LIMITED_API");
+        tree.unreadable.sort_by(|a, b| a.path.cmp(&b.path));
+        tree.unreadable.dedup_by(|a, b| a.path == b.path);
+        tree
+    }
+
+    fn add(&mut self, found: Vec<Found>) {
+        let mut sources = Vec::new();
+        for item in found {
+            match item {
+                Found::File(source) => sources.push(source),
+                Found::Link { path, target } => drop(self.links.insert(path, target)),
+                Found::Problem(problem) => self.unreadable.push(problem),
+            }
+        }
+        // CMake first, so that a link named CMakeLists.txt decides what its target is.
+        sources.sort_by_cached_key(|it| (it.kind != Kind::Cmake, it.path.clone()));
+        let mut by_real: FxHashMap<_, _> =
+            self.sources().map(|(id, it)| (it.real.clone(), id)).collect();
+        for source in sources {
+            let next = FileId(self.sources.len());
+            let file = *by_real.entry(source.real.clone()).or_insert(next);
+            self.by_path.insert(source.path.clone(), file);
+            if file == next {
+                self.by_name.entry(source.file_name().to_owned()).or_default().push(file);
+                self.sources.push(*source);
+            } else if source.kind == Kind::Cmake && self.source(file).kind != Kind::Cmake {
+                *self.source_mut(file) = *source;
+            }
+        }
+    }
+
+    /// A template or an included file can have any name. These are the ones that are named plainly.
+    fn oddly_named(&self) -> Vec<(PathBuf, Kind)> {
+        let mut found = FxHashMap::default();
+        for (file, source) in self.sources() {
+            for site in self.sites(file) {
+                let kind = match &*self.command(site).name {
+                    "configure_file" => Kind::Template,
+                    "include" => Kind::Cmake,
+                    _ => continue,
+                };
+                let Some((_, input)) = self.arguments(site).next() else { continue };
+                let relative = input.rsplit('}').next().unwrap_or_default();
+                let is_odd = match Kind::of(split(relative).1) {
+                    Some(Kind::Driver(_)) => kind == Kind::Cmake && input.contains(['/', '.']),
+                    known => known.is_none(),
+                };
+                let paths =
+                    folders(source.folder()).filter(|_| is_odd).filter_map(|it| join(it, relative));
+                found.extend(paths.map(|path| (self.root.join(path), kind)));
+            }
+        }
+        found.into_iter().filter(|it| it.0.is_file()).collect()
+    }
+}
+
+struct Reader<'a> {
+    root: &'a Path,
+    named: &'a [PathBuf],
+    options: &'a Options,
+}
+
+impl Reader<'_> {
+    fn builder(&self) -> WalkBuilder {
+        let mut builder = WalkBuilder::new(self.root);
+        for path in self.named.iter().filter(|&path| path != self.root) {
+            builder.add(path);
+        }
+        builder.hidden(false).ignore(false).git_global(false).require_git(false);
+        builder.filter_entry(|entry| !is_passed_over(entry));
+        builder
+    }
+
+    fn c_code_holds(&self, text: &str) -> bool {
+        const EXTENSIONS: [&str; 7] = ["c", "cc", "cpp", "cxx", "h", "hpp", "pyx"];
+        let is_code = |path: &Path| {
+            path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known))
+                && path.is_file()
+        };
+        let holds =
+            |path: &Path| matches!(read_limited(path), Ok(Some(bytes)) if bytes.contains_str(text));
+        self.builder()
+            .build()
+            .flatten()
+            .any(|it| is_code(it.path()) && !self.is_foreign(it.path(), "") && holds(it.path()))
+    }
+
+    fn walk(&self) -> Vec<Found> {
+        let (sender, receiver) = mpsc::channel();
+        self.builder().build_parallel().run(|| {
+            Box::new(|entry| {
+                let found = match entry {
+                    Ok(entry) => self.entry(&entry),
+                    Err(error) => walk_error(&error),
+                };
+                // The receiver outlives the walk.
+                let _ = found.map(|found| sender.send(found));
+                WalkState::Continue
+            })
+        });
+        receiver.try_iter().collect()
+    }
+
+    fn entry(&self, entry: &DirEntry) -> Option<Found> {
+        let (path, file_type) = (entry.path(), entry.file_type()?);
+        let kind = || Kind::of(&entry.file_name().to_string_lossy());
+        if !file_type.is_symlink() {
+            return self.file(path, file_type.is_file().then(kind)??, false);
+        }
+        let problem = |reason: String| {
+            let matters = kind() == Some(Kind::Cmake);
+            Some(Found::Problem(Unreadable { path: path.to_owned(), reason, matters }))
+        };
+        match dunce::canonicalize(path) {
+            Ok(real) if real.is_file() => self.file(path, kind()?, true),
+            Ok(real) if path.starts_with(&real) => {
+                problem("this symbolic link makes a loop, so it is not followed".to_owned())
+            }
+            Ok(real) => {
+                Some(Found::Link { path: self.relative(path)?, target: self.relative(&real)? })
+            }
+            Err(error)
+                if error.kind() == io::ErrorKind::NotFound && kind() != Some(Kind::Cmake) =>
+            {
+                None
+            }
+            Err(error) => problem(format!("this symbolic link can't be followed: {error}")),
+        }
+    }
+
+    fn relative(&self, path: &Path) -> Option<String> {
+        let relative = path.strip_prefix(self.root).ok()?.to_string_lossy();
+        Some(relative.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    fn file(&self, path: &Path, kind: Kind, may_be_link: bool) -> Option<Found> {
+        let relative = self.relative(path).filter(|it| !kind::is_in_history(it, kind))?;
+        let problem = |reason: String| {
+            let problem =
+                Unreadable { path: path.to_owned(), reason, matters: kind == Kind::Cmake };
+            (!self.is_foreign(path, &relative)).then_some(Found::Problem(problem))
+        };
+        let bytes = match read_limited(path) {
+            Ok(Some(bytes)) => bytes,
+            // Large files of other kinds are data.
+            Ok(None) if kind != Kind::Cmake => return None,
+            Ok(None) => {
+                return problem(format!(
+                    "this file is over the limit of {} MiB",
+                    MAX_FILE_BYTES >> 20
+                ));
+            }
+            Err(error) => return problem(format!("this file can't be read: {error}")),
+        };
+        if kind == Kind::Cmake && (bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff"))
+        {
+            return problem(
+                "this file is UTF-16, which CMake does not read; save it as UTF-8".into(),
+            );
+        }
+        let matters = kind == Kind::Cmake
+            || BACKEND_FILES.contains(&split(&relative).1)
+            || (bytes.contains_str("ython") || bytes.contains_str("YTHON")) && !bytes.contains(&0);
+        if !matters {
+            return None;
+        }
+        let mut source = Source {
+            foreign: self.is_foreign(path, &relative),
+            real: if may_be_link { dunce::canonicalize(path).ok()? } else { path.to_owned() },
+            path: relative,
+            kind,
+            bytes: Vec::new(),
+            script: Default::default(),
+            mentions: Vec::new(),
+        };
+        source.set_bytes(bytes);
+        let is_idle = matches!(kind, Kind::Driver(_))
+            && source.mentions.is_empty()
+            && !BACKEND_FILES.contains(&source.file_name())
+            && !source.bytes.contains_str("PYBIND11_FINDPYTHON");
+        (!is_idle).then(|| Found::File(Box::new(source)))
+    }
+
+    /// Naming a vendored or excluded path asks for it, so only the folders below a name count.
+    fn is_foreign(&self, path: &Path, relative: &str) -> bool {
+        let asked = self
+            .named
+            .iter()
+            .filter(|named| !self.options.force_exclude && path.starts_with(named));
+        let top =
+            asked.max_by_key(|named| named.as_os_str().len()).map_or(self.root, PathBuf::as_path);
+        let is_vendored = |folder: &Path| {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            !self.options.include_vendored && folder != path && kind::is_vendor_folder(&name)
+        };
+        let mut below = path.ancestors().take_while(|&it| it != top);
+        kind::is_copied_module(relative)
+            || below.any(|it| {
+                is_vendored(it) || self.options.excluded.matched(it, it != path).is_ignore()
+            })
+    }
+}
+
+/// `None` if the file is over the limit.
+fn read_limited(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let mut file = std::fs::File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > MAX_FILE_BYTES {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    io::Read::read_to_end(&mut file, &mut bytes)?;
+    Ok(Some(bytes))
+}
+
+/// Build directories, environments and version control.
+fn is_passed_over(entry: &DirEntry) -> bool {
+    const NAMES: [&str; 7] =
+        [".git", ".hg", ".svn", "CMakeFiles", "node_modules", "site-packages", "_skbuild"];
+    let has = |name: &str| entry.path().join(name).exists();
+    entry.depth() > 0
+        && entry.file_type().is_some_and(|it| it.is_dir())
+        && (NAMES.iter().any(|&name| entry.file_name() == name)
+            || (has("CMakeCache.txt") || has("pyvenv.cfg") || has("conda-meta"))
+                && !has("CMakeLists.txt"))
+}
+
+fn walk_error(error: &ignore::Error) -> Option<Found> {
+    match error {
+        ignore::Error::WithDepth { err, .. } => walk_error(err),
+        ignore::Error::WithPath { path, err } => Some(Found::Problem(Unreadable {
+            path: path.clone(),
+            reason: format!("this can't be read: {}", err.io_error()?.kind()),
+            matters: true,
+        })),
+        _ => None,
+    }
+}
