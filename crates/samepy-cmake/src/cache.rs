@@ -12,6 +12,8 @@ pub struct Entry {
     /// `FILEPATH`, `INTERNAL` and so on; `UNINITIALIZED` for a `-D` that nothing declared.
     pub kind: String,
     pub value: String,
+    /// Whether its comment is still the one that `-D` gives: nothing has declared it since.
+    pub from_command_line: bool,
     /// Counted from 1.
     pub line: usize,
 }
@@ -30,14 +32,16 @@ impl Cache {
 
     /// Lines that are not entries are passed over.
     pub fn parse(text: &str) -> Self {
-        let entries = (text.trim_start_matches('\u{feff}').lines().zip(1..))
-            .filter(|(text, _)| !text.starts_with('#') && !text.starts_with("//"))
-            .filter_map(|(text, line)| {
+        let lines = text.trim_start_matches('\u{feff}').lines();
+        let entries = (lines.clone().zip(std::iter::once("").chain(lines)).zip(1..))
+            .filter(|((text, _), _)| !text.starts_with('#') && !text.starts_with("//"))
+            .filter_map(|((text, above), line)| {
                 let (name, kind, value) = split_entry(text.trim_start())?;
                 let entry = Entry {
                     name: name.to_owned(),
                     kind: kind.unwrap_or("UNINITIALIZED").to_owned(),
                     value: value.to_owned(),
+                    from_command_line: above.contains("variable specified on the command line"),
                     line,
                 };
                 Some((entry.name.clone(), entry))

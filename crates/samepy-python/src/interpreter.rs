@@ -85,6 +85,12 @@ pub struct Package {
     pub built_for: Option<String>,
 }
 
+impl Package {
+    pub fn is_usable(&self) -> bool {
+        self.build_dir.is_some() && self.built_for.is_none()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interpreter {
     /// A venv's own path, and never a shim.
@@ -118,6 +124,8 @@ pub struct Interpreter {
     /// Every suffix that it imports.
     pub extension_suffixes: Vec<String>,
     pub paths: Paths,
+    /// The same by `distutils`, if it can be imported.
+    pub distutils_paths: Option<Paths>,
     /// `sys.path` as a build would see it. The folders need not exist.
     pub search_path: Vec<PathBuf>,
     /// Where its packages put their commands, best first. The folders need not exist.

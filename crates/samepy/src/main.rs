@@ -1,23 +1,46 @@
 //! The `samepy` command: arguments, printing and exit status. The logic is in the other crates.
 
+mod choice;
 mod commands;
 mod config;
+mod launch;
+mod notice;
 mod output;
+mod progress;
+mod table;
 
+use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
+use commands::callback;
+use samepy_python::Host;
 
 fn main() -> ExitCode {
-    match commands::Cli::parse().run() {
+    match run(&std::env::args_os().collect::<Vec<_>>()) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            anstream::eprintln!("error: {error:#}");
+            notice::error(format!("{error:#}"));
             ExitCode::from(2)
         }
     }
+}
+
+fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
+    if let Some((program, rest)) = arguments.split_first() {
+        if rest.first().is_some_and(|first| first == callback::NAME) {
+            return callback::Args::parse_from(rest).run();
+        }
+        // Under `samepy run`, this program is also on PATH as `cmake` and `meson`.
+        let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy();
+        if let Some(plan) = samepy_pin::run::stand_in(Host::current()?, &name, rest) {
+            return launch::plan(plan?);
+        }
+    }
+    commands::Cli::parse_from(arguments).run()
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

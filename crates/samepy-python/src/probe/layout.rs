@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::report::Report;
+use crate::Paths;
 
 pub(super) struct Layout<'a> {
     report: &'a Report,
@@ -34,6 +35,32 @@ impl<'a> Layout<'a> {
             "" | ".pyd" => self.report.text("suffix"),
             suffix => suffix,
         }
+    }
+
+    pub fn paths(&self) -> Paths {
+        let path = |name: &str| self.report.path(&format!("path.{name}"));
+        Paths {
+            stdlib: path("stdlib"),
+            platstdlib: path("platstdlib"),
+            purelib: path("purelib"),
+            platlib: path("platlib"),
+        }
+    }
+
+    /// Worked out rather than asked for: importing setuptools' copy of `distutils` takes 100 ms.
+    pub fn distutils_paths(&self) -> Option<Paths> {
+        let Paths { stdlib, purelib, platlib, .. } = self.paths();
+        let debian =
+            Some(self.report.path("prefix").join("lib/python3/dist-packages")).filter(|folder| {
+                self.report.path("prefix") == self.base
+                    && self.report.paths("search_path").contains(folder)
+            });
+        (self.report.text("distutils") == "True").then(|| Paths {
+            platstdlib: stdlib.clone(),
+            stdlib,
+            purelib: debian.clone().unwrap_or(purelib),
+            platlib: debian.unwrap_or(platlib),
+        })
     }
 
     pub fn include_dirs(&self) -> Vec<PathBuf> {

@@ -13,7 +13,7 @@ use process_control::{ChildExt, Control};
 
 use self::report::Report;
 use crate::locate::{pyenv, venv};
-use crate::{Error, Host, Implementation, Interpreter, Paths, files};
+use crate::{Error, Host, Implementation, Interpreter, files};
 
 const SCRIPT: &str = include_str!("probe.py");
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -145,19 +145,11 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
         shared_library: layout.shared_libraries().into_iter().find(|file| exists(file)),
         static_library: layout.static_libraries().into_iter().find(|file| exists(file)),
         stable_abi_library: layout.stable_abi_libraries().into_iter().find(|file| exists(file)),
-        link_flags: ["config.LIBS", "config.SYSLIBS"]
-            .iter()
-            .flat_map(|key| report.text(key).split_whitespace())
-            .map(str::to_owned)
-            .collect(),
+        link_flags: report.text("config.LIBS").split_whitespace().map(str::to_owned).collect(),
         extension_suffix: layout.extension_suffix().to_owned(),
         extension_suffixes: report.all("suffix").map(str::to_owned).collect(),
-        paths: Paths {
-            stdlib: report.path("path.stdlib"),
-            platstdlib: report.path("path.platstdlib"),
-            purelib: report.path("path.purelib"),
-            platlib: report.path("path.platlib"),
-        },
+        paths: layout.paths(),
+        distutils_paths: layout.distutils_paths(),
         has_pip: !report.text("package.pip").is_empty(),
         numpy: packages::describe(&packages::NUMPY, report, &mut exists),
         pybind11: packages::describe(&packages::PYBIND11, report, &mut exists),

@@ -10,7 +10,7 @@ import sysconfig
 from importlib import machinery
 
 CONFIG = (
-    "EXT_SUFFIX INCLUDEPY LIBDIR LIBPL LIBS SYSLIBS MULTIARCH "
+    "EXT_SUFFIX INCLUDEPY LIBDIR LIBPL LIBS MULTIARCH "
     "PYTHONFRAMEWORK Py_GIL_DISABLED prefix"
 )
 
@@ -33,6 +33,7 @@ def describe_installation() -> None:
     say("vendor", *(name for name in ("Anaconda", "ActiveState", "Enthought") if name in banner))
     say("abiflags", getattr(sys, "abiflags", None))
     say("debug", hasattr(sys, "gettotalrefcount"))
+    say("distutils", sys.version_info < (3, 12) or "_distutils_hack" in sys.modules)
     say("pointer_size", 8 if sys.maxsize > 2**32 else 4)
     say("platform", sys.platform)
     say("prefix", sys.prefix)

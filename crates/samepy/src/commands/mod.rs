@@ -1,16 +1,33 @@
 //! One file a subcommand. Each has an `Args` whose `run` returns the exit status; an `Err` is status 2.
 
+pub mod callback;
 mod check;
+mod cmake;
+mod completions;
 mod completions;
 mod doctor;
+mod find;
 mod init;
+mod init;
+mod list;
+mod pin;
 mod rule;
+mod run;
 
 use std::process::ExitCode;
 
 /// One Python for the whole CMake build.
 #[derive(clap::Parser)]
-#[command(name = "samepy", version)]
+#[command(
+    name = "samepy",
+    version,
+    after_help = "Examples:
+  samepy cmake -S . -B build    Configure, with every search pinned to one Python
+  samepy doctor build           Say which Pythons a build really used
+  samepy check --fix            Find and mend the causes in a source tree
+
+Exit status: 0 fine, 1 findings, 2 could not do the job. `cmake` and `run` return the child's."
+)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -18,6 +35,11 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Cmake(cmake::Args),
+    Run(run::Args),
+    Pin(pin::Args),
+    Find(find::Args),
+    List(list::Args),
     Doctor(doctor::Args),
     Check(check::Args),
     Init(init::Args),
@@ -28,6 +50,11 @@ enum Command {
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
+            Command::Cmake(args) => args.run(),
+            Command::Run(args) => args.run(),
+            Command::Pin(args) => args.run(),
+            Command::Find(args) => args.run(),
+            Command::List(args) => args.run(),
             Command::Doctor(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Init(args) => args.run(),

@@ -1,0 +1,259 @@
+//! `CMakePresets.json` and `CMakeUserPresets.json`.
+
+pub mod edit;
+mod macros;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::macros::Macros;
+use crate::command_line::Definitions;
+
+pub const PROJECT_FILE: &str = "CMakePresets.json";
+pub const USER_FILE: &str = "CMakeUserPresets.json";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {}: {reason}", file.display())]
+    Unreadable { file: PathBuf, reason: String },
+    #[error("{} has no preset `{name}`; `cmake --list-presets` shows those that it has", folder.display())]
+    Unknown { name: String, folder: PathBuf },
+}
+
+/// Looks up a variable of the environment that CMake is started in.
+pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// A configure preset with its inheritance and macros resolved.
+#[derive(Clone, Debug, Default)]
+pub struct Preset {
+    pub binary_dir: Option<PathBuf>,
+    pub definitions: Definitions,
+    pub environment: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct File {
+    version: u32,
+    include: Vec<String>,
+    configure_presets: Vec<Written>,
+    workflow_presets: Vec<Value>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Written {
+    name: String,
+    inherits: Value,
+    generator: Option<String>,
+    binary_dir: Option<String>,
+    toolchain_file: Option<String>,
+    cache_variables: BTreeMap<String, Value>,
+    environment: BTreeMap<String, Option<String>>,
+}
+
+pub struct Presets<'a> {
+    source_dir: PathBuf,
+    environment: Environment<'a>,
+    files: Vec<(PathBuf, File)>,
+}
+
+impl<'a> Presets<'a> {
+    /// Reads `file` if one is named, else the source folder's two files, and all that they include.
+    pub fn load(
+        source_dir: &Path,
+        file: Option<&Path>,
+        environment: Environment<'a>,
+    ) -> Result<Self, Error> {
+        let mut presets =
+            Self { source_dir: source_dir.to_owned(), environment, files: Vec::new() };
+        let mut pending = match file {
+            Some(file) => vec![file.to_owned()],
+            None => [PROJECT_FILE, USER_FILE]
+                .iter()
+                .map(|name| source_dir.join(name))
+                .filter(|file| file.exists())
+                .collect(),
+        };
+        while let Some(path) = pending.pop() {
+            let unreadable = |reason: String| Error::Unreadable { file: path.clone(), reason };
+            let real = path.canonicalize().map_err(|error| unreadable(error.to_string()))?;
+            if presets
+                .files
+                .iter()
+                .any(|(known, _)| known.canonicalize().is_ok_and(|known| known == real))
+            {
+                continue;
+            }
+            let text =
+                std::fs::read_to_string(&path).map_err(|error| unreadable(error.to_string()))?;
+            let file = parse(&text).map_err(unreadable)?;
+            let folder = path.parent().unwrap_or(source_dir);
+            let outside_any_preset = Written::default();
+            let macros = presets.macros(&outside_any_preset, folder);
+            pending.extend(file.include.iter().map(|name| folder.join(macros.expand(name))));
+            presets.files.push((path, file));
+        }
+        Ok(presets)
+    }
+
+    /// The file that defines a configure preset.
+    pub fn file_of(&self, name: &str) -> Option<&Path> {
+        self.written(name).map(|(file, _)| file)
+    }
+
+    /// The highest schema version in use.
+    pub fn version(&self) -> u32 {
+        self.files.iter().map(|(_, file)| file.version).max().unwrap_or(0)
+    }
+
+    /// The configure preset that a workflow starts with.
+    pub fn first_step(&self, workflow: &str) -> Result<&str, Error> {
+        let mut workflows = self.files.iter().flat_map(|(_, file)| &file.workflow_presets);
+        let step = workflows
+            .find(|preset| preset["name"] == workflow)
+            .and_then(|preset| preset["steps"][0]["name"].as_str());
+        step.ok_or_else(|| self.unknown(workflow))
+    }
+
+    /// The presets that one inherits from directly.
+    pub fn parents(&self, name: &str) -> Vec<String> {
+        let inherits = self.written(name).map(|(_, preset)| &preset.inherits);
+        let names = inherits.map_or(&[][..], |value| {
+            value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+        });
+        names.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
+    /// What a preset would hold that inherits from `names` and adds nothing.
+    pub fn resolve(&self, names: &[String]) -> Result<Preset, Error> {
+        let mut merged =
+            Written { name: names.first().cloned().unwrap_or_default(), ..Written::default() };
+        let mut pending: Vec<_> = names.iter().rev().cloned().collect();
+        let mut seen = Vec::new();
+        while let Some(name) = pending.pop() {
+            if seen.contains(&name) {
+                continue;
+            }
+            let (file, preset) = self.written(&name).ok_or_else(|| self.unknown(&name))?;
+            let is_recent = self.files.iter().any(|(path, own)| path == file && own.version >= 12);
+            merged.inherit(preset, file.parent().filter(|_| is_recent));
+            pending.extend(self.parents(&name).into_iter().rev());
+            seen.push(name);
+        }
+
+        let folder = self.file_of(&merged.name).and_then(Path::parent).unwrap_or(&self.source_dir);
+        let macros = self.macros(&merged, folder);
+        let toolchain =
+            merged.toolchain_file.iter().map(|file| ("CMAKE_TOOLCHAIN_FILE", file.as_str()));
+        let variables = merged
+            .cache_variables
+            .iter()
+            .filter_map(|(name, value)| Some((name.as_str(), cache_value(value)?)));
+        let environment = merged
+            .environment
+            .iter()
+            .filter_map(|(name, value)| Some((name.as_str(), value.as_deref()?)));
+        let expand = |(name, value): (&str, &str)| (name.to_owned(), macros.expand(value));
+        Ok(Preset {
+            binary_dir: merged
+                .binary_dir
+                .as_ref()
+                .map(|folder| self.source_dir.join(macros.expand(folder))),
+            definitions: variables.chain(toolchain).map(expand).collect(),
+            environment: environment.map(expand).collect(),
+        })
+    }
+
+    fn written(&self, name: &str) -> Option<(&Path, &Written)> {
+        self.files.iter().find_map(|(path, file)| {
+            Some((
+                path.as_path(),
+                file.configure_presets.iter().find(|preset| preset.name == name)?,
+            ))
+        })
+    }
+
+    fn macros<'b>(&'b self, preset: &'b Written, file_dir: &'b Path) -> Macros<'b> {
+        Macros { source_dir: &self.source_dir, file_dir, preset, outer: self.environment }
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        Error::Unknown { name: name.to_owned(), folder: self.source_dir.clone() }
+    }
+}
+
+impl Written {
+    /// Fills what is still unset from `parent`. From schema 12, `${fileDir}` is the parent's own folder.
+    fn inherit(&mut self, parent: &Self, file_dir: Option<&Path>) {
+        let own = |text: &str| {
+            file_dir.map_or_else(
+                || text.to_owned(),
+                |folder| text.replace("${fileDir}", &folder.to_string_lossy()),
+            )
+        };
+        for (field, inherited) in [
+            (&mut self.generator, &parent.generator),
+            (&mut self.binary_dir, &parent.binary_dir),
+            (&mut self.toolchain_file, &parent.toolchain_file),
+        ] {
+            *field = field.take().or_else(|| inherited.as_deref().map(own));
+        }
+        for (name, value) in &parent.cache_variables {
+            self.cache_variables
+                .entry(name.clone())
+                .or_insert_with(|| cache_value(value).map(own).into());
+        }
+        for (name, value) in &parent.environment {
+            self.environment.entry(name.clone()).or_insert_with(|| value.as_deref().map(own));
+        }
+    }
+}
+
+fn parse(text: &str) -> Result<File, String> {
+    let value = jsonc_parser::parse_to_serde_value(
+        text.trim_start_matches('\u{feff}'),
+        &Default::default(),
+    );
+    let value = value.map_err(|error| error.to_string())?;
+    value
+        .map_or_else(|| Ok(File::default()), serde_json::from_value)
+        .map_err(|error| error.to_string())
+}
+
+/// A string, a boolean, or either under `value`; `null` unsets.
+fn cache_value(value: &Value) -> Option<&str> {
+    match value.get("value").unwrap_or(value) {
+        Value::Bool(on) => Some(if *on { "TRUE" } else { "FALSE" }),
+        other => other.as_str(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inheritance_and_macros() {
+        let text = r#"{"version": 6, "configurePresets": [
+            {"name": "a", "binaryDir": "out/${presetName}", "environment": {"ROOT": "$penv{HOME}/py", "LOOP": "$env{LOOP}"},
+             "cacheVariables": {"X": "a", "Y": {"type": "BOOL", "value": true}, "Z": "a"}},
+            {"name": "b", "inherits": "c", "cacheVariables": {"X": "b", "W": "$env{ROOT}${dollar}{x}"}},
+            {"name": "c", "inherits": ["a", "b"], "cacheVariables": {"Z": null}}]}"#;
+        let files = vec![("/src/CMakePresets.json".into(), parse(text).unwrap())];
+        let presets = Presets {
+            source_dir: "/src".into(),
+            environment: &|_| Some("/home".to_owned()),
+            files,
+        };
+        let preset = presets.resolve(&["c".to_owned()]).unwrap();
+        assert_eq!(preset.binary_dir, Some("/src/out/c".into()));
+        let definitions: Vec<_> =
+            preset.definitions.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        assert_eq!(definitions, ["W=/home/py${x}", "X=a", "Y=TRUE"]);
+        assert!(presets.resolve(&["d".to_owned()]).is_err());
+    }
+}

@@ -1,0 +1,230 @@
+//! `samepy cmake`: from CMake's own arguments to a pinned command.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use samepy_cmake::cache::{self, Cache};
+use samepy_cmake::command_line::{CommandLine, Definitions, Mode};
+use samepy_cmake::presets::{Preset, Presets};
+use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish, files};
+
+use crate::pin::{FOLDER, Record, executable_names};
+use crate::{Error, Pin, inputs, program, stale};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub python: Option<Request>,
+    pub allow_mixed: bool,
+    /// `python` names an installation, and an input may pick any venv of it, as pip's isolated builds do.
+    pub any_venv: bool,
+}
+
+/// What to run, and what to tell the user first.
+#[derive(Debug)]
+pub struct Plan {
+    /// To be run, and to succeed, before `command`.
+    pub preparation: Option<Command>,
+    pub command: Command,
+    pub chosen: Option<Found>,
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    pub(crate) fn unpinned(command: Command) -> Self {
+        Self { preparation: None, command, chosen: None, warnings: Vec::new() }
+    }
+}
+
+pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
+    let cmake = program::find(&mut host, "cmake")?;
+    let line = CommandLine::parse(arguments);
+    let mut command = host.command(&cmake);
+    match (line.mode, &line.preset) {
+        (Mode::Configure, _) => Configure::read(host, cmake, line)?.pin(options, arguments),
+        // A workflow takes no `-D`. Configuring first leaves the pin in the cache that it then uses.
+        (Mode::Workflow, Some(workflow)) => {
+            let mut first = vec![
+                OsString::from("--preset"),
+                presets(&host, &host.cwd, &line, |all| Ok(all.first_step(workflow)?.into()))?,
+            ];
+            first.extend(
+                line.presets_file.iter().flat_map(|file| ["--presets-file".into(), file.into()]),
+            );
+            first.extend(line.fresh.then(|| "--fresh".into()));
+            let first = plan(host, options, &first)?;
+            command.args(arguments.iter().filter(|argument| *argument != "--fresh"));
+            Ok(Plan { preparation: Some(first.command), command, ..first })
+        }
+        _ => {
+            command.args(arguments);
+            Ok(Plan::unpinned(command))
+        }
+    }
+}
+
+fn presets<T>(
+    host: &Host,
+    source: &Path,
+    line: &CommandLine,
+    read: impl FnOnce(&Presets) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let file = line.presets_file.as_ref().map(|file| host.absolute(file));
+    read(&Presets::load(source, file.as_deref(), &|name| host.text_var(name))?)
+}
+
+/// One configure, as CMake is going to see it.
+struct Configure {
+    cmake: PathBuf,
+    /// The environment that CMake starts in.
+    host: Host,
+    /// The same, once the preset has had its say.
+    inner: Host,
+    source: PathBuf,
+    build: PathBuf,
+    fresh: bool,
+    cache: Cache,
+    /// From the preset, `-D` and `-C`.
+    definitions: Definitions,
+}
+
+impl Configure {
+    fn read(host: Host, cmake: PathBuf, line: CommandLine) -> Result<Self, Error> {
+        let (source, build) = line.directories(&host.cwd);
+        let (source, build) =
+            (source.map(|path| host.absolute(path)), build.map(|path| host.absolute(path)));
+        let home = |cache: &Cache| cache.value("CMAKE_HOME_DIRECTORY").map(PathBuf::from);
+        let mut cache = build.as_ref().and_then(|build| Cache::of_build(build).ok());
+        let source = source.or_else(|| home(cache.as_ref()?)).unwrap_or_else(|| host.cwd.clone());
+
+        let preset = match &line.preset {
+            Some(name) => {
+                presets(&host, &source, &line, |all| Ok(all.resolve(std::slice::from_ref(name))?))?
+            }
+            None => Preset::default(),
+        };
+        let build = build
+            .or(preset.binary_dir.map(|path| host.absolute(path)))
+            .unwrap_or_else(|| host.cwd.clone());
+        let cache = cache.take().or_else(|| Cache::of_build(&build).ok()).unwrap_or_default();
+        let source =
+            home(&cache).filter(|_| !source.join("CMakeLists.txt").exists()).unwrap_or(source);
+        if !source.join(line.project_file.as_deref().unwrap_or("CMakeLists.txt")).exists() {
+            return Err(Error::NoProject(source));
+        }
+
+        let mut inner = host.clone();
+        for (name, value) in preset.environment {
+            inner.set_var(&name, Some(value.into()));
+        }
+        let mut definitions = if line.loads_initial_cache() {
+            initial_cache(&inner, &cmake, &line).unwrap_or_default()
+        } else {
+            Definitions::new()
+        };
+        definitions.extend(preset.definitions);
+        definitions.extend(line.definitions);
+        Ok(Self { cmake, host, inner, source, build, fresh: line.fresh, cache, definitions })
+    }
+
+    fn pin(mut self, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
+        let folder = self.build.join(FOLDER);
+        let record = Record::read(&folder)?;
+        let selection =
+            samepy_python::select(&self.inner, &self.question(options, record.as_ref())?);
+        let chosen = selection.result?;
+        self.host.disarm(&chosen.python);
+        self.inner.disarm(&chosen.python);
+        if self.fresh {
+            self.cache = Cache::default();
+        }
+
+        let mut command = self.host.command(&self.cmake);
+        // Before the user's arguments, which may give the same names new values.
+        command.args(
+            stale::entries(&self.cache, &self.build, &chosen.python)
+                .iter()
+                .map(|entry| format!("-U{}", entry.name)),
+        );
+        command.args(arguments);
+
+        let same_pin = !stale::is_switch(&self.cache, &chosen.python);
+        let allow_mixed =
+            options.allow_mixed || (same_pin && record.is_some_and(|record| record.allow_mixed));
+        let pin = Pin::write(&self.inner, &folder, chosen.python.clone(), allow_mixed)?;
+        let mut known: Definitions =
+            self.cache.entries().map(|entry| (entry.name.clone(), entry.value.clone())).collect();
+        known.extend(self.definitions.clone());
+        for (name, value) in pin.definitions(&known) {
+            if !(same_pin && self.holds_projects_venv(&name, &pin.python)) {
+                command.arg(format!("-D{name}:FILEPATH={value}"));
+            }
+        }
+        command.env("SAMEPY_CURRENT_PIN", crate::quote::path(&folder));
+        Ok(Plan { preparation: None, command, chosen: Some(chosen), warnings: selection.warnings })
+    }
+
+    fn question(&self, options: &Options, record: Option<&Record>) -> Result<Question, Error> {
+        let in_use = stale::current_python(&self.cache);
+        let previous = match in_use {
+            Some(python) if !self.fresh => Some(Previous::InUse(python)),
+            _ => in_use.or(record.map(|record| record.executable.clone())).map(Previous::Discarded),
+        };
+        let mut question =
+            Question { previous, project: self.source.clone(), ..Question::default() };
+        let mut definitions = self.definitions.clone();
+        definitions.extend(
+            self.cache
+                .value("CMAKE_TOOLCHAIN_FILE")
+                .map(|file| ("CMAKE_TOOLCHAIN_FILE".to_owned(), file.to_owned())),
+        );
+        inputs::read(&self.inner, &definitions, &mut question)?;
+
+        if let Some(request) = &options.python {
+            let flag = Wish::new(Origin::Flag, request.clone());
+            if !(options.any_venv && self.picks_venv_of(&question, request)) {
+                question.wishes.insert(0, flag);
+            }
+        }
+        Ok(question)
+    }
+
+    fn picks_venv_of(&self, question: &Question, request: &Request) -> bool {
+        let Request::Path(executable) = request else { return false };
+        let (wanted, picked) =
+            (self.inner.probe(executable), samepy_python::select(&self.inner, question).result);
+        matches!((wanted, picked), (Ok(wanted), Ok(picked)) if picked.python.is_venv() && picked.python.same_installation(&wanted))
+    }
+
+    /// A project that caches a venv of its own may do so only on the configure that creates it.
+    fn holds_projects_venv(&self, name: &str, python: &Interpreter) -> bool {
+        let is_candidate =
+            executable_names().any(|known| known == name) && !self.definitions.contains_key(name);
+        let cached = self
+            .cache
+            .entry(name)
+            .filter(|entry| is_candidate && !entry.from_command_line)
+            .map(|entry| Path::new(&entry.value));
+        cached.is_some_and(|path| {
+            path != python.executable
+                && self.inner.probe(path).is_ok_and(|own| own.same_installation(python))
+        })
+    }
+}
+
+/// The variables that the `-C` scripts set. They are CMake code, so CMake is asked. If it fails, so
+/// will the configure, with a better message.
+fn initial_cache(host: &Host, cmake: &Path, line: &CommandLine) -> Option<Definitions> {
+    let scratch = tempfile::tempdir().ok()?;
+    let script = scratch.path().join("read.cmake");
+    files::write(&script, include_bytes!("../cmake/read-initial-cache.cmake")).ok()?;
+    let mut command = host.command(cmake);
+    command
+        .args(&line.cache_arguments)
+        .arg("-P")
+        .arg(script)
+        .env("SAMEPY_OUTPUT", scratch.path().join(cache::FILE_NAME));
+    command.stdin(Stdio::null()).output().ok()?;
+    let cache = Cache::of_build(scratch.path()).ok()?;
+    Some(cache.entries().map(|entry| (entry.name.clone(), entry.value.clone())).collect())
+}

@@ -1,0 +1,44 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Python(#[from] samepy_python::Error),
+
+    #[error(transparent)]
+    Presets(#[from] samepy_cmake::presets::Error),
+
+    #[error("cannot write {}: {reason}", path.display())]
+    Write { path: PathBuf, reason: String },
+
+    #[error("CMake cannot use the path {}, because it holds {fault}; rename or move it", path.display())]
+    UnusablePath { path: PathBuf, fault: &'static str },
+
+    #[error("{} was written by a newer samepy (pin format {format}); upgrade samepy, or delete that folder", folder.display())]
+    NewerPin { folder: PathBuf, format: u32 },
+
+    #[error("the pin in {} is damaged; run `samepy cmake` or `samepy pin` again", .0.display())]
+    DamagedPin(PathBuf),
+
+    #[error("{} has no CMakeLists.txt; name the source folder with -S", .0.display())]
+    NoProject(PathBuf),
+
+    #[error("{} has no CMakeLists.txt; run this in the project's top folder", .0.display())]
+    NoProjectHere(PathBuf),
+
+    #[error("`{0}` is not on PATH; install it, for example with `pip install {0} ninja`")]
+    NoProgram(&'static str),
+
+    #[error("the preset `{name}` is defined in {}, which samepy does not edit; choose another name, and add `--inherits {name}`", file.display())]
+    ForeignPreset { name: String, file: PathBuf },
+
+    #[error("the preset `{0}` cannot inherit from itself; choose another name")]
+    PresetCycle(String),
+}
+
+impl Error {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Write { path: path.to_owned(), reason: error.to_string() }
+    }
+}

@@ -1,0 +1,101 @@
+//! `samepy run`: an environment in which another program's `cmake` and `meson` are samepy's stand-ins.
+
+use std::env::consts::EXE_SUFFIX;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::process::Command;
+
+use samepy_python::{Found, Host, Origin, Request, files};
+
+use crate::configure::{self, Options, Plan};
+use crate::program::{self, STAND_INS};
+use crate::{Error, Pin, commands};
+
+/// Set to the executable when `--python` chose it, so that a driver cannot choose another.
+const INSISTED: &str = "SAMEPY_RUN_PYTHON";
+const ALLOW_MIXED: &str = "SAMEPY_RUN_ALLOW_MIXED";
+const MESON_FILE: &str = "SAMEPY_RUN_MESON_FILE";
+
+/// The command for `program`, in an environment that leads to `chosen`.
+pub fn command(
+    mut host: Host,
+    chosen: &Found,
+    allow_mixed: bool,
+    program: &OsStr,
+) -> Result<Command, Error> {
+    host.disarm(&chosen.python);
+    // The folder outlives the run: builds record the `cmake` that configured them.
+    let within = |parent: &Path| Pin::shared(&host, parent, chosen.python.clone(), allow_mixed);
+    let pin = match host.cache_dir().map(|folder| within(&folder.join("run"))) {
+        Some(Err(Error::Write { .. })) | None => {
+            within(&tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?.keep())?
+        }
+        Some(pin) => pin?,
+    };
+
+    // A stand-in for a Meson that is not installed would only mislead.
+    let has_meson = program::find(&mut host.clone(), "meson").is_ok()
+        || pin.commands.iter().any(|folder| folder.join("meson").exists());
+    let samepy = files::real(&std::env::current_exe().map_err(Error::writing(&pin.folder))?);
+    let mut path = Vec::new();
+    for name in ["cmake", "meson"].into_iter().filter(|name| *name == "cmake" || has_meson) {
+        let folder = pin.folder.join(files::digest((&samepy, name))).join(STAND_INS);
+        let stand_in = folder.join(format!("{name}{EXE_SUFFIX}"));
+        commands::link(&samepy, &stand_in).map_err(Error::writing(&stand_in))?;
+        path.push(folder);
+    }
+    let meson_file = pin.folder.join("meson.ini");
+    files::write(&meson_file, pin.as_meson_file().as_bytes())
+        .map_err(Error::writing(&meson_file))?;
+
+    // scikit-build-core prefers this variable to PATH, and to the `cmake` of an isolated build.
+    if let Some(theirs) =
+        host.var("CMAKE_EXECUTABLE").filter(|cmake| !program::is_stand_in(cmake.as_ref()))
+    {
+        host.set_var("SAMEPY_CMAKE", Some(theirs));
+    }
+    host.set_var(
+        "CMAKE_EXECUTABLE",
+        path.first().map(|folder| folder.join(format!("cmake{EXE_SUFFIX}")).into()),
+    );
+    host.set_var(MESON_FILE, Some(meson_file.into()));
+    host.set_var(
+        INSISTED,
+        (chosen.origin == Origin::Flag).then(|| chosen.python.executable.clone().into()),
+    );
+    host.set_var(ALLOW_MIXED, allow_mixed.then(|| "1".into()));
+    for (name, value) in pin.environment() {
+        host.set_var(name, value.map(Into::into));
+    }
+    path.extend(pin.commands.iter().cloned().chain(host.folders("PATH")));
+    let path = std::env::join_paths(path).map_err(|_| Error::UnusablePath {
+        path: pin.python.executable.clone(),
+        fault: "the separator of PATH",
+    })?;
+    host.set_var("PATH", Some(path));
+    Ok(host.command(program))
+}
+
+/// What to run, if samepy was started under the name of a program that it stands in for.
+pub fn stand_in(mut host: Host, name: &str, arguments: &[OsString]) -> Option<Result<Plan, Error>> {
+    match name {
+        "cmake" => {
+            let python = host.path_var(INSISTED).map(Request::Path);
+            let options =
+                Options { python, allow_mixed: host.var(ALLOW_MIXED).is_some(), any_venv: true };
+            Some(configure::plan(host, &options, arguments))
+        }
+        "meson" => Some(program::find(&mut host, "meson").map(|meson| {
+            let mut command = host.command(meson);
+            match (arguments.split_first(), host.var(MESON_FILE)) {
+                // First, so that the user's own files override it.
+                (Some((first, rest)), Some(file)) if first == "setup" => {
+                    command.args([first, OsStr::new("--native-file"), &file]).args(rest)
+                }
+                _ => command.args(arguments),
+            };
+            Plan::unpinned(command)
+        })),
+        _ => None,
+    }
+}

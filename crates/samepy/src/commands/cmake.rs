@@ -1,0 +1,68 @@
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use samepy_cmake::command_line::{CommandLine, Mode};
+use samepy_pin::configure::{self, Options};
+use samepy_python::Host;
+
+use crate::choice::{self, PinOptions};
+use crate::{launch, progress};
+
+/// Run CMake, with every part of the build pinned to one Python
+#[derive(clap::Args)]
+#[command(
+    arg_required_else_help = true,
+    after_help = "Examples:
+  samepy cmake -S . -B build                  Use the active venv, or python3
+  samepy cmake --python 3.12 -S . -B build    Use an installed CPython 3.12
+  samepy cmake --python .venv build           Switch an existing build directory
+  samepy cmake --preset dev
+
+Afterwards, build as usual: cmake --build build"
+)]
+pub struct Args {
+    #[command(flatten)]
+    options: PinOptions,
+    /// CMake's own arguments
+    #[arg(value_name = "ARGS", trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+impl Args {
+    pub fn run(mut self) -> anyhow::Result<ExitCode> {
+        if CommandLine::parse(&self.arguments).mode != Mode::Other {
+            self.take_late_options()?;
+        }
+        let host = Host::current()?;
+        let python = choice::request(&host, self.options.python.as_deref())?;
+        let options = Options { python, allow_mixed: self.options.allow_mixed, any_venv: false };
+        let spinner = progress::spinner("Looking for Python");
+        let plan = configure::plan(host, &options, &self.arguments)?;
+        drop(spinner);
+        launch::plan(plan)
+    }
+
+    /// People add samepy's options at the end of a line that they already have.
+    fn take_late_options(&mut self) -> anyhow::Result<()> {
+        let mut rest = std::mem::take(&mut self.arguments).into_iter();
+        while let Some(argument) = rest.next() {
+            let text = argument.to_string_lossy();
+            if text == "--allow-mixed" {
+                self.options.allow_mixed = true;
+            } else if text == "--python" {
+                self.options.python = Some(
+                    rest.next()
+                        .context("--python needs a value, such as `3.12` or `.venv`")?
+                        .to_string_lossy()
+                        .into_owned(),
+                );
+            } else if let Some(request) = text.strip_prefix("--python=") {
+                self.options.python = Some(request.to_owned());
+            } else {
+                self.arguments.push(argument);
+            }
+        }
+        Ok(())
+    }
+}
