@@ -1,0 +1,101 @@
+"""Bare commands and sub-builds under a pin."""
+
+import lab
+import pytest
+from pinning import CMAKES, PYTHON, RIVAL, WANTED, pin, project, shown
+
+pytestmark = pytest.mark.usefixtures("rival")
+
+WHO = "#!/usr/bin/env python3\nimport sys\nprint('-- %s=<%s>' % (sys.argv[1], sys.prefix))\n"
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_bare_commands(box, cmake, generator):
+    box.use(cmake, first=[RIVAL.parent])
+    who = box.write("who.py", WHO, executable=True)
+    body = f"""
+        find_program(found NAMES python3 python)
+        find_program(f2py f2py)
+        show(found f2py)
+        execute_process(COMMAND python {who} configure)
+        add_custom_target(bare ALL COMMAND python3 {who} bare COMMAND {who} shebang)
+        add_custom_target(builtins ALL COMMAND cd / && X=1 python3 {who} builtins)
+        enable_testing()
+        add_test(NAME who COMMAND python3 {who} test)
+    """
+    project(box, body)
+    configure = shown(pin(box, "-G", generator))
+    assert configure == {"found": f"{WANTED}/bin/python3", "f2py": f"{WANTED}/bin/f2py", "configure": str(WANTED)}
+    assert shown(box.run("cmake", "--build", "build")) == dict.fromkeys(["bare", "shebang", "builtins"], str(WANTED))
+    assert f"test=<{WANTED}>" in box.run("ctest", "-V", cwd=box.root / "build").stdout
+
+
+@pytest.mark.parametrize("kind", ["venv", "conda"])
+def test_other_tools_are_not_shadowed(box, kind):
+    prefix = box.venv(python="3.9") if kind == "venv" else lab.python("3.9").parent.parent
+    if kind == "venv":
+        box.write("venv/bin/cc", "#!/bin/sh\nexit 1\n", executable=True)
+        box.write("venv/bin/ninja", f"#!{prefix}/bin/python\n", executable=True)
+        box.write("venv/bin/cython", f"#!{prefix}/bin/python\nprint('-- cython=<ran>')\n", executable=True)
+    who = box.write("who.py", WHO, executable=True)
+    body = f"""
+        find_program(xz xz)
+        show(xz CMAKE_C_COMPILER CMAKE_MAKE_PROGRAM)
+        execute_process(COMMAND {who} prefix)
+        execute_process(COMMAND cython)
+    """
+    project(box, body, languages="C")
+    plain = shown(box.run("cmake", "-S", "src", "-B", "plain"))
+    extra = {"cython": "ran"} if kind == "venv" else {}
+    assert shown(pin(box, python=prefix)) == {**plain, "prefix": str(prefix), **extra}
+
+
+def test_find_program_prefers_the_pin_to_a_prefix_path(box, rival):
+    who = box.write("who.py", WHO)
+    project(box, f"find_program(found python3)\nexecute_process(COMMAND ${{found}} {who} prefix)")
+    assert shown(pin(box, f"-DCMAKE_PREFIX_PATH={rival}")) == {"prefix": str(WANTED)}
+
+
+def test_the_projects_own_launcher_still_runs(box):
+    who = box.write("who.py", WHO, executable=True)
+    launcher = box.write("launcher", '#!/bin/sh\necho "-- launcher=<ran>"\nexec "$@"\n', executable=True)
+    project(box, f"set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM {launcher})\nadd_custom_target(t ALL COMMAND {who} prefix)")
+    pin(box)
+    assert shown(box.run("ninja", "-C", "build")) == {"launcher": "ran", "prefix": str(WANTED)}
+
+
+def nested_projects(box):
+    def external(name, options):
+        source = f"SOURCE_DIR {box.root / name} INSTALL_COMMAND \"\""
+        return f"include(ExternalProject)\nExternalProject_Add({name} {source} {options})\n"
+
+    def search(name):
+        return f"find_package(Python REQUIRED)\nset({name} ${{Python_EXECUTABLE}})\nshow({name})\n"
+
+    theirs = box.write("theirs.cmake", "set(hooked yes)\nshow(hooked)\n")
+    by_hand = "CONFIGURE_COMMAND ${CMAKE_COMMAND} -E true COMMAND ${CMAKE_COMMAND} <SOURCE_DIR> BUILD_COMMAND \"\""
+    project(box, search("inner"), name="inner", minimum="3.10")
+    project(box, search("manual"), name="manual", minimum="3.10")
+    project(box, search("fetched"), name="fetched", minimum="3.10")
+    project(box, search("middle") + external("inner", ""), name="middle")
+    project(
+        box,
+        external("middle", f"CMAKE_ARGS -DCMAKE_PROJECT_INCLUDE_BEFORE={theirs}")
+        + external("manual", by_hand)
+        + f"include(FetchContent)\nFetchContent_Declare(fetched SOURCE_DIR {box.root}/fetched)\n"
+        + "FetchContent_MakeAvailable(fetched)",
+    )
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_sub_builds_are_pinned_and_follow_a_switch(box, both_paths, cmake, generator):
+    box.use(cmake, first=[RIVAL.parent])
+    nested_projects(box)
+    for python in (PYTHON, lab.python("3.6")):
+        assert shown(pin(box, "-G", generator, python=python)) == {"fetched": str(python)}
+        build = box.run("cmake", "--build", "build")
+        assert shown(build) == {"hooked": "yes", **dict.fromkeys(["middle", "inner", "manual"], str(python))}
+        assert "not used by the project" not in build.output
+    assert "Performing configure step" not in box.run("cmake", "--build", "build").output

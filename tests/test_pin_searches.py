@@ -1,0 +1,187 @@
+"""What a search gets under a pin."""
+
+import shutil
+
+import lab
+import pytest
+from pinning import BASE, CMAKES, HEADERS, LIBRARY, PYTHON, RIVAL, WANTED, flat, pin, project, shown
+from support import CASES
+
+pytestmark = pytest.mark.usefixtures("rival", "both_paths")
+
+RESULTS = """
+show(Python3_INCLUDE_DIRS Python_INCLUDE_DIRS PYTHON_INCLUDE_DIRS)
+show(Python3_LIBRARIES Python_LIBRARIES PYTHON_LIBRARIES)
+show(Python3_EXECUTABLE Python_EXECUTABLE PYTHON_EXECUTABLE PYTHON_VERSION_MINOR)
+"""
+WAYS = {
+    "find_package": """
+        find_package(PythonLibs REQUIRED)
+        find_package(PythonInterp REQUIRED)
+        find_package(Python3 REQUIRED COMPONENTS Development)
+        find_package(Python REQUIRED COMPONENTS Interpreter Development)
+    """,
+    "find_dependency": """
+        include(CMakeFindDependencyMacro)
+        find_dependency(PythonLibs)
+        find_dependency(PythonInterp)
+        find_dependency(Python3 COMPONENTS Development)
+        find_dependency(Python COMPONENTS Development)
+    """,
+    "include": """
+        include(FindPythonLibs)
+        include(FindPythonInterp)
+        foreach(family Python Python3)
+          set(${family}_FIND_COMPONENTS Development)
+          include(Find${family})
+        endforeach()
+    """,
+}
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("minimum", ["3.10", "3.18...4.5"])
+@pytest.mark.parametrize("way", WAYS)
+def test_every_family_by_every_way(box, cmake, minimum, way):
+    box.use(cmake, first=[RIVAL.parent])
+    body = 'set(CMAKE_MODULE_PATH "${CMAKE_SOURCE_DIR}/cmake")\n' + WAYS[way] + RESULTS
+    project(box, body, minimum=minimum, languages="C")
+    values = list(shown(pin(box)).values())
+    assert values == [str(HEADERS)] * 3 + [str(LIBRARY)] * 3 + [str(PYTHON)] * 3 + ["9"]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        f"Python_EXECUTABLE={PYTHON}",
+        f"PYTHON_EXECUTABLE:FILEPATH={PYTHON}",
+        f"Python3_ROOT_DIR={WANTED}",
+        "Python3_FIND_VIRTUALENV=ONLY",
+        f"PYTHON_INCLUDE_DIR={HEADERS}",
+        f"Python_LIBRARY={LIBRARY}",
+    ],
+)
+def test_any_one_input_chooses(box, given):
+    project(box, "find_package(Python)\nshow(Python_VERSION_MINOR)")
+    env = {"SAMEPY_PYTHON": RIVAL, "VIRTUAL_ENV": WANTED if "ONLY" in given else ""}
+    result = box.samepy("cmake", "-S", "src", "-B", "build", f"-D{given}", env=env)
+    assert shown(result) == {"Python_VERSION_MINOR": "9"}
+    assert result.stderr.count("\n") == 1
+    assert f"(from {given.split('=')[0].split(':')[0]})" in result.stderr
+
+
+def test_executables_can_be_read_before_project(box):
+    box.write("src/CMakeLists.txt", 'message(STATUS "early=<${PYTHON_EXECUTABLE}>")\nproject(p NONE)\n')
+    assert shown(pin(box)) == {"early": str(PYTHON)}
+
+
+def test_an_optional_search_that_cannot_be_satisfied_goes_on(box):
+    project(box, "find_package(Python3 3.12)\nshow(Python3_FOUND)")
+    assert shown(pin(box)) == {"Python3_FOUND": "FALSE"}
+
+
+def test_a_required_one_names_the_call_and_the_pythons_that_would_do(box):
+    project(box, "find_package(Python3 3.12 REQUIRED COMPONENTS Interpreter)")
+    text = flat(pin(box, status=1))
+    assert "cannot satisfy find_package(Python3 3.12 REQUIRED Interpreter)" in text
+    assert "CMakeLists.txt:10 (find_package)" in text
+    assert str(RIVAL) in text
+    assert "/usr/bin/python3" not in text
+
+
+def test_without_libpython_modules_work_and_embedding_fails_clearly(box):
+    body = """
+        find_package(Python3 REQUIRED COMPONENTS Development.Module OPTIONAL_COMPONENTS Development.Embed)
+        find_package(PythonLibs)
+        show(Python3_Development.Embed_FOUND PYTHONLIBS_FOUND)
+        find_package(Python REQUIRED COMPONENTS Interpreter Development)
+    """
+    project(box, body, languages="C")
+    result = pin(box, python=lab.python("3.15"), status=1)
+    assert shown(result) == {"Python3_Development.Embed_FOUND": "FALSE", "PYTHONLIBS_FOUND": "FALSE"}
+    assert "It has no libpython" in flat(result)
+
+
+def test_missing_numpy_gets_the_install_command(box):
+    project(box, "find_package(Python3 REQUIRED COMPONENTS NumPy)")
+    venv = box.venv()
+    assert f"{venv}/bin/python -m pip install numpy" in flat(pin(box, python=venv, status=1))
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        'set(Python_EXECUTABLE "{}/bin/python")',
+        'set(Python_EXECUTABLE "{}/bin/python" CACHE FILEPATH "" FORCE)',
+        'set(Python_ROOT_DIR "{}")',
+        'set(ENV{{VIRTUAL_ENV}} "{}")',
+        'set(ENV{{PATH}} "{}/bin:$ENV{{PATH}}")',
+    ],
+)
+def test_a_project_gets_its_own_venv_of_the_same_installation(box, pointer):
+    own = box.venv("own", "3.9")
+    project(box, pointer.format(own) + "\nfind_package(Python REQUIRED)\nshow(Python_SITELIB)")
+    assert shown(pin(box)) == {"Python_SITELIB": f"{own}/lib/python3.9/site-packages"}
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "search"),
+    [
+        ("Python3_EXECUTABLE", RIVAL, "Python3"),
+        ("PYTHON_EXECUTABLE", RIVAL, "PythonInterp"),
+        ("Python_INCLUDE_DIR", RIVAL.parent.parent / "include/python3.12", "Python COMPONENTS Development.Module"),
+        ("PYTHON_LIBRARY", RIVAL.parent.parent / "lib/libpython3.12.so", "PythonLibs"),
+    ],
+)
+def test_forcing_another_installation_is_an_error_or_a_warning(box, variable, value, search):
+    project(box, f'set({variable} "{value}")\nfind_package({search})')
+    for flags, status in (([], 1), (["--allow-mixed"], 0)):
+        text = flat(pin(box, *flags, status=status))
+        assert f"{variable}: {value}" in text
+        assert "CMakeLists.txt:11 (find_package)" in text
+
+
+def test_a_hint_at_another_installation_loses_with_a_warning(box):
+    project(box, f'set(Python3_ROOT_DIR "{RIVAL.parent.parent}")\nfind_package(Python3)\nshow(Python3_EXECUTABLE)')
+    result = pin(box)
+    assert shown(result) == {"Python3_EXECUTABLE": str(PYTHON)}
+    assert "Python3_ROOT_DIR points at" in flat(result)
+
+
+def test_python2_is_left_alone(box):
+    project(box, "find_package(Python2)\nshow(Python2_VERSION Python2_FOUND)")
+    assert shown(pin(box)) == shown(box.run("cmake", "-S", "src", "-B", "plain"))
+
+
+def test_a_vendored_module_runs_with_the_pin_applied(box):
+    box.write("src/cmake/FindPython3.cmake", 'show(Python3_INCLUDE_DIR)\nfind_package(Python3 COMPONENTS Development)\n')
+    body = "list(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/cmake)\n"
+    project(box, body + "find_package(Python3 COMPONENTS Development)\nshow(Python3_LIBRARIES)", languages="C")
+    result = pin(box, "--log-level=VERBOSE")
+    assert shown(result) == {"Python3_INCLUDE_DIR": str(HEADERS), "Python3_LIBRARIES": str(LIBRARY)}
+    assert "because the project has its own FindPython3.cmake" in result.stdout
+
+
+def test_artifacts_prefix(box):
+    project(box, "set(Python3_ARTIFACTS_PREFIX _HOST)\nfind_package(Python3)\nshow(Python3_HOST_EXECUTABLE)")
+    assert shown(pin(box)) == {"Python3_HOST_EXECUTABLE": str(PYTHON)}
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("with_target_files", [False, True])
+def test_a_cross_build_gets_the_host_interpreter_and_nothing_else(box, cmake, with_target_files):
+    box.use(cmake, first=[RIVAL.parent])
+    toolchain = CASES / "faulty/cross-build-empty-soabi/toolchain.cmake"
+    body = """
+        find_package(Python3 COMPONENTS Interpreter Development)
+        find_package(PythonLibs)
+        show(Python3_EXECUTABLE Python3_SOABI Python3_INCLUDE_DIRS Python3_LIBRARIES)
+        show(PYTHON_INCLUDE_DIRS PYTHON_LIBRARIES)
+    """
+    project(box, body, languages="C")
+    target = shutil.copytree(HEADERS, box.root / "target/include/python3.9")
+    given = [f"-DPython3_INCLUDE_DIR={target}"] if with_target_files else []
+    values = shown(pin(box, f"-DCMAKE_TOOLCHAIN_FILE={toolchain}", *given))
+    assert values.pop("Python3_EXECUTABLE") == str(PYTHON)
+    assert not [value for value in values.values() if str(BASE) in value or "cpython-39" in value]
+    assert not with_target_files or values["Python3_INCLUDE_DIRS"] == str(target)
