@@ -55,6 +55,8 @@ VENVS = {
     "3.12": ["numpy>=2", "pybind11>=3", "nanobind", "scikit-build-core", "setuptools", "pip"],
 }
 
+WHEELS = ["scikit-build-core", "pybind11"]
+
 
 def run(*command: str | Path) -> None:
     subprocess.run([str(part) for part in command], check=True, stdout=sys.stderr)
@@ -116,6 +118,15 @@ def venv(name: str) -> Path:
     return install(folder, (PYTHONS[name], VENVS[name]), make)
 
 
+def wheels() -> Path:
+    """A folder of build requirements, so that tests can run pip without a network."""
+    folder = LAB / "wheels"
+    python = venv("3.12") / "bin/python"
+    return install(
+        folder, WHEELS, lambda: run(python, "-m", "pip", "download", "-qd", folder, *WHEELS)
+    )
+
+
 def everything() -> None:
     for version in CMAKES:
         cmake(version)
@@ -123,6 +134,7 @@ def everything() -> None:
         python(name)
     for name in VENVS:
         venv(name)
+    wheels()
 
 
 def build() -> Path:

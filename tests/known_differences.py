@@ -2,7 +2,9 @@
 
 import re
 
-DEVELOPMENT = re.compile(r"INCLUDE_|LIBRAR|Development|NumPy|::(Module|SABIModule|Python) | [A-Z]|\(\)")
+DEVELOPMENT = re.compile(
+    r"INCLUDE_|LIBRAR|Development|NumPy|::(Module|SABIModule|Python) | [A-Z]|\(\)"
+)
 
 
 def explanation(cmake, python, request, key, theirs):
@@ -11,21 +13,41 @@ def explanation(cmake, python, request, key, theirs):
     headers = theirs.get(f"{family}_INCLUDE_DIRS", theirs.get("PYTHON_INCLUDE_DIRS"))
     library = theirs.get(f"{family}_LIBRARIES", theirs.get("PYTHON_LIBRARIES"))
     has_own_files = headers == python["include_dir"] and library in (None, python["library"])
-    outcome = key == "message" or key.upper() in ("PYTHON_FOUND", "PYTHON3_FOUND", "PYTHONLIBS_FOUND")
+    outcome = key == "message" or key.upper() in (
+        "PYTHON_FOUND",
+        "PYTHON3_FOUND",
+        "PYTHONLIBS_FOUND",
+    )
 
     if request in ("no_interpreter", "legacy", "legacy_module") and not has_own_files:
         is_interpreters = key.startswith(("PYTHON_VERSION", "PYTHON_EXEC", "PythonInterp"))
         return None if is_interpreters else "another Python's files"
-    if request == "no_interpreter_named" and "SO" in key:
+    if request == "no_interpreter_named" and ("SO" in key or "PyPy" in key):
         return "no suffix without the interpreter"
+    if request == "no_interpreter_named" and python["free_threaded"] and cmake >= (4, 0):
+        return "free-threaded headers are refused"
     if request in ("interactive", "global") and theirs["Python_FOUND"] == "FALSE":
         return None if key == "Python_FOUND" else "a failed search forgets the interpreter"
-    if cmake < (3, 25) and library and library.endswith("NOTFOUND") and (outcome or DEVELOPMENT.search(key)):
+    if (
+        cmake < (3, 28)
+        and library
+        and library.endswith("NOTFOUND")
+        and (outcome or DEVELOPMENT.search(key))
+    ):
         return "no headers without a library"
-    if cmake < (3, 28) and python["implementation"] == "pypy" and key.endswith(("_SOABI", "SUFFIX")):
+    if (
+        cmake < (3, 28)
+        and python["implementation"] == "pypy"
+        and key.endswith(("_SOABI", "SUFFIX"))
+    ):
         return "PyPy's suffix lacks the platform"
-    if theirs.get(f"{family}_SOSABI") == "abi3t" and not python["free_threaded"] and key.endswith(("_SOSABI", "SUFFIX")):
-        return "abi3t for a Python with the GIL"
+    stable_tag = theirs.get(f"{family}_SOSABI", "abi3")
+    if (
+        stable_tag != "abi3"
+        and python["soabi"].startswith("cpython-315-")
+        and key.endswith(("_SOSABI", "SUFFIX"))
+    ):
+        return "the wrong one of 3.15's stable tags"
     if key.endswith("_FREE_THREADED") and key not in theirs:
         return "a repeated search forgets FREE_THREADED"
     return None

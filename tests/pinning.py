@@ -39,7 +39,9 @@ def shown(result):
 
 
 def pin(box, *arguments, python=WANTED, **options):
-    return box.samepy("cmake", "--python", python, "-S", "src", "-B", "build", *arguments, **options)
+    return box.samepy(
+        "cmake", "--python", python, "-S", "src", "-B", "build", *arguments, **options
+    )
 
 
 def flat(result):

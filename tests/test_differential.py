@@ -141,8 +141,13 @@ def test_same_results_as_cmake(box, cmake, kind):
     arguments += [f"-DHEADERS={python['include_dir']}", f"-DLIBRARY={python['library'] or ''}"]
 
     stock = box.run("cmake", *arguments, "-B", "stock", status=None)
-    ours = box.samepy("cmake", "--python", python["executable"], *arguments, "-B", "ours", "--log-level=VERBOSE")
-    expected, actual = results(box.root / "stock", stock.stdout), results(box.root / "ours", ours.stdout)
+    ours = box.samepy(
+        "cmake", "--python", python["executable"], *arguments, "-B", "ours", "--log-level=VERBOSE"
+    )
+    expected, actual = (
+        results(box.root / "stock", stock.stdout),
+        results(box.root / "ours", ours.stdout),
+    )
 
     assert list(actual) == list(expected) == [script.stem for script in scripts]
     assert ours.stdout.count("answers this search") == 1, "only `python2` is handed over"

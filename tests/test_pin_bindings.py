@@ -16,7 +16,10 @@ show(pybind11_DIR nanobind_DIR)
 
 
 def directories(name):
-    return {"pybind11_DIR": f"{SITE[name]}/pybind11/share/cmake/pybind11", "nanobind_DIR": f"{SITE[name]}/nanobind/cmake"}
+    return {
+        "pybind11_DIR": f"{SITE[name]}/pybind11/share/cmake/pybind11",
+        "nanobind_DIR": f"{SITE[name]}/nanobind/cmake",
+    }
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
@@ -38,7 +41,9 @@ def test_a_directory_that_the_user_names_wins(box, variable):
 
 def test_an_overlay_on_pythonpath_survives_a_clean_shell(box):
     project(box, BOTH, languages="CXX")
-    assert shown(pin(box, python=box.venv(), env={"PYTHONPATH": SITE["3.12"]})) == directories("3.12")
+    assert shown(pin(box, python=box.venv(), env={"PYTHONPATH": SITE["3.12"]})) == directories(
+        "3.12"
+    )
     assert shown(box.run("cmake", "build")) == directories("3.12")
 
 
@@ -69,7 +74,7 @@ def test_real_modules_and_an_embedding_program(box):
         """,
         "embed.c": """
             #include <Python.h>
-            int main(void) { Py_Initialize(); return PyRun_SimpleString("import sys; print(sys.version)"); }
+            int main(void) { Py_Initialize(); return PyRun_SimpleString("import sys; print(sys.version, flush=True)"); }
         """,
     }
     for name, text in sources.items():

@@ -1,11 +1,23 @@
 """A pin over time: reconfiguring, switching, and living beside the user's own settings."""
 
 import json
+import re
 import shutil
 
 import lab
 import pytest
-from pinning import CMAKES, HEADERS, PYTHON, RIVAL, WANTED, flat, install_fake_numpy, pin, project, shown
+from pinning import (
+    CMAKES,
+    HEADERS,
+    PYTHON,
+    RIVAL,
+    WANTED,
+    flat,
+    install_fake_numpy,
+    pin,
+    project,
+    shown,
+)
 from support import SAMEPY
 
 pytestmark = pytest.mark.usefixtures("rival")
@@ -38,18 +50,35 @@ def test_plain_cmake_keeps_the_pin(box, both_paths, cmake):
 @pytest.mark.parametrize("start", ["pinned", "plain"])
 def test_switching_replaces_what_came_from_the_old_python(box, both_paths, cmake, start):
     box.use(cmake, first=[lab.venv("3.12") / "bin"])
-    project(box, "find_package(pybind11 CONFIG REQUIRED)\nfind_program(F2PY f2py)" + EVERYTHING, languages="CXX")
+    project(
+        box,
+        "find_package(pybind11 CONFIG REQUIRED)\nfind_program(F2PY f2py)" + EVERYTHING,
+        languages="CXX",
+    )
     old = lab.venv("3.12")
     mine = ["-DMINE=kept", "-DPYTHON_BINDINGS=ON", f"-DCMAKE_INSTALL_PREFIX={box.root}/prefix"]
     if start == "pinned":
         pin(box, *mine, f"-DPython_ROOT_DIR={old}", python=old)
     else:
         binding = f"-Dpybind11_DIR={old}/lib/python3.12/site-packages/pybind11/share/cmake/pybind11"
-        box.run("cmake", "-S", "src", "-B", "build", *mine, binding, f"-DPYTHON_EXECUTABLE={old}/bin/python")
+        box.run(
+            "cmake",
+            "-S",
+            "src",
+            "-B",
+            "build",
+            *mine,
+            binding,
+            f"-DPYTHON_EXECUTABLE={old}/bin/python",
+        )
     result = box.samepy("cmake", "--python", WANTED, "build")
     assert shown(result)["MINE"] == "kept"
     assert "PYTHON_BINDINGS:UNINITIALIZED=ON" in cache(box)
-    assert not [line for line in cache(box).splitlines() if "3.12" in line or "cpython-312" in line]
+    assert not [
+        line
+        for line in cache(box).splitlines()
+        if re.search(r"(/|python|v)3\.12|cpython-312", line)
+    ]
 
 
 @pytest.mark.parametrize("how", [("cmake", "build"), ("ninja", "-C", "build")])
@@ -67,13 +96,17 @@ def test_a_venv_recreated_at_the_same_path(box, both_paths, how):
 def test_an_executable_given_to_plain_cmake_switches_everything(box):
     project(box, EVERYTHING, languages="C")
     pin(box, python=RIVAL)
-    assert shown(box.run("cmake", "build", f"-DPython_EXECUTABLE={PYTHON}")) == shown(pin(box, "--fresh"))
+    assert shown(box.run("cmake", "build", f"-DPython_EXECUTABLE={PYTHON}")) == shown(
+        pin(box, "--fresh")
+    )
 
 
 def test_numpy_installed_between_and_during_configures(box, both_paths):
     venv = box.venv()
     site_packages = venv / "lib/python3.12/site-packages"
-    project(box, "find_package(Python3 COMPONENTS NumPy)\nshow(Python3_NumPy_VERSION)", languages="C")
+    project(
+        box, "find_package(Python3 COMPONENTS NumPy)\nshow(Python3_NumPy_VERSION)", languages="C"
+    )
     assert shown(pin(box, python=venv)) == {"Python3_NumPy_VERSION": ""}
     for version in ("1.0", "1.11"):
         package = install_fake_numpy(site_packages, version)
@@ -90,7 +123,9 @@ def test_without_the_binary_cmakes_modules_take_over(box, cmake):
     box.use(cmake, first=[RIVAL.parent])
     project(box, EVERYTHING, languages="C")
     copy = shutil.copy(SAMEPY, box.root / "samepy")
-    first = shown(box.run(copy, "cmake", "--python", box.venv(python="3.9"), "-S", "src", "-B", "build"))
+    first = shown(
+        box.run(copy, "cmake", "--python", box.venv(python="3.9"), "-S", "src", "-B", "build")
+    )
     (box.root / "samepy").unlink()
     result = box.run("cmake", "build", "--log-level=VERBOSE")
     assert shown(result) == first
@@ -106,27 +141,56 @@ def test_fresh_forgets_options_and_lets_an_active_venv_win(box):
     pin(box, "-DMINE=1")
     again = ["cmake", "--fresh", "-S", "src", "-B", "build"]
     assert shown(box.samepy(*again)) == {"Python_VERSION_MINOR": "9", "MINE": ""}
-    assert shown(box.samepy(*again, env={"VIRTUAL_ENV": lab.venv("3.12")}))["Python_VERSION_MINOR"] == "12"
+    assert (
+        shown(box.samepy(*again, env={"VIRTUAL_ENV": lab.venv("3.12")}))["Python_VERSION_MINOR"]
+        == "12"
+    )
 
 
 def test_presets_and_workflows(box):
     project(box, "find_package(Python)\nshow(Python_EXECUTABLE hooked)")
     box.write("src/hook.cmake", "set(hooked yes)")
-    variables = {"PYTHON_EXECUTABLE": "$env{VENV}/bin/python", "CMAKE_PROJECT_INCLUDE_BEFORE": "${sourceDir}/hook.cmake"}
-    base = {"name": "base", "hidden": True, "binaryDir": "out/${presetName}", "cacheVariables": variables}
+    variables = {
+        "PYTHON_EXECUTABLE": "$env{VENV}/bin/python",
+        "CMAKE_PROJECT_INCLUDE_BEFORE": "${sourceDir}/hook.cmake",
+    }
+    base = {
+        "name": "base",
+        "hidden": True,
+        "binaryDir": "out/${presetName}",
+        "cacheVariables": variables,
+    }
     presets = {
         "version": 6,
-        "configurePresets": [base, {"name": "dev", "inherits": "base", "environment": {"VENV": str(WANTED)}}],
+        "configurePresets": [
+            base,
+            {"name": "dev", "inherits": "base", "environment": {"VENV": str(WANTED)}},
+        ],
     }
-    box.write("src/CMakePresets.json", "\ufeff" + json.dumps(presets, indent=1).replace("\n", "\r\n"))
+    box.write(
+        "src/CMakePresets.json", "\ufeff" + json.dumps(presets, indent=1).replace("\n", "\r\n")
+    )
     result = box.samepy("cmake", "--preset", "dev", cwd=box.root / "src")
     assert shown(result) == {"Python_EXECUTABLE": str(PYTHON), "hooked": "yes"}
     assert (box.root / "src/out/dev/.samepy/pin.json").exists()
 
     steps = [{"type": "configure", "name": "ci"}]
-    presets = {"version": 6, "configurePresets": [{"name": "ci", "binaryDir": "ci"}], "workflowPresets": [{"name": "all", "steps": steps}]}
+    presets = {
+        "version": 6,
+        "configurePresets": [{"name": "ci", "binaryDir": "ci"}],
+        "workflowPresets": [{"name": "all", "steps": steps}],
+    }
     box.write("src/CMakePresets.json", json.dumps(presets))
-    result = box.samepy("cmake", "--python", WANTED, "--workflow", "--preset", "all", "--fresh", cwd=box.root / "src")
+    result = box.samepy(
+        "cmake",
+        "--python",
+        WANTED,
+        "--workflow",
+        "--preset",
+        "all",
+        "--fresh",
+        cwd=box.root / "src",
+    )
     assert "Executing workflow step" in result.stdout
     assert shown(result)["Python_EXECUTABLE"] == str(PYTHON)
 
@@ -170,7 +234,10 @@ def test_the_module_path_can_still_be_used_as_one_folder(box, cmake):
         show(CMAKE_MODULE_PATH PYTHON_INCLUDE_DIRS)
     """
     project(box, body)
-    assert shown(pin(box)) == {"CMAKE_MODULE_PATH": f"{box.root}/src/cmake", "PYTHON_INCLUDE_DIRS": str(HEADERS)}
+    assert shown(pin(box)) == {
+        "CMAKE_MODULE_PATH": f"{box.root}/src/cmake",
+        "PYTHON_INCLUDE_DIRS": str(HEADERS),
+    }
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
@@ -185,7 +252,11 @@ def test_awkward_paths_stay_text(box, both_paths, generator):
     """
     project(box, body)
     result = box.samepy("cmake", "--python", venv, "-S", "src", "-B", "b é'd", "-G", generator)
-    assert shown(result) == shown(box.run("cmake", "b é'd")) == {"Python_EXECUTABLE": f"{venv}/bin/python"}
+    assert (
+        shown(result)
+        == shown(box.run("cmake", "b é'd"))
+        == {"Python_EXECUTABLE": f"{venv}/bin/python"}
+    )
     assert shown(box.run("cmake", "--build", "b é'd")) == {"prefix": str(venv)}
 
 

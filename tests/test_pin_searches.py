@@ -71,7 +71,9 @@ def test_any_one_input_chooses(box, given):
 
 
 def test_executables_can_be_read_before_project(box):
-    box.write("src/CMakeLists.txt", 'message(STATUS "early=<${PYTHON_EXECUTABLE}>")\nproject(p NONE)\n')
+    box.write(
+        "src/CMakeLists.txt", 'message(STATUS "early=<${PYTHON_EXECUTABLE}>")\nproject(p NONE)\n'
+    )
     assert shown(pin(box)) == {"early": str(PYTHON)}
 
 
@@ -98,7 +100,10 @@ def test_without_libpython_modules_work_and_embedding_fails_clearly(box):
     """
     project(box, body, languages="C")
     result = pin(box, python=lab.python("3.15"), status=1)
-    assert shown(result) == {"Python3_Development.Embed_FOUND": "FALSE", "PYTHONLIBS_FOUND": "FALSE"}
+    assert shown(result) == {
+        "Python3_Development.Embed_FOUND": "FALSE",
+        "PYTHONLIBS_FOUND": "FALSE",
+    }
     assert "It has no libpython" in flat(result)
 
 
@@ -129,7 +134,11 @@ def test_a_project_gets_its_own_venv_of_the_same_installation(box, pointer):
     [
         ("Python3_EXECUTABLE", RIVAL, "Python3"),
         ("PYTHON_EXECUTABLE", RIVAL, "PythonInterp"),
-        ("Python_INCLUDE_DIR", RIVAL.parent.parent / "include/python3.12", "Python COMPONENTS Development.Module"),
+        (
+            "Python_INCLUDE_DIR",
+            RIVAL.parent.parent / "include/python3.12",
+            "Python COMPONENTS Development.Module",
+        ),
         ("PYTHON_LIBRARY", RIVAL.parent.parent / "lib/libpython3.12.so", "PythonLibs"),
     ],
 )
@@ -142,7 +151,10 @@ def test_forcing_another_installation_is_an_error_or_a_warning(box, variable, va
 
 
 def test_a_hint_at_another_installation_loses_with_a_warning(box):
-    project(box, f'set(Python3_ROOT_DIR "{RIVAL.parent.parent}")\nfind_package(Python3)\nshow(Python3_EXECUTABLE)')
+    project(
+        box,
+        f'set(Python3_ROOT_DIR "{RIVAL.parent.parent}")\nfind_package(Python3)\nshow(Python3_EXECUTABLE)',
+    )
     result = pin(box)
     assert shown(result) == {"Python3_EXECUTABLE": str(PYTHON)}
     assert "Python3_ROOT_DIR points at" in flat(result)
@@ -154,16 +166,26 @@ def test_python2_is_left_alone(box):
 
 
 def test_a_vendored_module_runs_with_the_pin_applied(box):
-    box.write("src/cmake/FindPython3.cmake", 'show(Python3_INCLUDE_DIR)\nfind_package(Python3 COMPONENTS Development)\n')
+    box.write(
+        "src/cmake/FindPython3.cmake",
+        "show(Python3_INCLUDE_DIR)\nfind_package(Python3 COMPONENTS Development)\n",
+    )
     body = "list(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/cmake)\n"
-    project(box, body + "find_package(Python3 COMPONENTS Development)\nshow(Python3_LIBRARIES)", languages="C")
+    project(
+        box,
+        body + "find_package(Python3 COMPONENTS Development)\nshow(Python3_LIBRARIES)",
+        languages="C",
+    )
     result = pin(box, "--log-level=VERBOSE")
     assert shown(result) == {"Python3_INCLUDE_DIR": str(HEADERS), "Python3_LIBRARIES": str(LIBRARY)}
     assert "because the project has its own FindPython3.cmake" in result.stdout
 
 
 def test_artifacts_prefix(box):
-    project(box, "set(Python3_ARTIFACTS_PREFIX _HOST)\nfind_package(Python3)\nshow(Python3_HOST_EXECUTABLE)")
+    project(
+        box,
+        "set(Python3_ARTIFACTS_PREFIX _HOST)\nfind_package(Python3)\nshow(Python3_HOST_EXECUTABLE)",
+    )
     assert shown(pin(box)) == {"Python3_HOST_EXECUTABLE": str(PYTHON)}
 
 

@@ -38,7 +38,10 @@ function(_samepy_plan_library command name)
   endif()
   if(NOT TARGET ${p}::${needs})
     string(REPLACE Python Embed component ${needs})
-    message(SEND_ERROR "${command}: there is no target ${p}::${needs}. Ask find_package for the component Development.${component}.")
+    message(
+      SEND_ERROR
+      "${command}: there is no target ${p}::${needs}. Ask find_package for the component Development.${component}."
+    )
     return()
   endif()
 
@@ -53,7 +56,15 @@ function(_samepy_plan_library command name)
     set(tag "${${p}_SOSABI}")
   endif()
   set(sources "${arg_UNPARSED_ARGUMENTS}")
-  foreach(result p type needs definition tag sources)
+  foreach(
+    result
+    p
+    type
+    needs
+    definition
+    tag
+    sources
+  )
     set(${result} "${${result}}" PARENT_SCOPE)
   endforeach()
 endfunction()

@@ -23,7 +23,15 @@ function(_samepy_advise package)
   list(JOIN call " " call)
   _samepy_ask(advise "${py_executable}" "--versions=${range}" ${needs})
   if(answer)
-    string(REPLACE "\n" "\n    " answer "\nsamepy: the pinned Python cannot satisfy find_package(${call}).\n${answer}")
+    string(
+      REPLACE
+      "\n"
+      "\n    "
+      answer
+      "\nsamepy: the pinned Python cannot satisfy find_package(${call}).\n${answer}"
+    )
+    # The text passes through lists, which a semicolon would cut.
+    string(REPLACE ";" "," answer "${answer}")
     set(advice "${answer}" PARENT_SCOPE)
   endif()
 endfunction()
@@ -52,7 +60,10 @@ function(_samepy_describe_needs package)
         set(operator "<")
       endif()
       string(APPEND range ",${operator}${${find}_MAX}")
-      if(py_version VERSION_GREATER ${find}_MAX OR (operator STREQUAL "<" AND py_version VERSION_EQUAL ${find}_MAX))
+      if(
+        py_version VERSION_GREATER ${find}_MAX
+        OR (operator STREQUAL "<" AND py_version VERSION_EQUAL ${find}_MAX)
+      )
         set(met FALSE)
       endif()
     endif()

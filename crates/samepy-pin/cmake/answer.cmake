@@ -36,7 +36,15 @@ function(_samepy_settle_components p)
     set(${p}_FIND_REQUIRED_Development.Module TRUE PARENT_SCOPE)
     set(${p}_FIND_REQUIRED_Development.Embed TRUE PARENT_SCOPE)
   endif()
-  foreach(part Interpreter Compiler Development Development.Module Development.Embed NumPy)
+  foreach(
+    part
+    Interpreter
+    Compiler
+    Development
+    Development.Module
+    Development.Embed
+    NumPy
+  )
     set(${p}_${part}_FOUND FALSE PARENT_SCOPE)
   endforeach()
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
@@ -189,7 +197,14 @@ function(_samepy_conclude p)
     list(APPEND required ${p}_NumPy_INCLUDE_DIRS)
   endif()
   list(REMOVE_DUPLICATES required)
-  set(options HANDLE_COMPONENTS VERSION_VAR ${p}_VERSION REQUIRED_VARS ${required})
+  set(
+    options
+    HANDLE_COMPONENTS
+    VERSION_VAR
+    ${p}_VERSION
+    REQUIRED_VARS
+    ${required}
+  )
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
     list(PREPEND options HANDLE_VERSION_RANGE)
   endif()
@@ -246,7 +261,15 @@ function(_samepy_answer_libs)
   set(PYTHON_DEBUG_LIBRARIES "")
   set(PYTHON_INCLUDE_DIRS "$CACHE{PYTHON_INCLUDE_DIR}")
   set(PYTHON_INCLUDE_PATH "${PYTHON_INCLUDE_DIRS}")
-  foreach(name LIBRARIES LIBRARY_RELEASE LIBRARY_DEBUG DEBUG_LIBRARIES INCLUDE_DIRS INCLUDE_PATH)
+  foreach(
+    name
+    LIBRARIES
+    LIBRARY_RELEASE
+    LIBRARY_DEBUG
+    DEBUG_LIBRARIES
+    INCLUDE_DIRS
+    INCLUDE_PATH
+  )
     set(PYTHON_${name} "${PYTHON_${name}}" PARENT_SCOPE)
   endforeach()
   set(PYTHON_LIBRARY "${PYTHON_LIBRARIES}" PARENT_SCOPE)

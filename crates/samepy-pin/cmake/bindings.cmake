@@ -32,7 +32,10 @@ function(_samepy_on_bindings variable access)
     if(compatible)
       return()
     endif()
-    set(fault "has ${package} ${py_${package}_version}, and ${${package}_FIND_VERSION} is asked for")
+    set(
+      fault
+      "has ${package} ${py_${package}_version}, and ${${package}_FIND_VERSION} is asked for"
+    )
   else()
     set(fault "has no ${package}")
   endif()
@@ -74,7 +77,12 @@ function(_samepy_user_names_directory package)
   string(TOUPPER "${package}" upper)
   if(directory AND NOT directory STREQUAL automatic)
     set(named TRUE)
-  elseif(${package}_ROOT OR ${upper}_ROOT OR DEFINED ENV{${package}_ROOT} OR DEFINED ENV{${package}_DIR})
+  elseif(
+    ${package}_ROOT
+    OR ${upper}_ROOT
+    OR DEFINED ENV{${package}_ROOT}
+    OR DEFINED ENV{${package}_DIR}
+  )
     set(named TRUE)
   endif()
   foreach(prefix IN LISTS CMAKE_PREFIX_PATH)
@@ -96,7 +104,21 @@ function(_samepy_check_bindings_version package directory)
   set(PACKAGE_VERSION_EXACT TRUE)
   file(GLOB version_file "${directory}/${package}*ersion.cmake")
   if(${package}_FIND_VERSION AND version_file)
-    foreach(part "" _MAJOR _MINOR _PATCH _COUNT _RANGE _RANGE_MIN _RANGE_MAX _MIN _MIN_MAJOR _MAX _MAX_MAJOR)
+    foreach(
+      part
+      ""
+      _MAJOR
+      _MINOR
+      _PATCH
+      _COUNT
+      _RANGE
+      _RANGE_MIN
+      _RANGE_MAX
+      _MIN
+      _MIN_MAJOR
+      _MAX
+      _MAX_MAJOR
+    )
       set(PACKAGE_FIND_VERSION${part} "${${package}_FIND_VERSION${part}}")
     endforeach()
     set(PACKAGE_VERSION_COMPATIBLE FALSE)

@@ -46,7 +46,11 @@ function(_samepy_outrank_prefixes)
   foreach(prefix IN LISTS CMAKE_PREFIX_PATH from_environment)
     if(EXISTS "${prefix}/bin/python3" AND NOT prefix STREQUAL py_prefix)
       if(prefix IN_LIST CMAKE_PREFIX_PATH)
-        set(CMAKE_PREFIX_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR};${CMAKE_PREFIX_PATH}" PARENT_SCOPE)
+        set(
+          CMAKE_PREFIX_PATH
+          "${CMAKE_CURRENT_FUNCTION_LIST_DIR};${CMAKE_PREFIX_PATH}"
+          PARENT_SCOPE
+        )
       else()
         set(ENV{CMAKE_PREFIX_PATH} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}:$ENV{CMAKE_PREFIX_PATH}")
       endif()

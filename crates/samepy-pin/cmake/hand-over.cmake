@@ -53,7 +53,10 @@ function(_samepy_lend package)
     endif()
   endif()
 
-  if(CMAKE_CROSSCOMPILING AND "${package};${${package}_FIND_COMPONENTS}" MATCHES "Libs|Development|NumPy")
+  if(
+    CMAKE_CROSSCOMPILING
+    AND "${package};${${package}_FIND_COMPONENTS}" MATCHES "Libs|Development|NumPy"
+  )
     # The host's python3-config, headers and library must not be found for the target.
     get_property(path GLOBAL PROPERTY _samepy_original_path)
     set(_samepy_path_before "$ENV{PATH}" PARENT_SCOPE)
@@ -85,7 +88,11 @@ function(_samepy_take_back module_file)
   endif()
   _samepy_pinned()
   _samepy_targets_another_machine()
-  if(foreign AND "${${package}_SOABI}" STREQUAL py_soabi AND NOT py_soabi MATCHES "${CMAKE_SYSTEM_PROCESSOR}-")
+  if(
+    foreign
+    AND "${${package}_SOABI}" STREQUAL py_soabi
+    AND NOT py_soabi MATCHES "${CMAKE_SYSTEM_PROCESSOR}-"
+  )
     set(${package}_SOABI "" PARENT_SCOPE)
   endif()
 endfunction()
@@ -96,7 +103,10 @@ function(_samepy_targets_another_machine)
   if(CMAKE_CROSSCOMPILING)
     if(CMAKE_SYSROOT OR NOT CMAKE_SYSTEM_NAME STREQUAL CMAKE_HOST_SYSTEM_NAME)
       set(foreign TRUE)
-    elseif(CMAKE_SYSTEM_PROCESSOR AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+    elseif(
+      CMAKE_SYSTEM_PROCESSOR
+      AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR
+    )
       set(foreign TRUE)
     endif()
   endif()
@@ -107,7 +117,10 @@ function(_samepy_host_folders_to_ignore)
   set(ignored ${CMAKE_IGNORE_PATH})
   _samepy_targets_another_machine()
   # Folders are ignored before they are moved under the target's root, which has a /usr too.
-  if(foreign AND NOT (py_base_prefix MATCHES "^/usr(/local)?$" AND (CMAKE_SYSROOT OR CMAKE_FIND_ROOT_PATH)))
+  if(
+    foreign
+    AND NOT (py_base_prefix MATCHES "^/usr(/local)?$" AND (CMAKE_SYSROOT OR CMAKE_FIND_ROOT_PATH))
+  )
     list(APPEND ignored ${py_include_dir})
     foreach(file IN LISTS py_shared_library py_static_library)
       get_filename_component(folder "${file}" DIRECTORY)

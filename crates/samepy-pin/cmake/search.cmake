@@ -165,7 +165,12 @@ function(_samepy_where_project_points)
     set(forces TRUE)
   elseif(family STREQUAL "PYTHON")
     # The deprecated modules take no hints.
-  elseif(${family}_ROOT_DIR AND NOT "${${family}_ROOT_DIR}" STREQUAL "$ENV{pythonLocation}" AND NOT "${${family}_ROOT_DIR}" STREQUAL py_prefix AND NOT "${${family}_ROOT_DIR}" STREQUAL py_base_prefix)
+  elseif(
+    ${family}_ROOT_DIR
+    AND NOT "${${family}_ROOT_DIR}" STREQUAL "$ENV{pythonLocation}"
+    AND NOT "${${family}_ROOT_DIR}" STREQUAL py_prefix
+    AND NOT "${${family}_ROOT_DIR}" STREQUAL py_base_prefix
+  )
     set(input ${family}_ROOT_DIR)
     list(GET ${family}_ROOT_DIR 0 target)
   elseif(environment AND NOT environment STREQUAL py_venv)
@@ -201,7 +206,10 @@ function(_samepy_where_project_points)
 endfunction()
 
 function(_samepy_refuse_mix input value)
-  set(text "samepy: this search would mix two Pythons.\n  pinned: ${py_executable} (${py_name})\n  ${input}: ${value}\n")
+  set(
+    text
+    "samepy: this search would mix two Pythons.\n  pinned: ${py_executable} (${py_name})\n  ${input}: ${value}\n"
+  )
   if(pin_allow_mixed)
     message(WARNING "${text}")
   else()

@@ -3,7 +3,18 @@
 foreach(
   _samepy_part
   IN
-  ITEMS facts module-path commands sub-builds bindings search hand-over answer advice targets add-library
+  ITEMS
+    facts
+    module-path
+    commands
+    sub-builds
+    bindings
+    search
+    hand-over
+    answer
+    advice
+    targets
+    add-library
 )
   include("${CMAKE_CURRENT_LIST_DIR}/${_samepy_part}.cmake")
 endforeach()

@@ -28,7 +28,10 @@ function(_samepy_define_targets p)
     else()
       _samepy_import_library(Python SHARED "${${p}_INCLUDE_DIRS}")
     endif()
-    set_target_properties(${p}::Python PROPERTIES IMPORTED_LINK_INTERFACE_LANGUAGES C IMPORTED_LOCATION "${${p}_LIBRARIES}")
+    set_target_properties(
+      ${p}::Python
+      PROPERTIES IMPORTED_LINK_INTERFACE_LANGUAGES C IMPORTED_LOCATION "${${p}_LIBRARIES}"
+    )
   endif()
 
   if(${p}_NumPy_FOUND AND NOT TARGET ${p}::NumPy)
@@ -50,7 +53,10 @@ endfunction()
 function(_samepy_define_legacy_functions)
   foreach(command PYTHON_ADD_MODULE PYTHON_WRITE_MODULES_HEADER)
     if(NOT COMMAND ${command})
-      cmake_language(EVAL CODE "function(${command})\n_samepy_load_legacy_functions()\n${command}(\${ARGV})\nendfunction()")
+      cmake_language(
+        EVAL CODE
+          "function(${command})\n_samepy_load_legacy_functions()\n${command}(\${ARGV})\nendfunction()"
+      )
     endif()
   endforeach()
 endfunction()

@@ -53,7 +53,7 @@ impl Need {
             (Self::Library, _) => {
                 let package = if is_conda { "conda's libpython package" } else { &package };
                 format!(
-                    "It has no libpython. Install {package}; or, for extension modules alone, ask for Development.Module."
+                    "It has no libpython. Install {package}. Extension modules alone need none: ask for Development.Module."
                 )
             }
             (Self::StaticLibrary, _) => {
@@ -99,9 +99,9 @@ pub(crate) fn advise(
         versions.accepts(&found.python) && needs.iter().all(|need| need.is_met_by(&found.python))
     });
     if suitable.is_empty() {
-        lines.push("No installed Python would do; `samepy list` shows them.".to_owned());
+        lines.push("No installed Python would do. `samepy list` shows them.".to_owned());
     } else {
-        lines.push("These would do; choose one with `samepy cmake --python`:".to_owned());
+        lines.push("These would do. Choose one with `samepy cmake --python`:".to_owned());
         lines.extend(suitable.iter().map(|found| format!("  {}", found.python)));
     }
     lines.join("\n")

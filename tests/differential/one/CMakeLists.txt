@@ -33,7 +33,16 @@ foreach(command Python3_add_library Python_add_library PYTHON_ADD_MODULE)
 endforeach()
 
 get_property(targets DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
-foreach(name Interpreter InterpreterDebug InterpreterMultiConfig Module SABIModule Python NumPy)
+foreach(
+  name
+  Interpreter
+  InterpreterDebug
+  InterpreterMultiConfig
+  Module
+  SABIModule
+  Python
+  NumPy
+)
   list(APPEND targets Python3::${name} Python::${name})
 endforeach()
 set(

@@ -9,10 +9,7 @@ import sys
 import sysconfig
 from importlib import machinery
 
-CONFIG = (
-    "EXT_SUFFIX INCLUDEPY LIBDIR LIBPL LIBS MULTIARCH "
-    "PYTHONFRAMEWORK Py_GIL_DISABLED prefix"
-)
+CONFIG = "EXT_SUFFIX INCLUDEPY LIBDIR LIBPL LIBS MULTIARCH PYTHONFRAMEWORK Py_GIL_DISABLED prefix"
 
 output = [b"\0samepy-begin"]
 

@@ -26,8 +26,14 @@ def test_bare_commands(box, cmake, generator):
     """
     project(box, body)
     configure = shown(pin(box, "-G", generator))
-    assert configure == {"found": f"{WANTED}/bin/python3", "f2py": f"{WANTED}/bin/f2py", "configure": str(WANTED)}
-    assert shown(box.run("cmake", "--build", "build")) == dict.fromkeys(["bare", "shebang", "builtins"], str(WANTED))
+    assert configure == {
+        "found": f"{WANTED}/bin/python3",
+        "f2py": f"{WANTED}/bin/f2py",
+        "configure": str(WANTED),
+    }
+    assert shown(box.run("cmake", "--build", "build")) == dict.fromkeys(
+        ["bare", "shebang", "builtins"], str(WANTED)
+    )
     assert f"test=<{WANTED}>" in box.run("ctest", "-V", cwd=box.root / "build").stdout
 
 
@@ -37,7 +43,9 @@ def test_other_tools_are_not_shadowed(box, kind):
     if kind == "venv":
         box.write("venv/bin/cc", "#!/bin/sh\nexit 1\n", executable=True)
         box.write("venv/bin/ninja", f"#!{prefix}/bin/python\n", executable=True)
-        box.write("venv/bin/cython", f"#!{prefix}/bin/python\nprint('-- cython=<ran>')\n", executable=True)
+        box.write(
+            "venv/bin/cython", f"#!{prefix}/bin/python\nprint('-- cython=<ran>')\n", executable=True
+        )
     who = box.write("who.py", WHO, executable=True)
     body = f"""
         find_program(xz xz)
@@ -59,22 +67,27 @@ def test_find_program_prefers_the_pin_to_a_prefix_path(box, rival):
 
 def test_the_projects_own_launcher_still_runs(box):
     who = box.write("who.py", WHO, executable=True)
-    launcher = box.write("launcher", '#!/bin/sh\necho "-- launcher=<ran>"\nexec "$@"\n', executable=True)
-    project(box, f"set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM {launcher})\nadd_custom_target(t ALL COMMAND {who} prefix)")
+    launcher = box.write(
+        "launcher", '#!/bin/sh\necho "-- launcher=<ran>"\nexec "$@"\n', executable=True
+    )
+    project(
+        box,
+        f"set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM {launcher})\nadd_custom_target(t ALL COMMAND {who} prefix)",
+    )
     pin(box)
     assert shown(box.run("ninja", "-C", "build")) == {"launcher": "ran", "prefix": str(WANTED)}
 
 
 def nested_projects(box):
     def external(name, options):
-        source = f"SOURCE_DIR {box.root / name} INSTALL_COMMAND \"\""
+        source = f'SOURCE_DIR {box.root / name} INSTALL_COMMAND ""'
         return f"include(ExternalProject)\nExternalProject_Add({name} {source} {options})\n"
 
     def search(name):
         return f"find_package(Python REQUIRED)\nset({name} ${{Python_EXECUTABLE}})\nshow({name})\n"
 
     theirs = box.write("theirs.cmake", "set(hooked yes)\nshow(hooked)\n")
-    by_hand = "CONFIGURE_COMMAND ${CMAKE_COMMAND} -E true COMMAND ${CMAKE_COMMAND} <SOURCE_DIR> BUILD_COMMAND \"\""
+    by_hand = 'CONFIGURE_COMMAND ${CMAKE_COMMAND} -E true COMMAND ${CMAKE_COMMAND} <SOURCE_DIR> BUILD_COMMAND ""'
     project(box, search("inner"), name="inner", minimum="3.10")
     project(box, search("manual"), name="manual", minimum="3.10")
     project(box, search("fetched"), name="fetched", minimum="3.10")
@@ -96,6 +109,9 @@ def test_sub_builds_are_pinned_and_follow_a_switch(box, both_paths, cmake, gener
     for python in (PYTHON, lab.python("3.6")):
         assert shown(pin(box, "-G", generator, python=python)) == {"fetched": str(python)}
         build = box.run("cmake", "--build", "build")
-        assert shown(build) == {"hooked": "yes", **dict.fromkeys(["middle", "inner", "manual"], str(python))}
+        assert shown(build) == {
+            "hooked": "yes",
+            **dict.fromkeys(["middle", "inner", "manual"], str(python)),
+        }
         assert "not used by the project" not in build.output
     assert "Performing configure step" not in box.run("cmake", "--build", "build").output

@@ -1,0 +1,96 @@
+"""`samepy pin`: a pin for plain CMake, IDEs and other tools."""
+
+import json
+
+import lab
+import pytest
+from pinning import CMAKES, HEADERS, RIVAL, WANTED, project, shown
+
+pytestmark = pytest.mark.usefixtures("rival")
+
+SEARCH = "find_package(PythonLibs REQUIRED)\nshow(PYTHON_INCLUDE_DIRS MINE)"
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_the_initial_cache_pins_plain_cmake(box, cmake):
+    box.use(cmake, first=[RIVAL.parent])
+    project(box, SEARCH)
+    for python, headers in ((RIVAL, RIVAL.parent.parent / "include/python3.12"), (WANTED, HEADERS)):
+        script = box.samepy("pin", "--python", python).stdout.strip()
+        assert shown(box.run("cmake", "-C", script, "-S", "src", "-B", "build"))[
+            "PYTHON_INCLUDE_DIRS"
+        ] == str(headers)
+    assert (box.root / ".samepy/.gitignore").read_text() == "*\n"
+
+
+def test_a_preset_is_added_and_updated_and_the_rest_is_kept(box):
+    source = project(box, SEARCH)
+    variables = {"MINE": "inherited", "Python3_ROOT_DIR": str(RIVAL.parent.parent)}
+    box.write(
+        "src/CMakePresets.json",
+        json.dumps(
+            {"version": 3, "configurePresets": [{"name": "dev", "cacheVariables": variables}]}
+        ),
+    )
+    head = '{\r\n\t"version": 3,\r\n\t"configurePresets": [\r\n\t\t{ "name":"é",  "binaryDir":"x" }'.encode()
+    tail = b'\r\n\t],\r\n\t"vendor": {"z":1.0, "a":[]}\r\n}'
+    file = source / "CMakeUserPresets.json"
+    file.write_bytes(head + tail)
+
+    box.samepy("pin", "--preset", "py", "--inherits", "dev", cwd=source)
+    assert (
+        "python3.12" in shown(box.run("cmake", "--preset", "py", cwd=source))["PYTHON_INCLUDE_DIRS"]
+    )
+    box.samepy("pin", "--preset", "py", "--python", WANTED, cwd=source)
+    for result in (
+        box.run("cmake", "--preset", "py", cwd=source),
+        box.samepy("cmake", "--preset", "py", cwd=source),
+    ):
+        assert shown(result) == {"PYTHON_INCLUDE_DIRS": str(HEADERS), "MINE": "inherited"}
+    written = file.read_bytes()
+    assert written.startswith(head) and written.endswith(tail)
+    assert written.count(b'"name"') == 2 and written.count(b"\n") == written.count(b"\r\n")
+    box.samepy("pin", "--preset", "py", cwd=source)
+    assert file.read_bytes() == written
+
+
+def test_a_preset_that_cannot_be_written_changes_nothing(box):
+    source = project(box, SEARCH)
+    box.write("src/CMakePresets.json", '{"version": 3, "configurePresets": [{"name": "dev"}]}')
+    assert "--inherits dev" in box.samepy("pin", "--preset", "dev", cwd=source, status=2).stderr
+    assert (
+        "no preset `gone`"
+        in box.samepy("pin", "--preset", "a", "--inherits", "gone", cwd=source, status=2).stderr
+    )
+    broken = box.write("src/CMakeUserPresets.json", '{"version": 3,\n "configurePresets": [')
+    assert "line 2" in box.samepy("pin", "--preset", "a", cwd=source, status=2).stderr
+    assert broken.read_text() == '{"version": 3,\n "configurePresets": ['
+    assert not (source / ".samepy").exists()
+
+
+def test_every_format_keeps_an_awkward_path(box):
+    venv = box.venv("it's $HOME é", "3.9")
+    python = f"{venv}/bin/python"
+    source = project(box, "find_package(Python)\nshow(Python_EXECUTABLE)")
+
+    def printed(format_):
+        return box.samepy("pin", "--python", venv, "--format", format_).stdout
+
+    assert shown(box.run("sh", "-c", f"cmake -S src -B build {printed('args')}")) == {
+        "Python_EXECUTABLE": python
+    }
+    assert (
+        box.run("sh", "-c", printed("env") + "python -c 'import sys; print(sys.prefix)'").stdout
+        == f"{venv}\n"
+    )
+    assert json.loads(printed("json"))["cache_variables"]["PYTHON_EXECUTABLE"] == python
+    box.write(
+        "m/meson.build", "project('m')\nmessage(import('python').find_installation().full_path())\n"
+    )
+    box.write("python.ini", printed("meson"))
+    assert (
+        f"Message: {python}"
+        in box.run(lab.tool("meson"), "setup", "--native-file", "python.ini", "mb", "m").stdout
+    )
+    box.samepy("pin", "--python", venv, "--preset", "p", cwd=source)
+    assert shown(box.run("cmake", "--preset", "p", cwd=source)) == {"Python_EXECUTABLE": python}
