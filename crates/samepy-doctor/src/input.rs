@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use samepy_cmake::cache::FILE_NAME;
 use samepy_python::files;
 
@@ -20,7 +20,7 @@ pub enum Input {
         text: String,
     },
     Log {
-        reader: Box<dyn Read>,
+        reader: Box<dyn Read + Send>,
         names_cmake: bool,
     },
     Module,
@@ -64,7 +64,7 @@ fn no_cache_in(folder: &Path) -> Problem {
 }
 
 /// UTF-8 as it is; UTF-16 by its byte-order mark.
-fn decoded(reader: impl Read) -> impl Read {
+fn decoded<R: Read>(reader: R) -> DecodeReaderBytes<R, Vec<u8>> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
@@ -76,7 +76,7 @@ pub fn cache_text(reader: impl Read) -> Result<String, Problem> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn sniff(mut reader: Box<dyn Read>, path: Option<&Path>) -> Result<Input, Problem> {
+fn sniff(mut reader: Box<dyn Read + Send>, path: Option<&Path>) -> Result<Input, Problem> {
     let mut head = Vec::new();
     reader.by_ref().take(64 << 10).read_to_end(&mut head)?;
     let name = path.map_or("", files::name);

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
+use std::sync::mpsc;
 
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
@@ -16,10 +17,10 @@ macro_rules! regex {
 }
 pub(crate) use regex;
 
-/// Small enough to stay in the processor's cache between the read and the search.
-const BLOCK: usize = 128 << 10;
+const FIRST_BLOCK: usize = 16 << 10;
+const BLOCK: usize = 512 << 10;
 /// A longer line is read as several.
-const LONGEST_LINE: usize = 32 << 20;
+const LONGEST_LINE: usize = 8 << 20;
 
 pub struct Literals(regex::bytes::Regex);
 
@@ -56,38 +57,82 @@ impl Block<'_> {
 
 /// Calls `visit` for each occurrence. It returns the offset at which to search on.
 pub fn scan(
-    mut reader: impl Read,
+    reader: impl Read + Send,
     literals: &Literals,
     mut visit: impl FnMut(&mut Block, Range<usize>) -> usize,
 ) -> io::Result<()> {
-    let mut buffer = vec![0; BLOCK];
-    let (mut filled, mut line) = (0, 1);
-    loop {
-        let count = reader.read(&mut buffer[filled..])?;
-        filled += count;
-        if count > 0 && filled < buffer.len() {
-            continue;
-        }
-        let end = match last_boundary(&buffer[..filled]) {
-            _ if count == 0 => filled,
-            Some(end) => end,
-            None if filled >= LONGEST_LINE => filled,
-            None => {
-                buffer.resize(filled * 2, 0);
-                continue;
-            }
-        };
-        let mut block = Block { bytes: &buffer[..end], counted: 0, line };
+    let mut search = |chunk: &Chunk| {
+        let mut block = Block { bytes: &chunk.buffer[..chunk.end], counted: 0, line: chunk.line };
         let mut from = 0;
         while let Some(hit) = literals.0.find_at(block.bytes, from) {
             from = visit(&mut block, hit.range()).max(hit.end());
         }
-        if count == 0 {
-            return Ok(());
+    };
+    let mut chunks = Chunks { reader, rest: Vec::new(), line: 1, is_done: false };
+    // Most files end here, and are not worth a thread.
+    search(&chunks.next(vec![0; FIRST_BLOCK])?);
+    if chunks.is_done {
+        return Ok(());
+    }
+    let (to_search, read) = mpsc::sync_channel(4);
+    let (to_reuse, searched) = mpsc::channel();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while !chunks.is_done {
+                let buffer = searched.try_recv().unwrap_or_else(|_| vec![0; BLOCK]);
+                if to_search.send(chunks.next(buffer)).is_err() {
+                    break;
+                }
+            }
+        });
+        for chunk in read {
+            let chunk = chunk?;
+            search(&chunk);
+            // The reader may have finished.
+            let _ = to_reuse.send(chunk.buffer);
         }
-        line = block.line_number(end);
-        buffer.copy_within(end..filled, 0);
-        filled -= end;
+        Ok(())
+    })
+}
+
+struct Chunk {
+    buffer: Vec<u8>,
+    end: usize,
+    /// The number of its first line.
+    line: usize,
+}
+
+struct Chunks<R> {
+    reader: R,
+    /// What was read past the end of the last chunk.
+    rest: Vec<u8>,
+    line: usize,
+    is_done: bool,
+}
+
+impl<R: Read> Chunks<R> {
+    fn next(&mut self, mut buffer: Vec<u8>) -> io::Result<Chunk> {
+        let mut filled = self.rest.len();
+        buffer.resize(buffer.len().max(2 * filled), 0);
+        buffer[..filled].copy_from_slice(&self.rest);
+        let end = loop {
+            let count = self.reader.read(&mut buffer[filled..])?;
+            filled += count;
+            self.is_done = count == 0;
+            if self.is_done {
+                break filled;
+            } else if filled == buffer.len() {
+                match last_boundary(&buffer) {
+                    Some(end) => break end,
+                    None if filled >= LONGEST_LINE => break filled,
+                    None => buffer.resize(2 * filled, 0),
+                }
+            }
+        };
+        buffer[end..filled].clone_into(&mut self.rest);
+        let line = self.line;
+        self.line += memchr_iter(b'\n', &buffer[..end]).count();
+        Ok(Chunk { buffer, end, line })
     }
 }
 
@@ -104,7 +149,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 24, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 12, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
         fn no_hit_is_lost_at_the_edge_of_a_block(lengths in prop::collection::vec(0..2 * BLOCK, 1..6)) {

@@ -14,7 +14,7 @@ use event::Event;
 use split::{Configure, End, Log};
 
 /// One case for each configure that shows a Python; repeats of one are left out.
-pub fn read(name: &str, reader: impl Read, names_cmake: bool) -> Result<Vec<Case>, Problem> {
+pub fn read(name: &str, reader: impl Read + Send, names_cmake: bool) -> Result<Vec<Case>, Problem> {
     let log = split::split(reader)?;
     let mut cases: Vec<Case> = Vec::new();
     for configure in &log.configures {

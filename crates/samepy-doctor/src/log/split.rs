@@ -66,7 +66,7 @@ struct Splitter {
     unused_warning: Option<usize>,
 }
 
-pub fn split(reader: impl Read) -> Result<Log, Problem> {
+pub fn split(reader: impl Read + Send) -> Result<Log, Problem> {
     let mut splitter = Splitter::default();
     scan(reader, &Literals::new(LITERALS), |block, hit| match splitter.is_full() {
         true => block.bytes.len(),
