@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::mpsc;
 
+use aho_corasick::{AhoCorasick, Input, MatchKind};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 /// A pattern that is compiled on first use.
@@ -18,17 +19,21 @@ macro_rules! regex {
 pub(crate) use regex;
 
 const FIRST_BLOCK: usize = 16 << 10;
-const BLOCK: usize = 512 << 10;
+const BLOCK: usize = 256 << 10;
 /// A longer line is read as several.
 const LONGEST_LINE: usize = 8 << 20;
 
-pub struct Literals(regex::bytes::Regex);
+pub struct Literals(AhoCorasick);
 
 impl Literals {
-    #[allow(clippy::unwrap_used, reason = "escaped text is a valid pattern")]
+    #[allow(clippy::unwrap_used, reason = "only millions of patterns can fail")]
     pub fn new(literals: &[&str]) -> Self {
-        let escaped: Vec<_> = literals.iter().map(|literal| regex::escape(literal)).collect();
-        Self(regex::bytes::Regex::new(&escaped.join("|")).unwrap())
+        // This kind of match allows the vectorised search.
+        Self(AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(literals).unwrap())
+    }
+
+    pub fn occur_in(&self, text: &str) -> bool {
+        self.0.find(text).is_some()
     }
 }
 
@@ -64,7 +69,7 @@ pub fn scan(
     let mut search = |chunk: &Chunk| {
         let mut block = Block { bytes: &chunk.buffer[..chunk.end], counted: 0, line: chunk.line };
         let mut from = 0;
-        while let Some(hit) = literals.0.find_at(block.bytes, from) {
+        while let Some(hit) = literals.0.find(Input::new(block.bytes).range(from..)) {
             from = visit(&mut block, hit.range()).max(hit.end());
         }
     };

@@ -1,6 +1,6 @@
 //! The claims in Ninja's and Make's files: each target's flags and commands.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,12 +13,12 @@ use samepy_python::files;
 use samepy_report::{Finding, Severity, display_path};
 
 use crate::claim::{Case, Claim, Consumer, Part, line_of};
-use crate::scan::{Literals, regex, scan};
+use crate::scan::{Literals, scan};
 use crate::{layout, rules};
 
 #[rustfmt::skip]
 static LITERALS: LazyLock<Literals> = LazyLock::new(|| Literals::new(&[
-    "python3", "Python3", "Python/3", "python ", "python\"", "python.exe", "Python.framework",
+    "python3", "Python3", "Python/3", "python ", "python\"", "python\n", "python.exe", "Python.framework",
     "pypy", "python-3", ".abi3", ".pyd", "-packages", "/f2py", "/cython", "/pytest",
 ]));
 
@@ -52,9 +52,10 @@ pub fn read(folder: &Path, cwd: &Path, cache: &Cache, case: &mut Case) {
     let directories: BTreeSet<_> =
         targets.iter().filter_map(|it| it.parent()?.parent()).chain([folder]).collect();
     paths.extend(directories.iter().map(|directory| directory.join("CTestTestfile.cmake")));
+    let mut words = Words::default();
     for path in paths.iter().filter(|path| path.is_file()) {
         let name = display_path(path, cwd);
-        if let Err(error) = read_file(path, &name, case) {
+        if let Err(error) = read_file(path, &name, &mut words, case) {
             case.unseen.push(format!("{name}: {error}"));
         }
     }
@@ -69,7 +70,7 @@ fn target_folders(folder: &Path, cache: &Cache) -> Vec<PathBuf> {
         .collect()
 }
 
-fn read_file(path: &Path, name: &str, case: &mut Case) -> io::Result<()> {
+fn read_file(path: &Path, name: &str, words: &mut Words, case: &mut Case) -> io::Result<()> {
     let kind = files::name(path);
     let own_target = files::name(path.parent().unwrap_or(path)).trim_end_matches(".dir");
     let mut seen = HashSet::new();
@@ -84,7 +85,7 @@ fn read_file(path: &Path, name: &str, case: &mut Case) -> io::Result<()> {
             false => own_target.as_bytes(),
         };
         if line != last_line {
-            last_uses = uses(role, text.to_str_lossy().trim_end());
+            last_uses = words.uses(role, text.to_str_lossy().trim_end());
             line.clone_into(&mut last_line);
         } else if target == last_target {
             return range.end;
@@ -139,32 +140,55 @@ fn role_of<'a>(file: &str, line: &'a [u8]) -> Option<(Role, &'a [u8])> {
     }
 }
 
-fn uses(role: Role, text: &str) -> Vec<(Part, String)> {
-    let mut uses = Vec::new();
-    let mut previous = "&&";
-    for word in regex!(r#"(?:"[^"]*"|\\ |[^ \t"])+"#).find_iter(text).map(|word| word.as_str()) {
-        let starts_command = role == Role::Command && matches!(previous, "&&" | "||" | ";" | "|");
-        let is_output = role == Role::Output || (role == Role::Link && previous == "-o");
-        previous = word;
-        if starts_command && layout::is_interpreter_name(word) && !layout::is_python2(word) {
-            uses.push((Part::Interpreter, word.to_owned()));
+/// What each word has been found to name. Every target has its own flags, but the same Python.
+#[derive(Default)]
+struct Words(HashMap<String, Option<(Part, String)>>);
+
+impl Words {
+    fn recognise(&mut self, word: &str) -> Option<(Part, String)> {
+        if let Some(known) = self.0.get(word) {
+            return known.clone();
         }
-        // The full patterns are too slow for every word of every distinct line.
-        if !regex!(r"ython|pypy|\.abi3|\.pyd|-packages|/bin/").is_match(word)
-            || word.contains("/.samepy/")
-        {
-            continue;
+        let found =
+            layout::recognise(&word.replace("\\ ", " ").replace("$$", "$").replace('"', ""))
+                .filter(|(_, value)| !layout::is_python2(value) && !value.contains("/.samepy/"));
+        if self.0.len() < 10_000 {
+            self.0.insert(word.to_owned(), found.clone());
         }
-        let word = word.replace("\\ ", " ").replace("$$", "$").replace('"', "");
-        let counts = |(part, value): &(Part, String)| match part {
-            _ if layout::is_python2(value) => false,
-            Part::Suffix => is_output,
-            Part::Interpreter | Part::Tool(_) => role == Role::Command,
-            Part::Headers | Part::Library | Part::Package(_) => role != Role::Command,
-        };
-        uses.extend(layout::recognise(&word).filter(counts));
+        found
     }
-    uses
+
+    fn uses(&mut self, role: Role, text: &str) -> Vec<(Part, String)> {
+        let mut uses = Vec::new();
+        let mut previous = "&&";
+        for word in shell_words(text) {
+            let starts_command =
+                role == Role::Command && matches!(previous, "&&" | "||" | ";" | "|");
+            let is_output = role == Role::Output || (role == Role::Link && previous == "-o");
+            previous = word;
+            if starts_command && layout::is_interpreter_name(word) && !layout::is_python2(word) {
+                uses.push((Part::Interpreter, word.to_owned()));
+            } else if word.ends_with("/python") || LITERALS.occur_in(word) {
+                uses.extend(self.recognise(word).filter(|(part, _)| match part {
+                    Part::Suffix => is_output,
+                    Part::Interpreter | Part::Tool(_) => role == Role::Command,
+                    Part::Headers | Part::Library | Part::Package(_) => role != Role::Command,
+                }));
+            }
+        }
+        uses
+    }
+}
+
+/// Splits at blanks that are neither quoted nor escaped. Other backslashes are Windows' separators.
+fn shell_words(text: &str) -> impl Iterator<Item = &str> {
+    let (mut is_quoted, mut previous) = (false, ' ');
+    let ends_word = move |character| {
+        let is_escaped = std::mem::replace(&mut previous, character) == '\\';
+        is_quoted ^= character == '"' && !is_escaped;
+        character == ' ' && !is_quoted && !is_escaped
+    };
+    text.split(ends_word).filter(|word| !word.is_empty())
 }
 
 /// The target of the Ninja edge that holds the line at `offset`.
@@ -172,7 +196,10 @@ fn target_before(bytes: &[u8], offset: usize) -> &[u8] {
     static FOLDER: LazyLock<[Finder; 2]> =
         LazyLock::new(|| ["CMakeFiles", ".dir"].map(Finder::new));
     // An edge's variables are indented, so the nearest line that is not is its `build` line.
-    let mut lines = bytes[..offset.saturating_sub(1)].rsplit_str("\n");
+    let mut end = offset.saturating_sub(1);
+    let starts = memchr::memrchr_iter(b'\n', &bytes[..end]).map(|newline| newline + 1).chain([0]);
+    let mut lines =
+        starts.map(|start| &bytes[start..std::mem::replace(&mut end, start.saturating_sub(1))]);
     let edge =
         lines.find(|line| !line.starts_with(b" ")).and_then(|line| line.strip_prefix(b"build "));
     let edge = edge.unwrap_or_default();
@@ -191,7 +218,7 @@ mod tests {
     use super::*;
 
     fn values(role: Role, text: &str) -> Vec<String> {
-        uses(role, text).into_iter().map(|(_, value)| value).collect()
+        Words::default().uses(role, text).into_iter().map(|(_, value)| value).collect()
     }
 
     #[test]
