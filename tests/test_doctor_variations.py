@@ -154,6 +154,18 @@ def test_a_pinned_build_is_clean_and_survives_a_trace(box):
     assert snapshot(box.root / "build") == before
 
 
+@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("search", ["Python3 3.99", "pybind11 99 CONFIG"])
+def test_a_failed_search_is_a_fault_only_if_the_configure_stopped(box, cmake, search):
+    box.use(cmake)
+    project(box, f"find_package({search} REQUIRED)")
+    configure(box, status=1)
+    assert list(faults(box, "build")) == ["python-not-found"]
+    project(box, f"find_package({search})")
+    configure(box)
+    assert faults(box, "build") == {}
+
+
 def test_what_is_not_there_is_said(box):
     project(box, "")
     configure(box)

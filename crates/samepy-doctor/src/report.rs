@@ -62,7 +62,7 @@ impl Report {
         let in_finding = |line| self.findings.iter().any(|finding| finding.details.contains(line));
         let summary = match self.findings.iter().any(Finding::fails) {
             true => "",
-            false if table.is_empty() => " no sign of Python",
+            false if table.is_empty() && self.findings.is_empty() => " no sign of Python",
             false => " no faults found",
         };
         let mut lines = vec![format!("{}:{summary}", self.subject)];

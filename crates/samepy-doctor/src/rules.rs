@@ -2,6 +2,8 @@
 
 use samepy_report::RuleDoc;
 
+pub(crate) const CHOOSE: &str = "`samepy list` shows which Pythons have headers and a library; \
+    `samepy cmake --python` gives every search that one, with its own pybind11 and nanobind";
 pub(crate) const UNLINK: &str =
     "link Python::Module or Python::SABIModule in place of Python::Python";
 
@@ -54,9 +56,9 @@ rules! {
     `PATH`, or an empty variable. `samepy cmake` makes both mean the pinned Python, and \
     `samepy check` finds the line.";
 
-    NOT_FOUND = "python-not-found", "A search in the log found no Python",
-    "The log has a `Could NOT find` line for one of the Python modules. It is an error if that \
-    configure failed. `samepy list` shows which Pythons have headers and a library.";
+    NOT_FOUND = "python-not-found", "A search for Python, pybind11 or nanobind found nothing",
+    "The log or the cache shows a failed search. It is an error if the configure did not \
+    finish. `samepy list` shows which Pythons have headers and a library.";
 
     LEFTOVER = "leftover-module", "A module from an earlier configure is still there",
     "No target makes this file any more, and its tag is another Python's. That Python would still \

@@ -1,6 +1,7 @@
 //! A build directory, or its cache alone.
 
 mod entries;
+mod failure;
 mod generated;
 mod modules;
 mod project;
@@ -75,6 +76,7 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
             case.unseen.push("targets, sub-builds and modules: this is the cache alone".to_owned())
         }
     }
+    failure::check(&cache, folder, &mut case);
     suffix::check(&cache, folder, &mut case);
     if !case.is_local {
         case.unseen.push("the Pythons themselves: these paths are another machine's".to_owned());

@@ -70,8 +70,7 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
                 if configure.end == End::Failed { Severity::Error } else { Severity::Note };
             let finding =
                 Finding::new(rules::NOT_FOUND, severity, format!("Find{package} failed{reason}"));
-            let help = "`samepy list` shows which Pythons have headers and a library; choose one with `samepy cmake --python`";
-            case.findings.push(finding.at(place).help(help));
+            case.findings.push(finding.at(place).help(rules::CHOOSE));
         }
     }
     // pybind11's copy of FindPythonLibs is the one that prints no version.

@@ -57,6 +57,10 @@ fn change(trial: &Trial, it: &Use) -> Option<(Severity, String)> {
 
 fn shim(trial: &Trial) -> Option<Finding> {
     let it = trial.interpreters().find(|it| layout::is_shim(&it.claim.value))?;
+    if !trial.suits_wanted(&it.python) {
+        // That is a finding of its own, with the shim as its cause.
+        return None;
+    }
     let path = &it.claim.value;
     let is_chosen = trial.wanted.is_some() || trial.asks.iter().any(|ask| ask.given.value == *path);
     // The unversioned shim runs the version that is selected.
