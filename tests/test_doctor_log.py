@@ -48,6 +48,13 @@ def test_a_real_log_shows_an_unused_variable_and_a_failed_search(box):
     assert list(faults(box, "-", input=log)) == ["python-not-found"]
 
 
+def test_only_a_search_that_stops_the_configure_is_a_fault(box):
+    optional = "-- Could NOT find Python3 (missing: NumPy)\n-- Configuring incomplete, errors!\n"
+    assert faults(box, "-", input=optional) == {}
+    required = '  Could not find a package configuration file provided by "pybind11" with any\n'
+    assert faults(box, "-", input=required) == {"python-not-found": "pybind11 was not found"}
+
+
 def test_a_log_starts_nothing(box):
     program = box.write("bin/python3", f"#!/bin/sh\n: > {box.root}/ran\n", executable=True)
     assert faults(box, "-", input=f'-- Found Python3: {program} (found version "3.9.1")\n') == {}

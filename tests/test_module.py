@@ -185,6 +185,23 @@ def test_nothing_private_leaks_into_the_project(box):
     assert result.stderr == ""
 
 
+def test_a_parent_project_that_searched_first_keeps_its_results(box):
+    box.write("src/sub/CMakeLists.txt", "samepy_find_python(REQUIRED)")
+    body = """
+        find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+        find_package(pybind11 CONFIG REQUIRED)
+        add_subdirectory(sub)
+        message(STATUS "suffix ${PYTHON_MODULE_EXTENSION}")
+        samepy_verify()
+    """
+    project(box, body, "CXX")
+    pybind11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11"
+    for version in ("3.9", "3.12"):
+        python = lab.python(version)
+        result = configure(box, f"-DPython_EXECUTABLE={python}", f"-Dpybind11_ROOT={pybind11}")
+        assert f"suffix .cpython-{version.replace('.', '')}-" in result.stdout
+
+
 def test_verify_names_a_search_that_went_elsewhere(box):
     other = lab.python("3.12")
     box.write(

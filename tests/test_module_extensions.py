@@ -67,6 +67,9 @@ def test_example_builds_and_imports(box, example, cmake, mode, flag):
     locked = mode in ("locked", "no-rtti")
     assert links_libpython(box) == locked
     assert ("not version-locked, because" in result.stdout) != locked
+    box.samepy("check", "src")
+    box.samepy("doctor", "build", "--python", python, env=env)
+    box.samepy("doctor", "-", input=result.output)
     if example != "c":
         thrown = box.run(
             python, "-c", "import hello; hello.fail()", cwd=box.root / "build", status=1
@@ -153,6 +156,32 @@ def test_misuse_is_explained(box, body, message):
     assert message in configure(box, f"-D{FLAGS[0]}={lab.python('3.12')}", status=1).words
 
 
+@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+def test_a_cross_build_is_told_that_it_needs_a_suffix(box, cmake):
+    box.use(cmake)
+    shutil.copytree(EXAMPLES / "c", box.root / "src")
+    python = lab.python("3.9")
+    cross = ["-DCMAKE_SYSTEM_NAME=Linux", f"-DPYTHON_INCLUDE_DIR={python.parents[1]}/include/python3.9"]
+    assert "-DSAMEPY_EXTENSION_SUFFIX=" in configure(box, f"-D{FLAGS[0]}={python}", *cross).stderr
+    result = configure(box, "-DSAMEPY_EXTENSION_SUFFIX=.cpython-39-x86_64-linux-gnu.so")
+    assert result.stderr == ""
+    box.run("ninja", "-C", "build", "hello.cpython-39-x86_64-linux-gnu.so")
+    box.samepy("doctor", "build")
+
+
+@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+def test_under_a_pin(box, cmake):
+    box.use(cmake)
+    shutil.copytree(EXAMPLES / "c", box.root / "src")
+    box.env["VIRTUAL_ENV"] = str(box.venv("active", "3.14t"))
+    for python in (lab.python("3.9"), lab.venv("3.12") / "bin/python"):
+        box.samepy("cmake", "--python", python, "-S", "src", "-B", "build")
+        configure(box)
+        box.run("ninja", "-C", "build")
+        assert imports(box, python)
+        box.samepy("doctor", "build", "--python", python)
+
+
 def test_the_example_builds_as_an_unlocked_wheel(box):
     shutil.copytree(EXAMPLES / "c", box.root / "src")
     python = lab.venv("3.12") / "bin/python"
@@ -161,3 +190,4 @@ def test_the_example_builds_as_an_unlocked_wheel(box):
     zipfile.ZipFile(wheel).extractall(box.root / "site")
     assert imports(box, python, "site")
     assert not links_libpython(box, "site")
+    box.samepy("doctor", wheel, "--python", python)

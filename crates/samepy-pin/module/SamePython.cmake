@@ -360,6 +360,14 @@ endfunction()
 
 # Sets the inputs of both modern families in the caller's scope.
 function(_samepython_before_search)
+  # As part of a larger build that has searched already, leave what it has cached alone.
+  get_property(packages GLOBAL PROPERTY PACKAGES_FOUND)
+  get_property(own_search GLOBAL PROPERTY _samepython_executable)
+  if(packages MATCHES "Python" AND NOT own_search)
+    set_property(GLOBAL PROPERTY _samepython_is_guest ON)
+  endif()
+  get_property(is_guest GLOBAL PROPERTY _samepython_is_guest)
+
   set(hints "")
   foreach(
     input
@@ -397,7 +405,7 @@ function(_samepython_before_search)
   _samepython_choose_interpreter(${ARGN})
 
   _samepython_fingerprint(fingerprint "${python}")
-  if(NOT fingerprint STREQUAL "${_SAMEPYTHON_FINGERPRINT}")
+  if(NOT is_guest AND NOT fingerprint STREQUAL "${_SAMEPYTHON_FINGERPRINT}")
     _samepython_forget_python()
   endif()
   if(python)
@@ -544,10 +552,13 @@ function(_samepython_after_search)
   elseif(NOT given_root AND NOT CMAKE_CROSSCOMPILING)
     list(APPEND names Python3_ROOT_DIR Python_ROOT_DIR)
   endif()
+  get_property(is_guest GLOBAL PROPERTY _samepython_is_guest)
   foreach(name IN LISTS names)
     string(REGEX MATCH "INCLUDE_DIR|LIBRARY|ROOT_DIR" input ${name})
     get_property(given GLOBAL PROPERTY _samepython_given_${input})
-    if(NOT name STREQUAL given)
+    if(is_guest)
+      set(${name} "${${input}}" PARENT_SCOPE)
+    elseif(NOT name STREQUAL given)
       _samepython_publish(${name} STRING "${${input}}")
       unset(${name} PARENT_SCOPE)
     endif()

@@ -18,10 +18,7 @@ pub enum Event {
     Passed(Vec<Given>),
     /// A name on a line of its own, as in CMake's list of unused variables.
     Unused(String),
-    NotFound {
-        package: &'static str,
-        reason: String,
-    },
+    NotFound { message: String, is_fatal: bool },
     /// `The C compiler identification is`, which each configure prints once for a language.
     Compiler,
 }
@@ -88,11 +85,15 @@ pub fn found(line: &str) -> Event {
     Event::Uses { uses, is_build_step: false }
 }
 
-/// A line from its `Could NOT find` on.
+/// A line from its `Could NOT find` on. CMake puts dashes first if it goes on without the package.
 pub fn not_found(line: &str) -> Event {
-    let found = regex!(r"^Could NOT find ([A-Za-z0-9]+)(.*)").captures(line);
-    let event = found.and_then(|found| {
-        Some(Event::NotFound { package: package(&found[1])?, reason: found[2].to_owned() })
+    let pattern = regex!(r#"^(-- )?Could (?:NOT find ([A-Za-z0-9]+)(.*)|not find .* "(pybind11|nanobind)")"#);
+    let event = pattern.captures(line).and_then(|found| {
+        let message = match found.get(4) {
+            Some(bindings) => format!("{} was not found", bindings.as_str()),
+            None => format!("Find{} failed{}", package(&found[2])?, &found[3]),
+        };
+        Some(Event::NotFound { message, is_fatal: found.get(1).is_none() })
     });
     event.unwrap_or(Event::Nothing)
 }

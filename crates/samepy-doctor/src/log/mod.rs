@@ -41,7 +41,6 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
         case.subject = format!("{name} (configure {} of {})", configure.number, log.count);
     }
     case.build_dir = configure.build_dir.clone();
-    let mut missing = Vec::new();
     for &(index, line) in &configure.events {
         let (event, text) = &log.events[index];
         let place = line_of(name, line, text);
@@ -58,19 +57,12 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
             Event::Unused(name) if case.given.iter().all(|given| given.name != *name) => {
                 case.given.extend(Given::new(name, ""));
             }
-            Event::NotFound { package, reason } => missing.push((*package, reason, place)),
+            Event::NotFound { message, is_fatal } => {
+                let severity = if *is_fatal { Severity::Error } else { Severity::Note };
+                let finding = Finding::new(rules::NOT_FOUND, severity, message);
+                case.findings.push(finding.at(place).help(rules::CHOOSE));
+            }
             _ => {}
-        }
-    }
-    for (package, reason, place) in missing {
-        if case.claims.iter().all(|claim| claim.consumer != Consumer::Search(package))
-            || configure.end == End::Failed
-        {
-            let severity =
-                if configure.end == End::Failed { Severity::Error } else { Severity::Note };
-            let finding =
-                Finding::new(rules::NOT_FOUND, severity, format!("Find{package} failed{reason}"));
-            case.findings.push(finding.at(place).help(rules::CHOOSE));
         }
     }
     // pybind11's copy of FindPythonLibs is the one that prints no version.

@@ -17,7 +17,8 @@ const MOST_EVENTS: usize = 20_000;
 #[rustfmt::skip]
 const LITERALS: &[&str] = &[
     // These start a phrase, and are told apart by their first letter in `Splitter::visit`.
-    "Found Python", "Found pybind11", "Could NOT find", "Configuring done", "Configuring incomplete",
+    "Found Python", "Found pybind11", "Could NOT find", "Could not find a package config",
+    "Configuring done", "Configuring incomplete",
     "Build files have been written to: ", "Manually-specified", " compiler identification",
     "_EXECUTABLE", "_ROOT_DIR", "_FIND_VIRTUALENV",
     // These are part of a word.
@@ -96,7 +97,10 @@ impl Splitter {
         let (whole, rest) = (&bytes[line.clone()], &bytes[hit.start..line.end]);
         let index = match rest {
             [b'F', ..] => self.parse(rest, whole, event::found),
-            [b'C', b'o', b'u', ..] => self.parse(rest, whole, event::not_found),
+            [b'C', b'o', b'u', ..] => {
+                let dashes = if bytes[line.start..hit.start].contains_str("-- ") { "-- " } else { "" };
+                self.parse(&[dashes.as_bytes(), rest].concat(), whole, event::not_found)
+            }
             [b'C', ..] => {
                 self.end(if rest.starts_with(b"Configuring done") {
                     End::Done
@@ -187,7 +191,7 @@ impl Splitter {
             }
             Some((Event::Unused(_) | Event::Uses { is_build_step: true, .. }, _)) => false,
             // Errors go to another stream, and may be logged after the end.
-            Some((Event::NotFound { .. }, _)) => self.current.end == End::Done,
+            Some((Event::NotFound { is_fatal: true, .. }, _)) => self.current.end == End::Done,
             Some((Event::Compiler, _)) => has_ended || is_known(&self.current),
             Some(_) => has_ended,
         };

@@ -24,6 +24,11 @@ pub fn check(trial: &Trial) -> Option<Finding> {
         search.python.described()
     );
     let finding = trial.finding(rules::IGNORED, harms.into_iter().max()?, message, &[search]);
+    if trial.asks.is_empty() && trial.groups.len() == 1 {
+        // Which Python it meant is not known.
+        let fix = "pass the same arguments to `samepy cmake`, which applies them to every search";
+        return Some(explained(finding, &cause::of(trial, &uses, &trial.goal), fix));
+    }
     // The causes of a mix stand under that finding.
     let causes = match trial.groups.len() > 1 || search.python.same_environment(&trial.goal) {
         true => vec!["no search in this build reads it, or another input outranks it".to_owned()],
