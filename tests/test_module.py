@@ -196,10 +196,9 @@ def test_a_parent_project_that_searched_first_keeps_its_results(box):
     """
     project(box, body, "CXX")
     pybind11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11"
-    for version in ("3.9", "3.12"):
-        python = lab.python(version)
-        result = configure(box, f"-DPython_EXECUTABLE={python}", f"-Dpybind11_ROOT={pybind11}")
-        assert f"suffix .cpython-{version.replace('.', '')}-" in result.stdout
+    first = [f"-DPython_EXECUTABLE={lab.python('3.9')}", f"-Dpybind11_ROOT={pybind11}"]
+    for arguments in (first, []):
+        assert "suffix .cpython-39-" in configure(box, *arguments).stdout
 
 
 def test_verify_names_a_search_that_went_elsewhere(box):

@@ -86,6 +86,14 @@ def test_unusual_pythons(box, cmake, python):
     assert imports(box, lab.python(python))
 
 
+@pytest.mark.parametrize("cmake", ["3.25", "4.5"])
+def test_a_python_with_no_libpython_survives_a_second_configure(box, cmake):
+    box.use(cmake, first=[lab.python("3.9").parent])
+    c_project(box, HELLO.format("") + "\nsamepy_find_python(REQUIRED)\nsamepy_verify()")
+    for arguments in ([f"-D{FLAGS[1]}={lab.python('3.15')}"], []):
+        assert "because this Python has no libpython" in configure(box, *arguments).stdout
+
+
 def test_one_stable_abi_build_imports_on_several_versions(box):
     shutil.copytree(EXAMPLES / "c", box.root / "src")
     build(box, lab.python("3.12"), "-DHELLO_STABLE_ABI=ON")
@@ -161,7 +169,10 @@ def test_a_cross_build_is_told_that_it_needs_a_suffix(box, cmake):
     box.use(cmake)
     shutil.copytree(EXAMPLES / "c", box.root / "src")
     python = lab.python("3.9")
-    cross = ["-DCMAKE_SYSTEM_NAME=Linux", f"-DPYTHON_INCLUDE_DIR={python.parents[1]}/include/python3.9"]
+    cross = [
+        "-DCMAKE_SYSTEM_NAME=Linux",
+        f"-DPYTHON_INCLUDE_DIR={python.parents[1]}/include/python3.9",
+    ]
     assert "-DSAMEPY_EXTENSION_SUFFIX=" in configure(box, f"-D{FLAGS[0]}={python}", *cross).stderr
     result = configure(box, "-DSAMEPY_EXTENSION_SUFFIX=.cpython-39-x86_64-linux-gnu.so")
     assert result.stderr == ""

@@ -327,8 +327,9 @@ function(_samepython_search_arguments out)
     set(embed ${SAMEPY_VERSION_LOCKED})
     if(Python3_LIBRARY)
       set(embed ON)
-    endif()
-    if(embed AND CMAKE_VERSION VERSION_LESS 3.25 AND NOT CMAKE_CROSSCOMPILING)
+    elseif(CMAKE_CROSSCOMPILING)
+      set(embed OFF) # An unguided search may find the host's library.
+    elseif(embed AND CMAKE_VERSION VERSION_LESS 3.25)
       # There, an optional libpython that is missing takes the headers with it.
       find_package(Python3 QUIET COMPONENTS Interpreter Development.Embed)
       set(embed ${Python3_FOUND})
@@ -350,12 +351,18 @@ function(_samepython_search_arguments out)
   set(${out} "${arguments}" PARENT_SCOPE)
 endfunction()
 
-# Before CMake 3.25, a search for Development.Module alone fails if it knows of a library.
+# Before CMake 3.25, a search for Development.Module alone fails if it knows of a library. Later
+# versions, having found none once, go on to take another Python's.
 function(_samepython_forget_library)
-  if(CMAKE_VERSION VERSION_LESS 3.25)
-    unset(_Python3_LIBRARY_RELEASE CACHE)
-    unset(_Python_LIBRARY_RELEASE CACHE)
-  endif()
+  foreach(family IN ITEMS _Python3 _Python)
+    if(CMAKE_VERSION VERSION_LESS 3.25)
+      unset(${family}_LIBRARY_RELEASE CACHE)
+    elseif(${family}_LIBRARY_RELEASE MATCHES "NOTFOUND$")
+      foreach(name IN ITEMS LIBRARY_RELEASE INCLUDE_DIR INTERPRETER_PROPERTIES)
+        unset(${family}_${name} CACHE)
+      endforeach()
+    endif()
+  endforeach()
 endfunction()
 
 # Sets the inputs of both modern families in the caller's scope.

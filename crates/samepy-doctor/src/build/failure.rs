@@ -11,7 +11,9 @@ use crate::rules;
 use crate::scan::regex;
 
 pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
-    let result = regex!(r"^(?:_Python3?_(?:EXECUTABLE|INCLUDE_DIR)|PYTHON_(?:EXECUTABLE|LIBRARY|INCLUDE_DIR)|(?:pybind11|nanobind)_DIR)$");
+    let result = regex!(
+        r"^(?:_Python3?_(?:EXECUTABLE|INCLUDE_DIR)|PYTHON_(?:EXECUTABLE|LIBRARY|INCLUDE_DIR)|(?:pybind11|nanobind)_DIR)$"
+    );
     let reason = regex!(r"^_(Python3?)_(\w+)_REASON_FAILURE$");
     let failure = |entry: &Entry| match reason.captures(&entry.name) {
         _ if entry.value.is_empty() => None,
@@ -21,7 +23,8 @@ pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
     };
     let details: Vec<_> = cache.entries.entries().filter_map(failure).collect();
     // Generating writes this file, whichever the generator.
-    let has_stopped = folder.is_some_and(|it| !it.join("CMakeFiles/TargetDirectories.txt").exists());
+    let has_stopped =
+        folder.is_some_and(|it| !it.join("CMakeFiles/TargetDirectories.txt").exists());
     let (severity, message) = match has_stopped {
         _ if details.is_empty() => return,
         true => (Severity::Error, "a search failed, and the configure did not finish"),

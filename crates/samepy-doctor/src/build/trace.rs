@@ -141,7 +141,11 @@ fn record(call: &Call, cwd: &Path, case: &mut Case) {
     let text = source.lines().nth(call.line.saturating_sub(1)).unwrap_or_default();
     let place = line_of(&display_path(path, cwd), call.line, text);
     if call.cmd != "execute_process" {
-        let message = format!("search: {}({})", call.cmd, call.args.join(" ").replace(';', " ").replace("  ", " "));
+        let message = format!(
+            "search: {}({})",
+            call.cmd,
+            call.args.join(" ").replace(';', " ").replace("  ", " ")
+        );
         return case.findings.push(Finding::new(rules::TRACED, Severity::Note, message).at(place));
     }
     for command in call.args.split(|word| word == "COMMAND").skip(1) {

@@ -18,7 +18,10 @@ pub enum Event {
     Passed(Vec<Given>),
     /// A name on a line of its own, as in CMake's list of unused variables.
     Unused(String),
-    NotFound { message: String, is_fatal: bool },
+    NotFound {
+        message: String,
+        is_fatal: bool,
+    },
     /// `The C compiler identification is`, which each configure prints once for a language.
     Compiler,
 }
@@ -87,7 +90,8 @@ pub fn found(line: &str) -> Event {
 
 /// A line from its `Could NOT find` on. CMake puts dashes first if it goes on without the package.
 pub fn not_found(line: &str) -> Event {
-    let pattern = regex!(r#"^(-- )?Could (?:NOT find ([A-Za-z0-9]+)(.*)|not find .* "(pybind11|nanobind)")"#);
+    let pattern =
+        regex!(r#"^(-- )?Could (?:NOT find ([A-Za-z0-9]+)(.*)|not find .* "(pybind11|nanobind)")"#);
     let event = pattern.captures(line).and_then(|found| {
         let message = match found.get(4) {
             Some(bindings) => format!("{} was not found", bindings.as_str()),

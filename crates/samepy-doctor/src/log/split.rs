@@ -98,7 +98,8 @@ impl Splitter {
         let index = match rest {
             [b'F', ..] => self.parse(rest, whole, event::found),
             [b'C', b'o', b'u', ..] => {
-                let dashes = if bytes[line.start..hit.start].contains_str("-- ") { "-- " } else { "" };
+                let dashes =
+                    if bytes[line.start..hit.start].contains_str("-- ") { "-- " } else { "" };
                 self.parse(&[dashes.as_bytes(), rest].concat(), whole, event::not_found)
             }
             [b'C', ..] => {
