@@ -7,6 +7,7 @@ use samepy_python::Host;
 use samepy_report::Finding;
 
 use crate::output::{self, Format};
+use crate::progress;
 
 /// Say which Pythons a build, a configure log, a module or a wheel uses, and how to mend it
 #[derive(clap::Args)]
@@ -44,7 +45,10 @@ impl Args {
         let doctor = Doctor::new(&host, options)?;
         let (mut reports, mut refused) = (Vec::new(), false);
         for path in &self.paths {
-            match doctor.examine(path) {
+            let spinner = progress::spinner("Examining");
+            let examined = doctor.examine(path);
+            drop(spinner);
+            match examined {
                 Ok(more) => reports.extend(more),
                 // The other inputs still get their verdicts.
                 Err(error) => {
