@@ -37,7 +37,6 @@ def counted(box):
         site_packages(venv) / "sitecustomize.py",
         f"with open({str(log)!r}, 'a') as log: log.write('.')\n",
     )
-    time.sleep(0.05)  # what has only just changed is not cached
     return venv, lambda: len(log.read_text())
 
 

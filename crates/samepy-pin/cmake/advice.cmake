@@ -1,12 +1,11 @@
 # Written by samepy. Explains a REQUIRED search that the pinned Python cannot satisfy.
 
-# Sets `advice`, or empties it if the search will succeed or is allowed to fail.
+# Sets `_samepy_advice`, or empties it if the search will succeed or is allowed to fail.
 function(_samepy_advise package)
-  set(advice "" PARENT_SCOPE)
+  set(_samepy_advice "" PARENT_SCOPE)
   if(NOT ${package}_FIND_REQUIRED)
     return()
   endif()
-  cmake_language(EVAL CODE "${_samepy_facts}")
   _samepy_describe_needs(${package})
   if(met)
     return()
@@ -32,7 +31,7 @@ function(_samepy_advise package)
     )
     # The text passes through lists, which a semicolon would cut.
     string(REPLACE ";" "," answer "${answer}")
-    set(advice "${answer}" PARENT_SCOPE)
+    set(_samepy_advice "${answer}" PARENT_SCOPE)
   endif()
 endfunction()
 

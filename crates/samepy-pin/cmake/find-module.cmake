@@ -40,6 +40,7 @@ else()
   endif()
 endif()
 
+unset(_samepy_advice)
 unset(_samepy_facts)
 unset(_samepy_module)
 unset(_samepy_numpy_policy)

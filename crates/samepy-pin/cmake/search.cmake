@@ -133,7 +133,7 @@ function(_samepy_follow_project)
     endif()
   endif()
 
-  if(facts AND package MATCHES "^Python(3|Libs)?$")
+  if(facts AND NOT package STREQUAL "PythonInterp" AND (${family}_INCLUDE_DIR OR ${family}_LIBRARY))
     cmake_language(EVAL CODE "${facts}")
     foreach(part INCLUDE_DIR LIBRARY)
       set(value "${${family}_${part}}")

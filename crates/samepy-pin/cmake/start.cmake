@@ -12,6 +12,7 @@ foreach(
     search
     hand-over
     answer
+    answer-legacy
     advice
     targets
     add-library

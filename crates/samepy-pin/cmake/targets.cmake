@@ -1,4 +1,4 @@
-# Written by samepy. The imported targets that a search defines, and the old commands.
+# Written by samepy. The imported targets that a search defines.
 
 function(_samepy_define_targets p)
   if(${p}_Interpreter_FOUND)
@@ -47,23 +47,4 @@ function(_samepy_import_library name type include_dir)
     add_library(${p}::${name} ${type} IMPORTED)
   endif()
   set_property(TARGET ${p}::${name} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${include_dir}")
-endfunction()
-
-# FindPythonLibs has two undocumented commands. Whoever calls one gets CMake's own.
-function(_samepy_define_legacy_functions)
-  foreach(command PYTHON_ADD_MODULE PYTHON_WRITE_MODULES_HEADER)
-    if(NOT COMMAND ${command})
-      cmake_language(
-        EVAL CODE
-          "function(${command})\n_samepy_load_legacy_functions()\n${command}(\${ARGV})\nendfunction()"
-      )
-    endif()
-  endforeach()
-endfunction()
-
-function(_samepy_load_legacy_functions)
-  set(_samepy_package PythonLibs)
-  set(PythonLibs_FIND_QUIETLY TRUE)
-  _samepy_allow_deprecated_modules()
-  include("${CMAKE_ROOT}/Modules/FindPythonLibs.cmake")
 endfunction()

@@ -24,10 +24,11 @@ macro_rules! sources {
 }
 
 /// The hook comes last, so that all that it loads is there before it.
-const SOURCES: [(&str, &str); 15] = sources![
+const SOURCES: [(&str, &str); 16] = sources![
     "add-library.cmake",
     "advice.cmake",
     "answer.cmake",
+    "answer-legacy.cmake",
     "bindings.cmake",
     "commands.cmake",
     "ctest.cmake",

@@ -101,10 +101,7 @@ impl Judge<'_> {
 
     fn belongs_to_old_python(&self, path: &Path) -> bool {
         let in_old_prefix = self.old_prefixes.iter().any(|prefix| path.starts_with(prefix));
-        if path
-            .ancestors()
-            .any(|folder| matches!(files::name(folder), "site-packages" | "dist-packages"))
-        {
+        if path.ancestors().any(files::is_site) {
             return in_old_prefix
                 && !self.python.search_path.iter().any(|folder| path.starts_with(folder));
         }

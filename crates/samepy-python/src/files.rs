@@ -26,6 +26,11 @@ pub fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+/// Whether Python installs packages into a folder of this name.
+pub fn is_site(folder: &Path) -> bool {
+    matches!(name(folder), "site-packages" | "dist-packages")
+}
+
 /// A small text file, less its byte-order mark.
 pub fn text(path: &Path) -> Option<String> {
     let bytes = std::fs::read(path).ok()?;

@@ -2,11 +2,12 @@
 //! and any failure here just means another probe.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Host, Interpreter, files};
+use crate::files::{self, is_site};
+use crate::{Host, Interpreter};
 
 /// What reaches the probe from the environment.
 const VARIABLES: [&str; 9] = [
@@ -21,20 +22,26 @@ const VARIABLES: [&str; 9] = [
     "_PYTHON_SYSCONFIGDATA_NAME",
 ];
 
-/// File dates come from a clock that can lag by one tick.
-const CLOCK_TICK: Duration = Duration::from_millis(10);
-
 #[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Stamp {
-    modified: SystemTime,
-    size: u64,
-    /// The inode and its change time: package managers preserve `modified`.
-    identity: (u64, i64, i64),
+pub(super) enum Stamp {
+    File {
+        modified: SystemTime,
+        size: u64,
+        /// The inode and its change time: package managers preserve `modified`.
+        identity: (u64, i64, i64),
+    },
+    /// A digest of the names in a folder of packages. Its date also changes when Python writes bytecode.
+    Packages(String),
 }
 
 impl Stamp {
     fn of(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok()?;
+        if is_site(path) {
+            let mut names = files::children(path);
+            names.retain(|name| !name.ends_with("__pycache__"));
+            return Some(Self::Packages(files::digest(names)));
+        }
         #[cfg(unix)]
         let identity = {
             use std::os::unix::fs::MetadataExt;
@@ -42,7 +49,7 @@ impl Stamp {
         };
         #[cfg(not(unix))]
         let identity = (0, 0, 0);
-        Some(Self { modified: metadata.modified().ok()?, size: metadata.len(), identity })
+        Some(Self::File { modified: metadata.modified().ok()?, size: metadata.len(), identity })
     }
 }
 
@@ -81,11 +88,9 @@ impl Entry {
 
     pub fn store(&self, python: &Interpreter, stamps: Stamps, started: SystemTime) {
         // What changed while the probe ran may have been seen in either state.
-        let during = started - CLOCK_TICK..=SystemTime::now();
-        if stamps
-            .iter()
-            .any(|(_, stamp)| stamp.as_ref().is_some_and(|stamp| during.contains(&stamp.modified)))
-        {
+        let during = started..=SystemTime::now();
+        let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified());
+        if stamps.iter().any(|(path, _)| modified(path).is_ok_and(|time| during.contains(&time))) {
             return;
         }
         if let (Some(file), Ok(json)) = (&self.file, serde_json::to_string(&(python, stamps))) {

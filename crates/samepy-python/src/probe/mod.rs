@@ -113,12 +113,10 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
     watched.extend(script_dirs.iter().cloned());
     watched.push(report.path("path.stdlib").join("os.py"));
     for folder in search_path.iter().cloned().chain(report.paths("watch")) {
-        if files::name(&folder).ends_with("-packages") {
-            watched.extend(
-                files::children(&folder)
-                    .into_iter()
-                    .filter(|file| files::name(file).ends_with(".pth")),
-            );
+        if files::is_site(&folder) {
+            watched.extend(files::children(&folder).into_iter().filter(|file| {
+                files::name(file).ends_with(".pth") || file.ends_with("sitecustomize.py")
+            }));
         }
         watched.push(folder);
     }
