@@ -1,4 +1,7 @@
-"""Time samepy's searches, `find` and `list` beside CMake's own modules and uv: bench/pin.py [RUNS]"""
+"""Time samepy's searches, `find` and `list` beside CMake's own modules and uv.
+
+Usage: bench/pin.py [RUNS]
+"""
 
 from __future__ import annotations
 
@@ -93,7 +96,11 @@ def main() -> None:
             lambda: bench.searches(*ours),
             lambda: bench.searches(*plain),
         )
-        bench.compare("whole re-configure (plain cmake)", lambda: bench.wall(*ours), lambda: bench.wall(*plain))
+        bench.compare(
+            "whole re-configure (plain cmake)",
+            lambda: bench.wall(*ours),
+            lambda: bench.wall(*plain),
+        )
         bench.compare(
             "find, warm (uv python find)",
             lambda: bench.wall(samepy, "find"),

@@ -100,3 +100,17 @@ def test_real_modules_and_an_embedding_program(box):
     output = box.run(venv / "bin/python", "-c", code, cwd=box.root / "build").stdout
     assert output.startswith("1 2 [0 0 0]") and output.endswith(".abi3.so\n")
     assert box.run("build/embed").stdout.startswith("3.12.")
+
+
+def test_a_copy_from_fetchcontent_is_left_in_place(box):
+    project(box, "", name="theirs")
+    body = f"""
+        include(FetchContent)
+        FetchContent_Declare(pybind11 SOURCE_DIR {box.root}/theirs OVERRIDE_FIND_PACKAGE)
+        find_package(pybind11 REQUIRED)
+        find_package(pybind11 REQUIRED)
+        show(pybind11_DIR)
+    """
+    project(box, body, languages="CXX")
+    for result in (pin(box), box.run("cmake", "build")):
+        assert shown(result)["pybind11_DIR"].endswith("/pkgRedirects")

@@ -41,6 +41,8 @@ def test_a_driver_may_pick_a_venv_but_not_another_installation(box):
     )
     assert shown(result) == {"Python_EXECUTABLE": str(other), "toolchain": "yes"}
     assert shown(run(box, *configure))["Python_EXECUTABLE"] == str(PYTHON)
+    activated = f'PATH="{other.parent}:$PATH" cmake build'
+    assert shown(run(box, "sh", "-c", activated))["Python_EXECUTABLE"] == str(other)
     assert "contradict" in run(box, *configure, f"-DPYTHON_EXECUTABLE={RIVAL}", status=2).stderr
 
 

@@ -36,6 +36,9 @@ function(_samepy_on_bindings variable access)
       fault
       "has ${package} ${py_${package}_version}, and ${${package}_FIND_VERSION} is asked for"
     )
+  elseif(EXISTS "${${variable}}" AND NOT "${${variable}}" STREQUAL "$CACHE{_SAMEPY_${variable}}")
+    # An earlier configure has said so, and found another copy.
+    return()
   else()
     set(fault "has no ${package}")
   endif()
@@ -76,6 +79,9 @@ function(_samepy_user_names_directory package)
   endif()
   string(TOUPPER "${package}" upper)
   if(directory AND NOT directory STREQUAL automatic)
+    set(named TRUE)
+  elseif(directory AND directory STREQUAL "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}")
+    # FetchContent has supplied the package.
     set(named TRUE)
   elseif(
     ${package}_ROOT

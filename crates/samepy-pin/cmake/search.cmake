@@ -159,9 +159,14 @@ function(_samepy_where_project_points)
   set(environment "$ENV{VIRTUAL_ENV}")
   get_property(path GLOBAL PROPERTY _samepy_path)
 
-  if(IS_ABSOLUTE "${${executable}}" AND NOT "${${executable}}" STREQUAL py_executable)
+  set(target "${${executable}}")
+  if(family STREQUAL "PYTHON" AND target AND NOT IS_ABSOLUTE "${target}")
+    # Only the deprecated module takes a bare name.
+    get_filename_component(target "${target}" PROGRAM)
+  endif()
+
+  if(IS_ABSOLUTE "${target}" AND NOT target STREQUAL py_executable)
     set(input ${executable})
-    set(target "${${executable}}")
     set(forces TRUE)
   elseif(family STREQUAL "PYTHON")
     # The deprecated modules take no hints.

@@ -35,7 +35,6 @@ impl Pin {
         BTreeMap::from([
             ("SAMEPY_PYTHON", executable),
             ("PYO3_PYTHON", executable),
-            ("UV_PYTHON", executable),
             ("VIRTUAL_ENV", venv),
         ])
     }

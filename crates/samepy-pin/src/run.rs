@@ -80,6 +80,7 @@ pub fn command(
 pub fn stand_in(mut host: Host, name: &str, arguments: &[OsString]) -> Option<Result<Plan, Error>> {
     match name {
         "cmake" => {
+            enter_build_venv(&mut host);
             let python = host.path_var(INSISTED).map(Request::Path);
             let options =
                 Options { python, allow_mixed: host.var(ALLOW_MIXED).is_some(), any_venv: true };
@@ -98,4 +99,24 @@ pub fn stand_in(mut host: Host, name: &str, arguments: &[OsString]) -> Option<Re
         })),
         _ => None,
     }
+}
+
+/// `uv build` and `python -m build` put the build's requirements in a venv, first on PATH.
+fn enter_build_venv(host: &mut Host) -> Option<()> {
+    let pinned = host.probe(&host.path_var("SAMEPY_PYTHON")?).ok()?;
+    let driver_added =
+        host.folders("PATH").into_iter().take_while(|folder| files::name(folder) != STAND_INS);
+    let first = host
+        .probe(
+            &driver_added
+                .map(|folder| folder.join(format!("python{EXE_SUFFIX}")))
+                .find(|file| file.exists())?,
+        )
+        .ok()?;
+    if first.is_venv() && first.same_installation(&pinned) && !first.same_environment(&pinned) {
+        let executable = first.executable.into_os_string();
+        host.set_var(INSISTED, host.var(INSISTED).and(Some(executable.clone())));
+        host.set_var("SAMEPY_PYTHON", Some(executable));
+    }
+    Some(())
 }

@@ -120,7 +120,7 @@ impl Selector<'_> {
         let (optional, required): (Vec<_>, Vec<_>) =
             self.question.wishes.iter().cloned().partition(|wish| wish.optional);
         let mut ladder = optional;
-        ladder.extend(self.ladder()?);
+        ladder.extend(self.ladder());
         if !required.is_empty() {
             let found = self.grant(&required, &ladder);
             self.outrank(&ladder);
@@ -144,14 +144,17 @@ impl Selector<'_> {
     }
 
     /// What stands between the command line and PATH, in order.
-    fn ladder(&self) -> Result<Vec<Wish>, Error> {
+    fn ladder(&self) -> Vec<Wish> {
         let (host, question) = (self.host, self.question);
         let at = |origin: Origin, path: Option<PathBuf>| {
             path.map(|path| Wish::new(origin, Request::Path(path)))
         };
-        let written = |origin: Origin, text: &str| match Request::parse(text, host) {
-            Ok(request) => Ok(Wish::new(origin, request)),
-            Err(error) => Err(Wish::new(origin, Request::Active).blame(error)),
+        // A malformed range is an error only when its turn comes.
+        let written = |origin: Origin, text: &str| {
+            Wish::new(
+                origin,
+                Request::parse(text, host).unwrap_or_else(|_| Request::Name(text.to_owned())),
+            )
         };
         let (in_use, discarded) = match question.previous.clone() {
             Some(Previous::InUse(path)) => (Some(path), None),
@@ -163,9 +166,7 @@ impl Selector<'_> {
         let version_file =
             pyenv::version_file(&question.project).filter(|(_, version)| version != "system");
         let ladder = [
-            host.text_var("SAMEPY_PYTHON")
-                .map(|text| written(Origin::EnvironmentVariable, &text))
-                .transpose()?,
+            host.text_var("SAMEPY_PYTHON").map(|text| written(Origin::EnvironmentVariable, &text)),
             at(Origin::BuildDirectory, in_use),
             at(
                 Origin::ActiveVenv,
@@ -173,13 +174,11 @@ impl Selector<'_> {
             ),
             at(Origin::ActiveConda, conda.clone().filter(|_| !is_base)),
             at(Origin::ProjectVenv, venv::of_project(&question.project)),
-            version_file
-                .map(|(file, text)| written(Origin::VersionFile(file), &text))
-                .transpose()?,
+            version_file.map(|(file, text)| written(Origin::VersionFile(file), &text)),
             at(Origin::BuildDirectory, discarded).map(|wish| Wish { optional: true, ..wish }),
             at(Origin::ActiveConda, conda.filter(|_| is_base)),
         ];
-        Ok(ladder.into_iter().flatten().collect())
+        ladder.into_iter().flatten().collect()
     }
 
     /// The Python that meets all of `wishes`. Where they leave a choice, `preferences` are tried first.

@@ -1,0 +1,8 @@
+- id: samepy-check
+  name: samepy check
+  description: Find the ways in which a CMake project can end up with the wrong Python.
+  entry: samepy check
+  language: python
+  types: [text]
+  # Each run reads the whole project, so one run for all files is the quickest.
+  require_serial: true

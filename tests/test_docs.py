@@ -1,0 +1,47 @@
+"""Runs the examples in the README and docs/.
+
+A `console` block runs if `<!-- example: FOLDER -->` stands before it. It runs in a copy of that
+folder, with the venv ~/venv (Python 3.9) and with Python 3.12 first on PATH. Each line that is not
+a command must appear in the output, in order; `...` matches anything.
+"""
+
+import re
+import shutil
+
+import lab
+import pytest
+from support import SAMEPY
+
+EXAMPLE = re.compile(r"<!-- example: (\S+) -->\n+```console\n(.*?)```", re.DOTALL)
+PAGES = [lab.ROOT / "README.md", *sorted(lab.ROOT.glob("docs/*.md"))]
+EXAMPLES = [
+    pytest.param(*match.groups(), id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, match in enumerate(EXAMPLE.finditer(page.read_text()))
+]
+
+
+@pytest.mark.parametrize(("folder", "block"), EXAMPLES)
+def test_example(box, folder, block):
+    box.use(first=[lab.python("3.12").parent, SAMEPY.parent])
+    box.venv("home/venv", "3.9")
+    work = shutil.copytree(lab.ROOT / folder, box.home / "project")
+    lines = block.splitlines()
+    script = "\n".join(["exec 2>&1", *(line[2:] for line in lines if line.startswith("$ "))])
+    output = box.run("sh", "-c", script, cwd=work, status=None).stdout.replace(str(box.home), "~")
+
+    rest = " ".join(output.split())
+    for line in lines:
+        if not line.startswith("$ "):
+            pattern = ".*?".join(map(re.escape, " ".join(line.split()).split("...")))
+            match = re.search(pattern, rest)
+            assert match, f"{line!r} is not in:\n{output}"
+            rest = rest[match.end() :]
+
+
+@pytest.mark.parametrize("page", [*PAGES, lab.ROOT / "ARCHITECTURE.md"], ids=lambda page: page.stem)
+def test_every_session_is_run_and_every_link_leads_somewhere(page):
+    text = page.read_text()
+    assert text.count("```console") == len(EXAMPLE.findall(text))
+    targets = re.findall(r"\]\((?!http)([^)#]+)", text)
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,53 @@
+"""The ways to install samepy. Each compiles it again, or needs the registries, so they run on demand."""
+
+import os
+import subprocess
+import sys
+
+import lab
+import pytest
+from pinning import PYTHON, WANTED
+
+pytestmark = [pytest.mark.exhaustive, pytest.mark.usefixtures("rival")]
+
+
+def outside(*command, cwd=None):
+    """Runs in the developer's own environment, which has Rust and reaches the registries."""
+    env = {**os.environ, "CARGO_TARGET_DIR": str(lab.ROOT / "target/install")}
+    return subprocess.run(
+        [str(part) for part in command], cwd=cwd, env=env, capture_output=True, text=True
+    )
+
+
+def main_job(box, *samepy):
+    box.run(*samepy, "cmake", "--python", WANTED, "-S", lab.ROOT / "examples/mixed", "-B", "build")
+    box.run(*samepy, "cmake", "--build", "build")
+    printed = box.run(
+        PYTHON, "-c", "import mixed; print(mixed.headers)", cwd=box.root / "build"
+    ).stdout
+    assert printed.startswith("3.9.")
+
+
+def test_the_wheel_with_its_own_cmake(box):
+    outside(sys.executable, "-m", "venv", box.root / "tool").check_returncode()
+    installed = outside(box.root / "tool/bin/pip", "install", f"{lab.ROOT}[cmake]")
+    assert installed.returncode == 0, installed.stderr
+    box.env["PATH"] = f"{lab.python('3.12').parent}:/usr/bin:/bin"
+    main_job(box, box.root / "tool/bin/python", "-m", "samepy")
+
+
+def test_cargo_install_from_git(box):
+    installed = outside(
+        "cargo", "install", "--locked", "--git", lab.ROOT.as_uri(), "--root", box.root / "cargo"
+    )
+    assert installed.returncode == 0, installed.stderr
+    main_job(box, box.root / "cargo/bin/samepy")
+
+
+def test_the_pre_commit_hook(box):
+    source = box.case("faulty/leftover-legacy-variable")
+    box.run("git", "init", cwd=source)
+    box.run("git", "add", ".", cwd=source)
+    result = outside(lab.tool("pre-commit"), "try-repo", lab.ROOT, "samepy-check", cwd=source)
+    assert result.returncode == 1
+    assert "cmake/Probe.cmake:2" in result.stdout
