@@ -12,6 +12,7 @@ from test_doctor_build import A, B, faults
 LINUX = "x86_64-linux-gnu"
 PREFIX = A.parent.parent
 LINK = [f"-L{PREFIX}/lib", "-lpython3.9"]
+HIDDEN = ["-fvisibility=hidden"]
 FRAMEWORK = "/Library/Frameworks/Python.framework/Versions/3.12/Python"
 
 
@@ -56,7 +57,7 @@ def wheel(box, tag, members):
         ("m.abi3.so", LINK, {}, None, ["links-libpython"]),
         ("m.abi3.so", [], {"calls": "PyCode_New"}, None, ["outside-stable-abi"]),
         ("libm.so", [], {}, None, ["missing-entry-point"]),
-        ("m.so", ["-fvisibility=hidden"], {}, None, ["missing-entry-point"]),
+        ("m.so", HIDDEN, {}, None, ["missing-entry-point"]),
         ("m.so", [], {"entry": "PyModExport_m"}, None, []),
         ("m/__init__.so", [], {}, None, []),
     ],
@@ -87,6 +88,10 @@ def test_the_table_says_whether_it_is_locked(box):
         ("cp39-abi3-linux_x86_64", "m.so", [], "PyCode_New", ["outside-stable-abi"]),
         ("cp39-abi3-linux_x86_64", "m.so", [], "PyObject_Vectorcall", ["outside-stable-abi"]),
         ("cp39-cp39-linux_x86_64", "m.so", LINK, "PyErr_Clear", ["links-libpython"]),
+        ("cp39-cp39-linux_x86_64", "libm.so", [], "PyErr_Clear", ["missing-entry-point"]),
+        ("cp39-cp39-linux_x86_64", "m.so", HIDDEN, "PyErr_Clear", ["missing-entry-point"]),
+        ("cp39-cp39-linux_x86_64", "libhelper.so", HIDDEN, "PyErr_Clear", []),
+        ("cp39-abi3-linux_x86_64", "for_ctypes.abi3.so", HIDDEN, "f", []),
         ("cp39-cp39-linux_x86_64", "other.so", [], "PyErr_Clear", ["missing-entry-point"]),
     ],
 )
@@ -118,6 +123,14 @@ def test_a_wheel_for_windows_or_macos(box, tag, name, content, expected):
     assert list(faults(box, path)) == expected
     assert "wrong-python" in faults(box, path, "--python", "3.8")
     assert "wrong-python" in faults(box, path, "--python", B)
+
+
+def test_one_module_in_several_builds(box):
+    content = (box.root / module(box, "built")).read_bytes()
+    members = {f"m.cpython-{version}-{LINUX}.so": content for version in (39, 312)}
+    assert faults(box, wheel(box, "py3-none-linux_x86_64", members)) == {}
+    found = faults(box, wheel(box, "cp312-cp312-linux_x86_64", members))
+    assert "holds `m.cpython-39-" in found["wheel-tag-mismatch"]
 
 
 def test_truncated_and_oversized_files_are_refused(box):

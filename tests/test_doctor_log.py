@@ -11,6 +11,7 @@ FORMS = {
     "plain": ("{}\n", "utf-8"),
     "ci": ("build\tstep\t2024-05-01T10:00:00.1234567Z \x1b[0;32m{}\x1b[0m\r\n", "utf-8-sig"),
     "pip": ("      {}\n\n", "latin-1"),
+    "terminal": ("{}\r", "utf-8"),
     "powershell": ("{}\r\n", "utf-16"),
 }
 
@@ -50,14 +51,17 @@ def test_a_real_log_shows_an_unused_variable_and_a_failed_search(box):
 
 def test_only_a_search_that_stops_the_configure_is_a_fault(box):
     optional = "-- Could NOT find Python3 (missing: NumPy)\n-- Configuring incomplete, errors!\n"
-    assert faults(box, "-", input=optional) == {}
+    assert faults(box, "-", input=optional + "Could NOT find Python module yaml\n") == {}
     required = '  Could not find a package configuration file provided by "pybind11" with any\n'
     assert faults(box, "-", input=required) == {"python-not-found": "pybind11 was not found"}
 
 
 def test_a_log_starts_nothing(box):
     program = box.write("bin/python3", f"#!/bin/sh\n: > {box.root}/ran\n", executable=True)
-    assert faults(box, "-", input=f'-- Found Python3: {program} (found version "3.9.1")\n') == {}
+    box.use(first=[program.parent])
+    log = f'-- Found Python3: {program} (found version "3.9.1")\n'
+    assert faults(box, "-", input=log) == {}
+    assert list(faults(box, "-", "--python", "3.12", input=log)) == ["wrong-python"]
     assert not (box.root / "ran").exists()
 
 

@@ -75,6 +75,19 @@ def test_a_recreated_or_deleted_venv_is_stale(box):
     assert "leftover-module" in box.samepy("doctor", "build").stdout
 
 
+def test_headers_kept_from_the_previous_interpreter_are_stale(box):
+    box.use("3.18")
+    project(box, MODULE, "C")
+    twin = box.root / "twin"
+    shutil.copytree(
+        A.parent.parent, twin, symlinks=True, ignore=shutil.ignore_patterns("test", "share")
+    )
+    configure(box, f"-DPython3_EXECUTABLE={twin}/bin/python3")
+    assert faults(box, "build") == {}
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    assert "kept its headers" in faults(box, "build")["mixed-pythons"]
+
+
 def test_packages_and_tools_of_another_environment(box):
     body = """
         find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module NumPy)

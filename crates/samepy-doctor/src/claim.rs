@@ -201,7 +201,7 @@ pub struct Circumstances {
     pub classic_pybind11: bool,
     /// The least version that each search asked for.
     pub minimums: Vec<(&'static str, Abi)>,
-    /// The searches whose last call found interpreter and headers together.
+    /// The searches whose last call gave every part that is cached.
     pub found_together: Vec<&'static str>,
     /// Whether `SamePython.cmake` was given its interpreter.
     pub was_named: bool,

@@ -8,6 +8,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use samepy_cmake::cache::FILE_NAME;
 use samepy_python::files;
 
+use crate::binary;
 use crate::error::Problem;
 use crate::scan::regex;
 
@@ -83,10 +84,7 @@ fn sniff(mut reader: Box<dyn Read + Send>, path: Option<&Path>) -> Result<Input,
     match head.as_slice() {
         [] => return Err(Problem::Unknown("it is empty")),
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return Ok(Input::Wheel),
-        [0x7f, b'E', b'L', b'F', ..]
-        | [b'M', b'Z', ..]
-        | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
-        | [0xca, 0xfe, 0xba, 0xbe | 0xbf, ..] => return Ok(Input::Module),
+        head if binary::starts_as_one(head) => return Ok(Input::Module),
         [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', ..] => {
             return Err(Problem::Unknown("it is compressed, so unpack it first"));
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::mpsc;
 
 use aho_corasick::{AhoCorasick, Input, MatchKind};
-use memchr::{memchr, memchr_iter, memmem, memrchr};
+use memchr::{memchr_iter, memchr2, memmem, memrchr, memrchr2};
 
 /// A pattern that is compiled on first use.
 macro_rules! regex {
@@ -53,9 +53,11 @@ impl Block<'_> {
         self.line
     }
 
+    /// A progress line may end in a lone carriage return.
     pub fn line_around(&self, offset: usize) -> Range<usize> {
-        let start = memrchr(b'\n', &self.bytes[..offset]).map_or(0, |newline| newline + 1);
-        let length = memchr(b'\n', &self.bytes[offset..]).unwrap_or(self.bytes.len() - offset);
+        let start = memrchr2(b'\n', b'\r', &self.bytes[..offset]).map_or(0, |newline| newline + 1);
+        let length =
+            memchr2(b'\n', b'\r', &self.bytes[offset..]).unwrap_or(self.bytes.len() - offset);
         start..offset + length
     }
 }

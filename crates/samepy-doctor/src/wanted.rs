@@ -1,54 +1,80 @@
 //! The Python that `--python` asks for.
 
-use samepy_python::{Build, Error, Origin, Question, Request, Wish, select};
+use std::cell::OnceCell;
+
+use samepy_python::{Build, Error, Host, Origin, Question, Request, Wish, select};
 
 use crate::abi::Abi;
 use crate::claim::Part;
 use crate::machine::{Access, Machine, Python, interpreter_in, slashed};
 
-pub struct Wanted {
+pub enum Wanted {
+    Named(Python),
     /// A version or a range. Any Python that meets it will do, installed here or not.
-    pub build: Option<Build>,
-    /// The one that was named, or the best installed one that meets `build`.
-    pub python: Option<Python>,
+    Described {
+        build: Build,
+        /// `None` under `--no-run`.
+        host: Option<Host>,
+        installed: OnceCell<Option<Python>>,
+    },
+}
+
+fn find(host: &Host, request: Request) -> Result<Python, Error> {
+    let wishes = vec![Wish::new(Origin::Flag, request)];
+    let question = Question { wishes, project: host.cwd.clone(), ..Question::default() };
+    select(host, &question).result.map(|found| Python::of(found.python))
 }
 
 impl Wanted {
     pub fn new(text: &str, machine: &Machine) -> Result<Self, Error> {
-        let request = Request::parse(text, machine.host)?;
-        let python = match &request {
-            _ if machine.access == Access::Run => {
-                let wishes = vec![Wish::new(Origin::Flag, request.clone())];
-                let question =
-                    Question { wishes, project: machine.host.cwd.clone(), ..Question::default() };
-                select(machine.host, &question).result.map(|found| Python::of(found.python))
+        let may_run = machine.access == Access::Run;
+        let named = match Request::parse(text, machine.host)? {
+            Request::Build(build) => {
+                let host = may_run.then(|| machine.host.clone());
+                return Ok(Self::Described { build, host, installed: OnceCell::new() });
             }
-            Request::Path(path) => match interpreter_in(path).unwrap_or(path.clone()) {
+            request if may_run => find(machine.host, request),
+            Request::Path(path) => match interpreter_in(&path).unwrap_or(path.clone()) {
                 file if file.is_file() => Ok(machine.identify(&Part::Interpreter, &slashed(&file))),
-                _ => Err(Error::NoPythonIn(path.clone())),
+                _ => Err(Error::NoPythonIn(path)),
             },
-            Request::Name(name) => machine.on_path(name).ok_or(Error::NoMatch(name.clone())),
-            _ => Err(Error::NoMatch(text.to_owned())),
+            _ => machine.on_path(text).ok_or(Error::NoMatch(text.to_owned())),
         };
-        Ok(match request {
-            Request::Build(build) => Self { build: Some(build), python: python.ok() },
-            _ => Self { build: None, python: Some(python?) },
-        })
+        named.map(Self::Named)
     }
 
-    /// The Python, if it was named rather than described.
     pub fn named(&self) -> Option<&Python> {
-        self.python.as_ref().filter(|_| self.build.is_none())
+        match self {
+            Self::Named(python) => Some(python),
+            Self::Described { .. } => None,
+        }
+    }
+
+    pub fn build(&self) -> Option<&Build> {
+        match self {
+            Self::Named(_) => None,
+            Self::Described { build, .. } => Some(build),
+        }
+    }
+
+    /// The named Python, or the best installed one that will do. Looking for that starts Pythons.
+    pub fn installed(&self) -> Option<&Python> {
+        let Self::Described { build, host, installed } = self else { return self.named() };
+        installed.get_or_init(|| find(host.as_ref()?, Request::Build(build.clone())).ok()).as_ref()
     }
 
     /// Whether what was built for `abi` suits it, on whichever machine.
     pub fn accepts_abi(&self, abi: Abi) -> bool {
-        self.build.as_ref().is_none_or(|build| abi.may_satisfy(build))
-            && self.named().is_none_or(|python| python.abi.agrees(abi.without_patch()))
+        match self {
+            Self::Named(python) => python.abi.agrees(abi.without_patch()),
+            Self::Described { build, .. } => abi.may_satisfy(build),
+        }
     }
 
     pub fn described(&self) -> String {
-        let build = self.build.as_ref().map(|build| format!("Python {}", build.text));
-        build.or_else(|| self.python.as_ref().map(Python::described)).unwrap_or_default()
+        match self {
+            Self::Named(python) => python.described(),
+            Self::Described { build, .. } => format!("Python {}", build.text),
+        }
     }
 }

@@ -12,6 +12,7 @@ use samepy_python::files;
 use samepy_report::Severity;
 
 pub use module::{Module, missing_symbols};
+pub use object_file::starts_as_one;
 pub use platform::processor;
 pub use wheel::examine_wheel;
 

@@ -50,6 +50,11 @@ impl Module {
         self.object.exports.iter().filter(is_entry).collect()
     }
 
+    /// Whether it exports the entry point for its file's name.
+    pub(super) fn is_importable(&self) -> bool {
+        self.name.is_some() && self.entry_fault().is_none()
+    }
+
     pub(super) fn python_imports(&self) -> impl Iterator<Item = &String> {
         self.object.imports.iter().filter(|symbol| stable_abi::is_pythons(symbol))
     }
@@ -225,7 +230,7 @@ pub fn missing_symbols(
     wanted: &Wanted,
     unseen: &mut Vec<String>,
 ) -> Vec<Finding> {
-    let python = wanted.python.as_ref();
+    let python = if modules.is_empty() { None } else { wanted.installed() };
     let probed = python.and_then(|python| python.probed.as_ref());
     let executable = python.and_then(|python| python.executable.as_ref()).map(Into::into);
     let files = executable.into_iter().chain(probed.and_then(|it| it.shared_library.clone()));

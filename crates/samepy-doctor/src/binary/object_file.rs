@@ -30,6 +30,16 @@ impl From<object::Error> for Problem {
     }
 }
 
+pub fn starts_as_one(head: &[u8]) -> bool {
+    matches!(
+        head,
+        [0x7f, b'E', b'L', b'F', ..]
+            | [b'M', b'Z', ..]
+            | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
+            | [0xca, 0xfe, 0xba, 0xbe | 0xbf, ..]
+    )
+}
+
 impl ObjectFile {
     pub fn open(path: &Path) -> Result<Self, Problem> {
         let file = std::fs::File::open(path)?;
@@ -42,7 +52,13 @@ impl ObjectFile {
         }
         let mut bytes = Vec::new();
         // An archive's directory may understate the size; one more byte lets its checksum be tested.
-        if reader.take(size + 1).read_to_end(&mut bytes)? as u64 != size {
+        let mut reader = reader.take(size + 1);
+        reader.by_ref().take(4096).read_to_end(&mut bytes)?;
+        if !starts_as_one(&bytes) {
+            return Err(Problem::Unknown("it is not an ELF, Mach-O or PE file"));
+        }
+        reader.read_to_end(&mut bytes)?;
+        if bytes.len() as u64 != size {
             return Err(Problem::Damaged("a file has not the size that is stated".to_owned()));
         }
         let bytes = bytes.as_slice();

@@ -49,6 +49,12 @@ impl Platform {
         Some(Self { system, processors })
     }
 
+    /// Whether a binary for this platform runs wherever `other` promises.
+    pub fn covers(&self, other: &Self) -> bool {
+        let has = |processor| self.processors.is_empty() || self.processors.contains(processor);
+        self.system == other.system && other.processors.iter().all(has)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         let unknown = self.processors.is_empty() || other.processors.is_empty();
         self.system == other.system

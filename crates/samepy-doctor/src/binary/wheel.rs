@@ -1,6 +1,6 @@
 //! A wheel: its tags against its modules, and against the wanted Python.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
@@ -15,7 +15,7 @@ use super::object_file::ObjectFile;
 use super::platform::{Platform, System};
 use crate::abi::{Abi, Tag};
 use crate::error::Problem;
-use crate::report::{distinct, listed};
+use crate::report::listed;
 use crate::scan::regex;
 use crate::wanted::Wanted;
 use crate::{Kind, Report, layout, rules};
@@ -74,25 +74,23 @@ impl WheelTag {
         self.platform.split('.').filter_map(Platform::of_tag).collect()
     }
 
-    fn suits(&self, module: &Module) -> bool {
-        let (pythons, platforms) = (self.pythons(), self.platforms());
-        let built = &module.object.platform;
-        let has_all =
-            |it: &Platform| it.processors.iter().all(|one| built.processors.contains(one));
+    fn suits_python(&self, module: &Module) -> bool {
         let abi = match module.tag {
             Tag::Stable { free_threaded } => module::stable(free_threaded),
+            // Its libpython is a finding of its own.
             _ if self.stable_since().is_some() => module.tag.abi(),
             _ => module.abi(),
         };
-        self.platform != "any"
-            && platforms.iter().all(|it| {
-                it.overlaps(built) || it.system == System::MacOs && it.system == built.system
-            })
-            && (platforms.is_empty()
-                || built.processors.is_empty()
-                || platforms.iter().any(has_all))
-            && (abi.version.is_none() || !pythons.is_empty())
-            && pythons.iter().all(|python| python.agrees(abi))
+        match self.pythons().as_slice() {
+            [] => abi.version.is_none(),
+            pythons => pythons.iter().all(|python| python.agrees(abi)),
+        }
+    }
+
+    fn suits_platform(&self, module: &Module) -> bool {
+        let platforms = self.platforms();
+        let is_served = |platform: &Platform| module.object.platform.covers(platform);
+        self.platform != "any" && (platforms.is_empty() || platforms.iter().any(is_served))
     }
 }
 
@@ -202,10 +200,10 @@ fn modules_among(binaries: &[Module]) -> Vec<&Module> {
     let linked: BTreeSet<_> = needs.map(|library| layout::file_name(library)).collect();
     let is_module = |binary: &&Module| {
         let name = layout::file_name(&binary.label);
-        let looks_so = binary.tag != Tag::Plain
-            || (!binary.entry_points().is_empty() && !name.starts_with("lib"));
-        let imports = !binary.faults(None).iter().any(|fault| fault.rule == rules::ENTRY_POINT);
-        imports && !binary.entry_points().is_empty() || (looks_so && !linked.contains(name))
+        let looks_so =
+            binary.mentions_python() && (binary.tag != Tag::Plain || !name.starts_with("lib"));
+        binary.is_importable()
+            || ((looks_so || !binary.entry_points().is_empty()) && !linked.contains(name))
     };
     binaries.iter().filter(is_module).collect()
 }
@@ -223,27 +221,38 @@ fn tag_faults(name: &str, tag: &WheelTag, modules: &[&Module]) -> Vec<Finding> {
         let file = layout::file_name(&module.label);
         (layout::parent(&module.label).to_owned(), file.split('.').next().map(str::to_owned))
     };
+    let suits = |module: &Module| tag.suits_python(module) && tag.suits_platform(module);
     // A wheel may carry one module in several builds, so that each Python finds its own.
-    let served: BTreeSet<_> =
-        modules.iter().filter(|it| tag.suits(it)).map(|it| stem(it)).collect();
-    let has_others = |module: &Module| {
-        tag.pythons().is_empty()
-            && modules.iter().any(|it| stem(it) == stem(module) && it.label != module.label)
+    let mut builds: BTreeMap<_, Vec<&Module>> = BTreeMap::new();
+    modules.iter().for_each(|module| builds.entry(stem(module)).or_default().push(module));
+    let severity = |module: &Module, builds: &[&Module]| match builds.len() > 1 {
+        _ if suits(module) => None,
+        true if tag.abi == "none"
+            || tag.suits_python(module) && builds.iter().any(|it| suits(it)) =>
+        {
+            None
+        }
+        // One of them works, and the others are dead weight from an earlier build.
+        true if builds.iter().any(|it| suits(it)) => Some(Severity::Warning),
+        _ => Some(Severity::Error),
     };
-    let unsuited: Vec<_> =
-        modules.iter().filter(|it| !served.contains(&stem(it)) && !has_others(it)).collect();
-    let built_for = |module: &Module| format!("{} on {}", module.abi(), module.object.platform);
-    let fault = |kind: String| {
-        let alike: Vec<_> = unsuited.iter().copied().filter(|it| built_for(it) == kind).collect();
+    let mut faults: BTreeMap<_, Vec<&&Module>> = BTreeMap::new();
+    for builds in builds.values() {
+        for (module, severity) in builds.iter().filter_map(|it| Some((it, severity(it, builds)?))) {
+            let kind = format!("{} on {}", module.abi(), module.object.platform);
+            faults.entry((kind, severity)).or_default().push(module);
+        }
+    }
+    let fault = |((kind, severity), alike): ((String, Severity), Vec<_>)| {
         let message = format!(
             "the wheel is tagged {}, but holds {}, built for {kind}",
             tag.text,
             labels(&alike)
         );
-        let help = "CMake may have found another Python than the one that ran the build; `samepy run -- pip wheel .` pins it";
-        finding(name, rules::WHEEL_TAG, Severity::Error, message).help(help)
+        let help = "build it from a clean directory with `samepy run -- pip wheel .`, so that CMake gets the Python that runs the build";
+        finding(name, rules::WHEEL_TAG, severity, message).help(help)
     };
-    distinct(unsuited.iter().map(|module| built_for(module))).into_iter().map(fault).collect()
+    faults.into_iter().map(fault).collect()
 }
 
 /// On Windows every module links its Python's DLL.

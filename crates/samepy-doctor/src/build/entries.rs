@@ -78,15 +78,13 @@ impl Reader<'_> {
             (claim.stated, claim.stated_base) = properties.map(recorded).unwrap_or_default();
             last.push(format!("[{}]", claim.value));
         }
-        if let Some(claim) =
-            self.claim(&format!("_{package}_INCLUDE_DIR"), search.clone(), Part::Headers)
-        {
-            last.push(format!("[{}]", claim.value));
+        for (name, part) in [("INCLUDE_DIR", Part::Headers), ("LIBRARY_RELEASE", Part::Library)] {
+            let claim = self.claim(&format!("_{package}_{name}"), search.clone(), part);
+            last.extend(claim.map(|claim| format!("[{}]", claim.value)));
         }
         if last.iter().all(|path| details.contains(path)) {
             self.case.circumstances.found_together.push(package);
         }
-        self.claim(&format!("_{package}_LIBRARY_RELEASE"), search.clone(), Part::Library);
         self.claim(
             &format!("_{package}_NumPy_INCLUDE_DIR"),
             search,
@@ -149,11 +147,13 @@ impl Reader<'_> {
     }
 
     fn input(&mut self, entry: &Entry, given: Given) {
-        if !self.was_found(entry) {
+        let is_result = self.case.claims.iter().any(|claim| claim.place.line == entry.line);
+        let is_bare_result = is_result && self.cache.help(entry).is_empty();
+        if !self.was_found(entry) && !is_bare_result {
             // Under a pin, samepy has applied it to every search.
             self.case.given.extend((!self.case.circumstances.is_pinned).then_some(given));
         } else if let Some(part) = given.part()
-            && self.case.claims.iter().all(|claim| claim.place.line != entry.line)
+            && !is_result
         {
             let consumer = match given.family {
                 _ if self.cache.help(entry).contains("SamePython") => {

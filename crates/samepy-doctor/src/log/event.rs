@@ -36,7 +36,7 @@ pub enum Context {
 
 /// Without colour codes, and the carriage return.
 pub fn cleaned(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes);
+    let text = String::from_utf8_lossy(bytes.split(|&byte| byte == b'\r').next().unwrap_or(bytes));
     // Pasting may turn the escape character into a picture of it, or drop it.
     regex!(r"(?:\x1b|␛|\^\[)\[[0-9;]*[A-Za-z]|\[[0-9;]+m")
         .replace_all(&text, "")
@@ -90,8 +90,9 @@ pub fn found(line: &str) -> Event {
 
 /// A line from its `Could NOT find` on. CMake puts dashes first if it goes on without the package.
 pub fn not_found(line: &str) -> Event {
-    let pattern =
-        regex!(r#"^(-- )?Could (?:NOT find ([A-Za-z0-9]+)(.*)|not find .* "(pybind11|nanobind)")"#);
+    let pattern = regex!(
+        r#"^(-- )?Could (?:NOT find ([A-Za-z0-9]+)((?: *[(:].*)?)$|not find .* "(pybind11|nanobind)")"#
+    );
     let event = pattern.captures(line).and_then(|found| {
         let message = match found.get(4) {
             Some(bindings) => format!("{} was not found", bindings.as_str()),

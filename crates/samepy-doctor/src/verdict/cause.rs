@@ -204,7 +204,7 @@ fn unguided(trial: &Trial, stray: &Use) -> String {
         format!("{} search independently, and each reads only its own input", listed(&names))
     } else if trial.case.kind != Kind::Log {
         format!(
-            "{search} keeps the Python of its first configure, so the cache is stale once you activate another environment or change PATH"
+            "{search} took the first Python that it found at the first configure, and keeps it: the cache is stale once you activate another environment or change PATH"
         )
     } else if trial.groups.len() > 1 {
         format!("{search} ran more than once, with different inputs or versions")

@@ -33,8 +33,14 @@ pub fn goal(wanted: Option<&Wanted>, asks: &[Ask], groups: &[Group], machine: &M
     used.sort_by_key(|it| (!is(it, &active), !it.is_venv(), is(it, &default)));
     candidates.extend(used.into_iter().chain(groups.iter().map(|it| it.python.clone())));
     let suits = |python: &&Python| wanted.is_none_or(|wanted| wanted.accepts_abi(python.abi));
-    let installed = wanted.and_then(|wanted| wanted.python.as_ref());
-    candidates.iter().find(suits).or(installed).or(candidates.first()).cloned().unwrap_or_default()
+    let installed = || wanted.filter(|_| machine.access != Access::Text)?.installed();
+    candidates
+        .iter()
+        .find(suits)
+        .or_else(installed)
+        .or(candidates.first())
+        .cloned()
+        .unwrap_or_default()
 }
 
 pub fn check(trial: &Trial) -> Vec<Finding> {

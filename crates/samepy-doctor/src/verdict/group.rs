@@ -124,6 +124,7 @@ impl Group<'_> {
             match names.as_slice() {
                 [] => {}
                 [only] => users.push(format!("the {part} of {only}")),
+                many if part == Part::Interpreter => users.push(format!("{} commands", many.len())),
                 many => users.push(format!("the {part} of {} targets", many.len())),
             }
         }

@@ -152,7 +152,7 @@ impl<'a> Trial<'a> {
         let venv = python.environment.clone().filter(|_| python.is_venv());
         let works = |path: &String| !self.machine.lacks(path) && python.failure.is_none();
         let is_suitable = self.wanted.is_none_or(|wanted| wanted.accepts_abi(python.abi));
-        let described = self.wanted.and_then(|wanted| Some(wanted.build.as_ref()?.text.clone()));
+        let described = self.wanted.and_then(|wanted| Some(wanted.build()?.text.clone()));
         let request =
             venv.or(executable).filter(|it| is_suitable && works(it)).or(described).or(version);
         let folder = self.case.build_dir.as_deref().unwrap_or("build");
