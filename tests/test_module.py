@@ -161,14 +161,16 @@ def test_a_venv_recreated_at_the_same_path_is_noticed(box):
     assert shown(configure(box), "headers") == {f"{prefix}/include/python3.12"}
 
 
-def test_activating_another_venv_is_reported(box):
+def test_another_active_venv_takes_over_unless_the_python_was_named(box):
     project(box)
     first, second = box.venv("first"), box.venv("second", "3.9")
     configure(box, env={"VIRTUAL_ENV": first})
-    assert "Warning" not in configure(box).output
+    assert shown(configure(box)) == {f"{first}/bin/python3"}
     result = configure(box, env={"VIRTUAL_ENV": second})
-    assert shown(result) == {f"{first}/bin/python3"}
-    assert f"-DPython3_EXECUTABLE={second}/bin/python3" in result.stderr
+    assert shown(result) == {f"{second}/bin/python3"}
+    assert f"Switching from {first}/bin/python3" in result.stderr
+    configure(box, f"-DPYTHON_EXECUTABLE={first}/bin/python3")
+    assert shown(configure(box, env={"VIRTUAL_ENV": second})) == {f"{first}/bin/python3"}
 
 
 def test_nothing_private_leaks_into_the_project(box):

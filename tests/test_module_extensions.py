@@ -153,7 +153,7 @@ def test_names_folders_and_a_library_that_turns_rtti_off(box):
 @pytest.mark.parametrize(
     "body, message",
     [
-        ("samepy_add_extension(hello SOURCES hello.c)", "Call samepy_find_python(REQUIRED) first"),
+        ("samepy_add_extension(hello SOURCES hello.c)", "samepy_find_python() must have found"),
         ("samepy_add_extension(hello hello.c)", "unknown arguments: hello.c"),
         (HELLO.format("BINDINGS boost"), 'must be pybind11 or nanobind, not "boost"'),
         (HELLO.format("STABLE_ABI yes"), "takes a version such as 3.9"),

@@ -233,11 +233,8 @@ function(_samepython_choose_interpreter)
     _samepython_comparable(active_key EXECUTABLE "${active}")
     _samepython_comparable(key EXECUTABLE "${python}")
     if(active AND NOT named AND NOT ROOT_DIR AND NOT key STREQUAL active_key)
-      message(
-        WARNING
-        "This build directory keeps using ${python}, although another environment is active. "
-        "To switch, pass:\n  -DPython3_EXECUTABLE=${active}"
-      )
+      message(NOTICE "Switching from ${python} to the active environment's ${active}")
+      set(python "${active}")
     endif()
   elseif(ROOT_DIR)
     _samepython_default_python(python ${ARGN})
@@ -607,18 +604,17 @@ endmacro()
 # --- samepy_find_bindings -------------------------------------------------------------------------
 
 function(_samepython_require_python caller)
-  if(NOT Python3_FOUND)
-    message(
-      FATAL_ERROR
-      "${caller}() needs a Python. Call samepy_find_python(REQUIRED) first, in this directory or "
-      "one above it."
-    )
-  endif()
-  if(NOT TARGET Python3::Module)
+  if(Python3_Interpreter_FOUND AND NOT TARGET Python3::Module)
     message(
       FATAL_ERROR
       "${caller}() needs the headers of ${Python3_EXECUTABLE}. Install them (python3-dev or "
       "python3-devel on Linux), and ask samepy_find_python() for Development.Module."
+    )
+  elseif(NOT Python3_FOUND OR NOT TARGET Python3::Module)
+    message(
+      FATAL_ERROR
+      "${caller}() needs a Python. samepy_find_python() must have found one, in this directory or "
+      "one above it."
     )
   endif()
 endfunction()
