@@ -9,8 +9,9 @@ from support import CASES, SAMEPY
 
 A, B = lab.python("3.9"), lab.python("3.12")
 PYBIND11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11/share/cmake/pybind11"
-GENERATORS = {"3.22": "Unix Makefiles", "3.31": "Ninja", "4.5": "Ninja"}
-CMAKES = [pytest.param(v, marks=pytest.mark.exhaustive) for v in ("3.22", "3.31")] + ["4.5"]
+GENERATORS = {"3.18": "Ninja", "3.22": "Unix Makefiles", "3.31": "Ninja", "4.5": "Ninja"}
+CMAKES = [pytest.param(v, marks=pytest.mark.exhaustive) for v in ("3.18", "3.22", "3.31")]
+CMAKES.append("4.5")
 
 
 def configure(box, *arguments, **options):
@@ -64,7 +65,7 @@ def pybind11_first(box):
 
 
 def shims(box):
-    for name, python in (("python3", A), ("python3.12", B)):
+    for name, python in (("python3", A), ("python3.10", B)):
         box.write(f"pyenv/shims/{name}", f'#!/bin/sh\nexec "{python}" "$@"\n', executable=True)
     box.env["PATH"] = f"{box.root}/pyenv/shims:{box.env['PATH']}"
     configure(box)
@@ -146,8 +147,11 @@ def test_every_case_for_doctor_is_here():
 @pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize("name", CHOICES)
 def test_a_wrong_choice_gets_its_cause_and_a_command_that_mends_it(box, name, cmake):
+    # Where the symptom cannot occur, the case runs on the nearest version where it does.
     if name == "free-threaded-skipped":
         cmake = "4.5"
+    elif name in ("hint-for-one-module-only", "legacy-libs-before-interp") and cmake == "3.18":
+        cmake = "3.22"
     prepare(box, f"faulty/{name}", cmake)
     set_up, rule, cause = CHOICES[name]
     wanted = set_up(box)
