@@ -125,6 +125,8 @@ CHOICES = {
     "stale-cache-new-venv": (new_venv, "wrong-python", "the cache is stale"),
     "virtualenv-only-for-one-module": (virtualenv_only, "mixed-pythons", "Python_FIND_VIRTUALENV"),
 }
+# CMake 3.18 has no presets, and its searches know no Python as new as B by name.
+AFTER_3_18 = ("cmp0094", "development", "hint", "legacy", "pyenv", "virtualenv")
 OTHERS = {
     "abi3-name-without-limited-api": ("outside-stable-abi", "PyUnicode_FromUnicode"),
     "cross-build-empty-soabi": ("bad-suffix", "Python3_SOABI is empty"),
@@ -150,7 +152,7 @@ def test_a_wrong_choice_gets_its_cause_and_a_command_that_mends_it(box, name, cm
     # Where the symptom cannot occur, the case runs on the nearest version where it does.
     if name == "free-threaded-skipped":
         cmake = "4.5"
-    elif name in ("hint-for-one-module-only", "legacy-libs-before-interp") and cmake == "3.18":
+    elif name.startswith(AFTER_3_18) and cmake == "3.18":
         cmake = "3.22"
     prepare(box, f"faulty/{name}", cmake)
     set_up, rule, cause = CHOICES[name]
