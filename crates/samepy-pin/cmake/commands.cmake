@@ -2,7 +2,6 @@
 # execute_process, custom commands and tests.
 
 function(_samepy_put_commands_first)
-  _samepy_pinned()
   set_property(GLOBAL PROPERTY _samepy_original_path "$ENV{PATH}")
   file(TO_CMAKE_PATH "$ENV{PATH}" folders)
 
@@ -66,7 +65,6 @@ function(_samepy_add_launcher)
   endif()
   get_property(launcher ${ARGV} PROPERTY RULE_LAUNCH_CUSTOM)
   if(launcher OR ARGV0 STREQUAL "GLOBAL")
-    _samepy_pinned()
     string(FIND "${launcher}" "${pin_launcher}" at)
     if(at EQUAL -1)
       string(STRIP "${pin_launcher} ${launcher}" launcher)
@@ -86,15 +84,17 @@ endfunction()
 
 # The project may have replaced the launcher with its own, globally or for a part.
 function(_samepy_finish)
+  _samepy_pinned()
   _samepy_add_launcher(GLOBAL)
   set(pending "${CMAKE_SOURCE_DIR}")
-  set(seen "")
   while(pending)
     list(POP_FRONT pending directory)
-    if(directory IN_LIST seen)
+    # One source folder can be added twice, even below itself.
+    get_property(seen DIRECTORY "${directory}" PROPERTY _samepy_seen)
+    if(seen)
       continue()
     endif()
-    list(APPEND seen "${directory}")
+    set_property(DIRECTORY "${directory}" PROPERTY _samepy_seen TRUE)
     _samepy_reach_tests("${directory}")
     _samepy_add_launcher(DIRECTORY "${directory}")
     get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)

@@ -10,6 +10,7 @@ foreach(
     sub-builds
     bindings
     search
+    redirects
     hand-over
     answer
     answer-legacy

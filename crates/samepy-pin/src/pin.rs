@@ -24,7 +24,7 @@ macro_rules! sources {
 }
 
 /// The hook comes last, so that all that it loads is there before it.
-const SOURCES: [(&str, &str); 16] = sources![
+const SOURCES: &[(&str, &str)] = &sources![
     "add-library.cmake",
     "advice.cmake",
     "answer.cmake",
@@ -34,6 +34,7 @@ const SOURCES: [(&str, &str); 16] = sources![
     "ctest.cmake",
     "hand-over.cmake",
     "module-path.cmake",
+    "redirects.cmake",
     "refresh.cmake",
     "search.cmake",
     "start.cmake",
@@ -143,7 +144,7 @@ impl Pin {
         ];
         let modules = ["Python", "Python3", "PythonInterp", "PythonLibs"]
             .map(|package| (format!("modules/Find{package}.cmake"), FIND_MODULE.to_owned()));
-        let sources = SOURCES.map(|(name, text)| (name.to_owned(), text.to_owned()));
+        let sources = SOURCES.iter().map(|&(name, text)| (name.to_owned(), text.to_owned()));
         for (name, text) in generated.into_iter().chain(modules).chain(sources) {
             let file = folder.join(name);
             files::write(&file, text.as_bytes()).map_err(Error::writing(&file))?;

@@ -43,6 +43,8 @@ def describe_installation() -> None:
 
 
 def sees_base_packages() -> bool:
+    if hasattr(sys, "real_prefix"):
+        return False  # virtualenv before 20, whose own `site` lacks what is used below
     return sys.prefix == sys.base_prefix or sys.base_prefix in site.PREFIXES
 
 
