@@ -1,4 +1,5 @@
-//! Making fixes in memory, a rule at a time, until none is left.
+//! Making fixes in memory, a rule at a time, until none is left. A rule whose fixes would leave a new
+//! error behind has them withheld.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -37,26 +38,41 @@ pub struct Outcome {
 }
 
 pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
-    let first = scope.findings();
+    let mut outcome = Outcome { findings: scope.findings(), ..Outcome::default() };
     if fixing == Fixing::None {
-        return Outcome { findings: first, ..Outcome::default() };
+        return outcome;
     }
+    let mut originals = BTreeMap::new();
     let mut withheld = FxHashSet::default();
-    loop {
+    for _ in 0..MAX_PASSES {
         let mut attempt =
             Attempt { scope, originals: BTreeMap::new(), fixed: Vec::new(), culprit: None };
-        let mut findings = attempt.converge(first.clone(), fixing, &withheld);
-        match attempt.culprit.filter(|_| is_worse(&first, &findings)) {
-            Some(rule) => {
-                withheld.insert(rule);
-                attempt.undo();
-            }
-            None => {
-                findings.iter_mut().filter(|it| withheld.contains(it.rule)).for_each(withdraw_fix);
-                return attempt.finish(findings);
-            }
+        let findings = attempt.converge(outcome.findings.clone(), fixing, &withheld);
+        if let Some(rule) = attempt.culprit.filter(|_| is_worse(&outcome.findings, &findings)) {
+            withheld.insert(rule);
+            attempt.undo();
+            continue;
         }
+        let is_final = attempt.fixed.is_empty() || withheld.is_empty();
+        outcome.findings = findings;
+        outcome.fixed.extend(attempt.fixed);
+        originals = attempt.originals.into_iter().chain(originals).collect();
+        if is_final {
+            break;
+        }
+        // The other fixes may have cleared the way.
+        withheld.clear();
     }
+    outcome.findings.iter_mut().filter(|it| withheld.contains(it.rule)).for_each(withdraw_fix);
+    let rewrite = |(file, old)| {
+        let source = scope.tree.source(file);
+        (source.bytes != old).then(|| Rewrite {
+            path: source.real.clone(),
+            old,
+            new: source.bytes.clone(),
+        })
+    };
+    Outcome { rewrites: originals.into_iter().filter_map(rewrite).collect(), ..outcome }
 }
 
 fn withdraw_fix(finding: &mut Finding) {
@@ -144,22 +160,6 @@ impl Attempt<'_, '_> {
     fn undo(self) {
         for (file, bytes) in self.originals {
             self.scope.tree.source_mut(file).set_bytes(bytes);
-        }
-    }
-
-    fn finish(self, findings: Vec<Finding>) -> Outcome {
-        let rewrite = |(file, old)| {
-            let source = self.scope.tree.source(file);
-            (source.bytes != old).then(|| Rewrite {
-                path: source.real.clone(),
-                old,
-                new: source.bytes.clone(),
-            })
-        };
-        Outcome {
-            findings,
-            rewrites: self.originals.into_iter().filter_map(rewrite).collect(),
-            fixed: self.fixed,
         }
     }
 }

@@ -124,7 +124,11 @@ pub fn mentions(text: &[u8]) -> Vec<Mention> {
             return None;
         }
         let range = start..start + text[start..].iter().take_while(|&&b| is_name_byte(b)).count();
-        let name = Name::parse(str::from_utf8(&text[range.clone()]).ok()?)?;
+        let word = str::from_utf8(&text[range.clone()]).ok()?;
+        let lower_case_flag =
+            || Name::parse(&word.to_uppercase()).filter(|_| before.ends_with(b"-D"));
+        let name =
+            Name::parse(word).or_else(|| Some(Name { exact: false, ..lower_case_flag()? }))?;
         Some(Mention { range, name })
     };
     let mut found: Vec<_> = stems.filter_map(mention).collect();

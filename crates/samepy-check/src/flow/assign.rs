@@ -16,6 +16,10 @@ const READERS: [&str; 6] = [
     "set_property",
 ];
 
+/// Besides `find_*` and `get_*`, CMake's commands that take the name of an output.
+const WRITERS: [&str; 6] =
+    ["string", "file", "execute_process", "math", "cmake_path", "separate_arguments"];
+
 fn list_of(words: &[Word]) -> String {
     words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(";")
 }
@@ -141,12 +145,14 @@ impl Interpreter<'_> {
             return self.write(site, target, Reach::Scope, Some(Value::assigned(&text)));
         }
         let is_finder = command.starts_with("find_");
+        let has_outputs = is_finder || command.starts_with("get_") || WRITERS.contains(&command);
         let is_derived = words.iter().any(|word| value::is_marked(&word.text));
         for (index, word) in words.iter().enumerate() {
             let follows_keyword = index > 0 && words[index - 1].text.ends_with("_VARIABLE");
             let is_first = index == 0 && (is_finder || command.starts_with("get_"));
             let is_output = (is_derived && (follows_keyword || is_first))
-                || Name::parse(&word.text).is_some()
+                || (Name::parse(&word.text).is_some()
+                    && (has_outputs || self.variables.get(&word.text).is_none()))
                 || self
                     .variables
                     .get(&word.text)

@@ -5,7 +5,7 @@ use super::value::Value;
 use super::variables::Changes;
 use super::{Body, Exit, Interpreter};
 use crate::model::{Step, Use, Versions, Word};
-use crate::name::Name;
+
 use crate::tree::{Site, Span};
 
 /// One way through an `if`, after it has been run and undone.
@@ -128,23 +128,24 @@ impl Interpreter<'_> {
         let outer = self.variables.normal(variable).cloned();
         let mut exit = Exit::Never;
         let mut pass = |this: &mut Self, item: Value| {
-            let names_python = Name::parse(&item.text).is_some();
+            let argument =
+                [Word { text: item.text.to_string(), span: this.tree.span(site), is_quoted: true }];
             this.variables.set(variable, Some(item));
             let run = |this: &mut Self| this.run(site.file, site.index + 1..end);
-            let result = this.enter(site, Body::Block(site), names_python, run);
+            let result = this.enter(site, Body::Block(site), &argument, run);
             if result.is_some_and(|it| it != Exit::Never) {
                 exit = Exit::Sometimes;
             }
             result.is_some()
         };
-        let mut is_certain = true;
+        let (mut is_certain, mut is_complete) = (true, true);
         for item in items {
             is_certain &= item.known().is_some();
-            if !(if is_certain { pass(self, item) } else { self.perhaps(|this| pass(this, item)) })
-            {
-                self.forget_writes(site, true);
-                break;
-            }
+            is_complete &=
+                if is_certain { pass(self, item) } else { self.perhaps(|this| pass(this, item)) };
+        }
+        if !is_complete {
+            self.forget_writes(site, true);
         }
         self.variables.set(variable, outer);
         exit

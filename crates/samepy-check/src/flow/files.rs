@@ -84,7 +84,7 @@ impl Interpreter<'_> {
             return self.give_up(site, format!("this is a cycle: it leads back to {name}"));
         }
         let policies = self.policies;
-        self.enter(site, Body::File(file), false, |this| {
+        self.enter(site, Body::File(file), &[], |this| {
             run(this);
             Exit::Never
         });

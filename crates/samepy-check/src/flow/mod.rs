@@ -3,6 +3,7 @@
 
 mod assign;
 mod blocks;
+mod budget;
 mod condition;
 mod expand;
 mod files;
@@ -18,6 +19,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::version::CmakeVersion;
 
+use self::budget::{Body, Runs};
 pub use self::files::tree_path;
 pub use self::roots::projects;
 use self::routines::{MacroArguments, Routine};
@@ -28,14 +30,6 @@ use crate::tree::{FileId, Site, Tree};
 /// Blocks, calls and files inside one another. CMake's own limit on recursion is the same.
 pub const MAX_DEPTH: usize = 1000;
 
-/// A call that was followed before is followed again until its target has run this often. Without
-/// such a bound, macros that each call the next twice would take exponential time.
-const MAX_REPEATS: usize = 48;
-
-/// A routine that showed nothing new this many times running is passed over while its arguments are
-/// as dull. In a large project most calls are of a few such helpers.
-const MAX_IDLE_RUNS: usize = 8;
-
 /// How a run of commands ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -43,22 +37,6 @@ enum Exit {
     /// `return()` on some paths.
     Sometimes,
     Always,
-}
-
-/// What can be entered many times: a file, or the body of a function, macro or loop.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Body {
-    File(FileId),
-    Block(Site),
-}
-
-#[derive(Default)]
-struct Runs {
-    total: usize,
-    active: usize,
-    sets_python: bool,
-    /// How many of the latest runs showed nothing new.
-    idle: usize,
 }
 
 /// The folder whose CMakeLists.txt is being run, and the depth of its scope.
@@ -88,12 +66,6 @@ struct Interpreter<'t> {
     detached: bool,
 }
 
-fn speaks_of_python(text: &[u8]) -> bool {
-    ["ython", "YTHON", "distutils"]
-        .iter()
-        .any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
-}
-
 impl Interpreter<'_> {
     fn point(&mut self, site: Site) -> Point {
         self.order += 1;
@@ -121,38 +93,6 @@ impl Interpreter<'_> {
     fn give_up(&mut self, site: Site, message: String) {
         self.project.problems.push(Problem { span: self.tree.span(site), message });
         self.raise_doubt(Doubt::Anything);
-    }
-
-    /// Runs `body`, which `site` leads to, unless it has run often enough already. A run that is
-    /// given a Python variable by name is worth more, and says nothing of what other runs do.
-    fn enter(
-        &mut self,
-        site: Site,
-        body: Body,
-        names_python: bool,
-        run: impl FnOnce(&mut Self) -> Exit,
-    ) -> Option<Exit> {
-        let is_new = self.followed.insert(site);
-        let runs = self.runs.entry(body).or_default();
-        let limit = if names_python { MAX_REPEATS * 16 } else { MAX_REPEATS };
-        if runs.active > 1 || (runs.total >= limit && !is_new) {
-            if runs.sets_python || names_python {
-                self.raise_doubt(Doubt::Anything);
-            }
-            return None;
-        }
-        runs.total += 1;
-        runs.active += 1;
-        let (step, before) = (self.step, self.project.setter_count());
-        let news = (self.order, self.project.files.len());
-        self.take_step(Step::Enter(site));
-        let exit = run(self);
-        self.go_back_to(step);
-        let runs = self.runs.entry(body).or_default();
-        runs.active -= 1;
-        runs.idle = if news == (self.order, self.project.files.len()) { runs.idle + 1 } else { 0 };
-        runs.sets_python |= !names_python && self.project.setter_count() > before;
-        Some(exit)
     }
 
     /// Runs something that may not happen.

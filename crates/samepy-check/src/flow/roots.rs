@@ -3,9 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::budget::speaks_of_python;
 use super::value::{BUILD, CMAKE_MAJOR, CMAKE_MINOR, ROOT, UNKNOWN, Value};
 use super::variables::Variables;
-use super::{Body, Directory, Interpreter, speaks_of_python};
+use super::{Body, Directory, Interpreter};
 use crate::model::{Doubt, Policies, Project, StepId, Versions, Word};
 use crate::tree::{self, FileId, Kind, Source, Tree};
 
@@ -101,7 +102,7 @@ impl<'t> Roots<'t> {
             for routine in routines {
                 let (site, body) = (routine.site, Body::Block(routine.site));
                 let is_idle = !interpreter.runs.contains_key(&body) && called.insert(body);
-                if is_idle && !self.tree.is_foreign(site.file) && routine.may_matter {
+                if is_idle && !self.tree.is_foreign(site.file) && !interpreter.is_dull(site) {
                     let anything =
                         Word { text: UNKNOWN.into(), span: self.tree.span(site), is_quoted: false };
                     interpreter.aside(|this| {

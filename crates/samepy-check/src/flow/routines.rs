@@ -5,9 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::value::{self, UNKNOWN, Value};
-use super::{Body, Exit, Interpreter, MAX_IDLE_RUNS, speaks_of_python};
-use crate::model::{Call, Policies, Word};
-use crate::name::Name;
+use super::{Body, Exit, Interpreter};
+use crate::model::{Policies, Word};
 use crate::tree::Site;
 
 /// Branches may define one name in several ways; the latest few are followed.
@@ -20,8 +19,6 @@ pub(super) type MacroArguments = FxHashMap<String, Rc<str>>;
 pub(super) struct Routine {
     pub site: Site,
     end: usize,
-    /// Whether its own text speaks of Python, or adds a directory.
-    pub may_matter: bool,
     /// Policies are those in force where it was defined.
     policies: Policies,
 }
@@ -29,16 +26,7 @@ pub(super) struct Routine {
 impl Interpreter<'_> {
     pub(super) fn define(&mut self, site: Site, end: usize) {
         let Some(name) = self.expand(site).into_iter().next() else { return };
-        let text = &self.tree.source(site.file).bytes
-            [self.tree.span(site).start..self.tree.span(Site { index: end, ..site }).end];
-        let adds_directory =
-            self.tree.block(site).any(|it| &*self.tree.command(it).name == "add_subdirectory");
-        let routine = Routine {
-            site,
-            end,
-            may_matter: adds_directory || speaks_of_python(text),
-            policies: self.policies,
-        };
+        let routine = Routine { site, end, policies: self.policies };
         let definitions = self.routines.entry(name.text.to_lowercase()).or_default();
         // A definition in another file replaces; two in one file are the arms of a branch.
         definitions.retain(|other| other.site.file == site.file && other.site != site);
@@ -63,13 +51,8 @@ impl Interpreter<'_> {
 
     pub(super) fn call_one(&mut self, site: Site, routine: Routine, words: &[Word]) -> Exit {
         let is_macro = &*self.tree.command(routine.site).name == "macro";
-        let names_python = words.iter().any(|word| Name::parse(&word.text).is_some());
-        let body = Body::Block(routine.site);
-        let is_idle = self.runs.get(&body).is_some_and(|runs| runs.idle >= MAX_IDLE_RUNS)
-            && !routine.may_matter
-            && !Call::matters("", words);
         let run = |this: &mut Self| this.run_routine(routine, is_macro, words);
-        let exit = if is_idle { None } else { self.enter(site, body, names_python, run) };
+        let exit = self.enter(site, Body::Block(routine.site), words, run);
         exit.unwrap_or_else(|| {
             self.forget_writes(routine.site, is_macro);
             self.write_outputs(site, "", words);

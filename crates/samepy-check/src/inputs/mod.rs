@@ -50,7 +50,8 @@ pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
 
 /// The text before an offset, within the window.
 fn lead(source: &Source, offset: usize) -> &[u8] {
-    &source.bytes[offset.saturating_sub(WINDOW)..offset]
+    let text = &source.bytes[offset.saturating_sub(WINDOW)..offset];
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 /// The line around an offset, as the parts before and after it.
@@ -109,9 +110,19 @@ fn is_key(source: &Source, mention: &Mention) -> bool {
 
 /// Whether the flag is for CMake, and is passed or recommended rather than warned against.
 fn is_advice(source: &Source, mention: &Mention) -> bool {
-    const OTHER_TOOLS: [&str; 7] =
-        ["cflags", "cxxflags", "cppflags", "gcc ", "g++ ", "extra_compile_args", "mvn "];
-    const WARNINGS: [&str; 9] = [
+    const OTHER_TOOLS: [&str; 10] = [
+        "cflags",
+        "cxxflags",
+        "cppflags",
+        "cc ",
+        "++ ",
+        "clang ",
+        "cc} ",
+        "cc) ",
+        "extra_compile_args",
+        "mvn ",
+    ];
+    const WARNINGS: [&str; 12] = [
         "no longer",
         "deprecated",
         "instead",
@@ -121,6 +132,9 @@ fn is_advice(source: &Source, mention: &Mention) -> bool {
         "no effect",
         "obsolete",
         "formerly",
+        "do not use",
+        "don't use",
+        "does not",
     ];
     let offset = mention.range.start;
     let (before, after) = line_around(source, offset);

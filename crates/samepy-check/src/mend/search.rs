@@ -16,8 +16,11 @@ pub fn arguments(project: &Project, search: &Search) -> Option<Vec<(Span, String
         .map(|span| (span, project.tree.text(span).into_owned()));
     let passes_all_on = || {
         let inner: Vec<_> = project.tree.arguments(search.at.site).map(|it| it.1).collect();
-        inner.last().is_some_and(|it| it == "${ARGN}" || it == "${ARGV}")
-            && inner.iter().all(|it| it.starts_with("${"))
+        let Some(rest) = inner.iter().position(|it| it == "${ARGN}" || it == "${ARGV}") else {
+            return false;
+        };
+        inner[..rest].iter().all(|it| it.starts_with("${"))
+            && inner[rest + 1..].iter().all(|it| it == "REQUIRED" || it == "QUIET")
     };
     let is_plain = &*command.name != "include" && (site == search.at.site || passes_all_on());
     is_plain.then(|| after.collect())

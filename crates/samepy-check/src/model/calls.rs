@@ -113,7 +113,7 @@ impl Project<'_> {
     }
 }
 
-/// The program of a command line, past `cmake -E env` and its like.
+/// The program of a command line, past `cmake -E env` and its like. After `sh -c` it is a whole line.
 fn program(mut words: &[Word]) -> Option<&Word> {
     loop {
         let texts: Vec<_> = words.iter().take(3).map(|word| word.text.as_str()).collect();
@@ -121,7 +121,8 @@ fn program(mut words: &[Word]) -> Option<&Word> {
             [_, "-E", "env" | "time"] => 3,
             [_, "-E", "chdir"] => 4,
             ["env" | "/usr/bin/env" | "--", ..] => 1,
-            [setting, ..] if setting.contains('=') => 1,
+            ["sh" | "bash" | "/bin/sh" | "/bin/bash", "-c", _] => 2,
+            [setting, ..] if setting.split(' ').next().is_some_and(|it| it.contains('=')) => 1,
             _ => return words.first(),
         };
         words = words.get(skip..)?;

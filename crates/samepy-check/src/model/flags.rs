@@ -113,5 +113,6 @@ impl Project<'_> {
 /// Whether one flag says as much about which Python is wanted as the other.
 fn covers(flag: &Flag, other: &Flag) -> bool {
     let input = |it: &Flag| it.name.input_in(Family::Python3);
-    flag.name.suffix() == "EXECUTABLE" || input(flag) == input(other)
+    let is_mistake = !other.name.is_input() && other.name.family == flag.name.family;
+    (flag.name.suffix() == "EXECUTABLE" && !is_mistake) || input(flag) == input(other)
 }

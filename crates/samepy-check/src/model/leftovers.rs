@@ -79,6 +79,7 @@ impl Project<'_> {
                 true
             }
             Use::Probe => true,
+            _ if self.is_behind_probe(read) => true,
             _ if matches!(command, "if" | "elseif") => {
                 is_users || self.is_one_of_several(read) || self.handles_absence(site, read)
             }
@@ -92,6 +93,26 @@ impl Project<'_> {
                             && read.name.family != Family::Legacy)
             }
         }
+    }
+
+    /// Whether it is read only where a test, made in case someone else has searched, succeeds.
+    fn is_behind_probe(&self, read: &Read) -> bool {
+        let found = |word: &str| {
+            word.ends_with("_FOUND")
+                && Name::parse(word).is_some_and(|it| it.family == read.name.family)
+        };
+        let is_probe = |test: &Read| {
+            test.how == Use::Probe
+                || self.is_one_of_several(test)
+                || self.handles_absence(test.at.site, test)
+        };
+        let earlier = &self.reads[..self.reads.partition_point(|it| it.at.order < read.at.order)];
+        let is_outer =
+            |it: &&Read| it.how != Use::Value && found(&it.text) && it.at.site != read.at.site;
+        self.is_under(read.at, true, found) && earlier.iter().rfind(is_outer).is_some_and(is_probe)
+            || self.is_under(read.at, true, |word| {
+                word.strip_prefix(read.name.family.prefix()).is_some_and(|it| it.starts_with("::"))
+            })
     }
 
     fn is_flag_value(&self, span: Span) -> bool {
@@ -137,10 +158,15 @@ impl Project<'_> {
             sites
                 .any(|it| it.file == condition.file && (condition.index..block).contains(&it.index))
         };
-        let returns = || tree.block(condition).any(|site| &*tree.command(site).name == "return");
+        let first_arm = (condition.index..tree.command(condition).closer.unwrap_or(0))
+            .map(|index| Site { index, ..condition });
+        let returns = || first_arm.clone().any(|site| &*tree.command(site).name == "return");
         let warns = || {
-            tree.block(condition)
-                .any(|it| tree.has_argument(it, "DEPRECATION") || tree.has_argument(it, "WARNING"))
+            first_arm.clone().any(|it| {
+                ["DEPRECATION", "WARNING", "AUTHOR_WARNING", "SEND_ERROR", "FATAL_ERROR"]
+                    .iter()
+                    .any(|mode| tree.has_argument(it, mode))
+            })
         };
         let is_negated = tree.has_argument(condition, "NOT");
         tree.block(condition).any(supplies)

@@ -131,14 +131,28 @@ impl<'t> Project<'t> {
         files.into_iter().map(move |file| (file, tree.source(file)))
     }
 
-    /// Whether any of the project's own CMake code, comments aside, holds one of these texts.
-    pub fn code_holds(&self, texts: &[&str]) -> bool {
-        self.cmake_files().filter(|(_, source)| !source.foreign).any(|(_, source)| {
-            let places = |text: &&str| {
-                memchr::memmem::find_iter(&source.bytes, text.as_bytes()).collect::<Vec<_>>()
-            };
-            texts.iter().flat_map(places).any(|offset| !source.script.is_comment(offset))
+    /// The commands of the project's own that hold one of these texts, or have it as their name.
+    pub fn commands_with(&self, texts: &[&str]) -> impl Iterator<Item = Site> {
+        let own = self.cmake_files().filter(|(_, source)| !source.foreign);
+        own.flat_map(move |(file, source)| {
+            let offsets = texts
+                .iter()
+                .flat_map(|text| memchr::memmem::find_iter(&source.bytes, text.as_bytes()));
+            let in_code = offsets.filter(|&offset| !source.script.is_comment(offset));
+            let by_name = self
+                .tree
+                .sites(file)
+                .filter(|&site| texts.contains(&&*self.tree.command(site).name));
+            in_code
+                .filter_map(move |offset| {
+                    Some(Site { file, index: source.script.command_at(offset)? })
+                })
+                .chain(by_name)
         })
+    }
+
+    pub fn code_holds(&self, texts: &[&str]) -> bool {
+        self.commands_with(texts).next().is_some()
     }
 
     /// Each place where CMake code that the model did not run names a Python variable.

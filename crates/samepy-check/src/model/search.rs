@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use samepy_cmake::names::{Family, Part};
+use samepy_cmake::names::{COMPONENTS, Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
 use super::{Point, Word};
@@ -127,7 +127,9 @@ impl Request {
         // An unknown word with no list of components after it may hold one.
         let is_vague = request.components.is_empty()
             && request.version.as_ref().is_some_and(|it| it == "\x01");
-        request.is_open = module == Module::Modern && (request.is_open || is_vague);
+        let is_misspelt =
+            request.components.iter().any(|word| !COMPONENTS.contains(&word.text.as_str()));
+        request.is_open = module == Module::Modern && (request.is_open || is_vague || is_misspelt);
         request
     }
 

@@ -17,7 +17,16 @@ symbols and layouts that those versions lack, and then fails at import or crashe
 
 fn check(project: &Project, report: &mut Report) {
     for (target, claim) in project.abi3_modules() {
-        if project.code_holds(&["Py_LIMITED_API", "USE_SABI", "STABLE_ABI", "SABIModule"])
+        // A definition may reach it in many ways, unless it is plainly another module's.
+        let others = project.abi3_modules().map(|it| it.0).filter(|it| it.text != target.text);
+        let theirs: Vec<_> =
+            others.flat_map(|it| project.calls_on(&it.text)).map(|call| call.at.site).collect();
+        let is_its_own = |site| {
+            !theirs.contains(&site) || project.calls_on(&target.text).any(|it| it.at.site == site)
+        };
+        if project
+            .commands_with(&["Py_LIMITED_API", "USE_SABI", "STABLE_ABI", "::SABIModule"])
+            .any(is_its_own)
             || project.tree.defines_limited_api
         {
             continue;

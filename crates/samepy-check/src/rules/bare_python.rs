@@ -20,7 +20,8 @@ fixed path such as `/usr/bin/python3`, and for `pip`, `pytest` or `f2py`, which 
 fn check(project: &Project, report: &mut Report) {
     for call in &project.calls {
         for word in project.programs(call) {
-            let Some(program) = Program::named(&word.text) else { continue };
+            let command = word.text.split(' ').next().unwrap_or_default();
+            let Some(program) = Program::named(command) else { continue };
             // At configure time, before any search, it may be how the project chooses its Python.
             let is_immediate = project.name_of(call) == "execute_process";
             let search = project.searches_before(call.at).next_back();
@@ -39,7 +40,10 @@ fn check(project: &Project, report: &mut Report) {
             report.push(
                 Diagnostic::warning(
                     word.span,
-                    format!("`{}` may not be, or belong to, the Python that was found", word.text),
+                    format!(
+                        "`{command}` may not {} the Python that was found",
+                        if program == Program::Interpreter { "be" } else { "belong to" }
+                    ),
                 )
                 .label(project.place(search), "Python is found here")
                 .help(format!("run `{instead}`"))
@@ -62,7 +66,10 @@ fn repair(project: &Project, call: &Call, word: &Word, instead: &str) -> Option<
     let is_same_call = |it: &&Call| it.at.site == call.at.site;
     let is_in_scope = call.visible.is_some()
         && project.calls.iter().filter(is_same_call).all(|it| it.visible == call.visible);
-    let is_plain = project.tree.text(word.span) == word.text && is_in_scope && !call.at.detached;
+    let is_plain = project.tree.text(word.span) == word.text
+        && !word.text.contains(' ')
+        && is_in_scope
+        && !call.at.detached;
     is_plain.then(|| {
         Repair::new(
             "uses the interpreter that was found",

@@ -38,7 +38,8 @@ fn check(project: &Project, report: &mut Report) {
         let repair = Repair::replace(operator.span, &format!("VERSION_{relation}"))
             .unsafe_if(changes_edge, "the patch number then counts too");
         report.push(
-            Diagnostic::error(
+            Diagnostic::error_if(
+                !comparison.values.iter().any(|it| it.contains(value::UNKNOWN)),
                 operator.span,
                 format!("`{}` compares versions as {how}, so 3.10 comes before 3.9", operator.text),
             )
@@ -60,7 +61,8 @@ fn is_wrong(comparison: &Comparison, relation: &str, as_string: bool) -> bool {
     [(a, b), (b, a)].into_iter().any(|(version, other)| {
         let is_dotted = version.contains(&format!("{MAJOR}.{MINOR}"));
         // Against a whole number only the major version counts.
-        let has_minor = other.split('.').nth(1).is_some_and(|minor| minor != "0");
+        let has_minor = other.split('.').nth(1).is_some_and(|minor| minor != "0")
+            || other.starts_with(value::UNKNOWN);
         let is_ambiguous = relation != "EQUAL" || other.ends_with('0');
         (is_dotted && has_minor && is_ambiguous) || (as_string && version.chars().eq([MINOR]))
     })
