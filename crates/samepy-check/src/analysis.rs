@@ -66,7 +66,12 @@ impl Scope<'_> {
 
     fn place(&self, span: Span) -> Place {
         let file = display_path(&self.tree.absolute(span.file), &self.options.working_directory);
-        Place::new(file, &self.tree.source(span.file).bytes, span.range())
+        let source = self.tree.source(span.file);
+        let (lines_before, start) = source.line_of(span.start);
+        let mut place =
+            Place::new(file, &source.bytes[start..], span.start - start..span.end - start);
+        place.line += lines_before;
+        place
     }
 
     fn finding(

@@ -10,8 +10,8 @@ use samepy_report::{Edit, Finding, Safety, Severity, apply};
 use crate::analysis::Scope;
 use crate::tree::FileId;
 
-/// No real tree needs a tenth of this; it keeps two fixes from undoing each other for ever.
-const MAX_PASSES: usize = 100;
+/// A rule that still has fixes after this many passes is not curing its findings.
+const MAX_PASSES: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fixing {
@@ -35,6 +35,8 @@ pub struct Outcome {
     /// Each has the place that it had when its fix was made.
     pub fixed: Vec<Finding>,
     pub rewrites: Vec<Rewrite>,
+    /// How many CMake files were read.
+    pub cmake_files: usize,
 }
 
 pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
@@ -45,10 +47,17 @@ pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
     let mut originals = BTreeMap::new();
     let mut withheld = FxHashSet::default();
     for _ in 0..MAX_PASSES {
-        let mut attempt =
-            Attempt { scope, originals: BTreeMap::new(), fixed: Vec::new(), culprit: None };
+        let mut attempt = Attempt {
+            scope,
+            originals: BTreeMap::new(),
+            fixed: Vec::new(),
+            culprit: None,
+            is_stuck: false,
+        };
         let findings = attempt.converge(outcome.findings.clone(), fixing, &withheld);
-        if let Some(rule) = attempt.culprit.filter(|_| is_worse(&outcome.findings, &findings)) {
+        if let Some(rule) =
+            attempt.culprit.filter(|_| attempt.is_stuck || is_worse(&outcome.findings, &findings))
+        {
             withheld.insert(rule);
             attempt.undo();
             continue;
@@ -77,8 +86,10 @@ pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
 
 fn withdraw_fix(finding: &mut Finding) {
     if finding.fix.take().is_some() {
-        finding.help =
-            Some("mend this by hand: the automatic fix would leave a new error behind".to_owned());
+        finding.help = Some(
+            "mend this by hand: the automatic fix would not cure it, or would bring a new error"
+                .to_owned(),
+        );
     }
 }
 
@@ -99,6 +110,7 @@ struct Attempt<'s, 'a> {
     fixed: Vec<Finding>,
     /// The rule whose fixes first brought a new error.
     culprit: Option<&'static str>,
+    is_stuck: bool,
 }
 
 impl Attempt<'_, '_> {
@@ -112,8 +124,12 @@ impl Attempt<'_, '_> {
             let fix = finding.fix.as_ref().filter(|_| !withheld.contains(finding.rule));
             fix.is_some_and(|fix| fixing == Fixing::All || fix.safety == Safety::Safe)
         };
-        for _ in 0..MAX_PASSES {
-            let Some(rule) = findings.iter().find(is_allowed).map(|it| it.rule) else { break };
+        let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
+        while let Some(rule) = findings.iter().find(is_allowed).map(|it| it.rule) {
+            if *passes.entry(rule).and_modify(|count| *count += 1).or_default() >= MAX_PASSES {
+                (self.culprit, self.is_stuck) = (Some(rule), true);
+                break;
+            }
             if !self.apply(findings.iter().filter(is_allowed).filter(|it| it.rule == rule)) {
                 break;
             }
@@ -131,13 +147,26 @@ impl Attempt<'_, '_> {
         for (finding, fix) in findings.filter_map(|it| Some((it, it.fix.as_ref()?))) {
             let new: Vec<_> = fix.edits.iter().filter(|edit| !accepted.contains(edit)).collect();
             let collides = |edit: &&Edit| {
-                by_file.get(&edit.file).is_some_and(|all| all.iter().any(|it| it.overlaps(edit)))
+                by_file.get(&edit.file).is_some_and(|all| {
+                    all[all.partition_point(|it| it.range.end <= edit.range.start)..]
+                        .first()
+                        .is_some_and(|it| it.overlaps(edit))
+                })
             };
-            if new.iter().any(collides) {
+            // Two moves of one command share their deletion, and would make two copies of it.
+            let is_taken = |edit: &Edit| edit.text.is_empty() && accepted.contains(edit);
+            if new.iter().any(collides) || (!new.is_empty() && fix.edits.iter().any(is_taken)) {
                 continue;
             }
             for edit in new.into_iter().filter(|&edit| accepted.insert(edit)) {
-                by_file.entry(&edit.file).or_default().push(edit);
+                // They stay in order, so that a collision is found by bisection.
+                let all = by_file.entry(&edit.file).or_default();
+                all.insert(
+                    all.partition_point(|it| {
+                        (it.range.start, it.range.end) <= (edit.range.start, edit.range.end)
+                    }),
+                    edit,
+                );
             }
             self.fixed.push(finding.clone());
         }

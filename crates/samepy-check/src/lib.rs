@@ -110,7 +110,8 @@ fn check_each_root(paths: &[PathBuf], options: &Options) -> Outcome {
     let mut all = Outcome::default();
     for (root, named) in by_root {
         let mut scope = Scope { tree: Tree::read(root, &named, options), named, options };
-        let Outcome { findings, fixed, rewrites } = fixer::run(&mut scope, options.fixing);
+        all.cmake_files += scope.tree.sources().filter(|it| it.1.kind == tree::Kind::Cmake).count();
+        let Outcome { findings, fixed, rewrites, .. } = fixer::run(&mut scope, options.fixing);
         all.findings.extend(findings);
         all.fixed.extend(fixed);
         all.rewrites.extend(rewrites);

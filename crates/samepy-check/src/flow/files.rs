@@ -96,9 +96,7 @@ impl Interpreter<'_> {
     pub(super) fn add_subdirectory(&mut self, site: Site, words: &[Word]) {
         let Some(word) = words.first() else { return };
         let last_name = tree::split(word.text.trim_end_matches('/')).1.to_lowercase();
-        if packages::is_bindings(&last_name) {
-            return self.load_package(site, &last_name, Arrival::Source);
-        }
+
         let lists =
             |path: String| Some((self.tree.file(&tree::join(&path, "CMakeLists.txt")?)?, path));
         let Some((file, path)) = self.paths(&word.text).find_map(lists) else {
@@ -106,6 +104,13 @@ impl Interpreter<'_> {
             let name = packages::BINDINGS.into_iter().find(|name| written.contains(name));
             return self.load_package(site, name.unwrap_or(&last_name), Arrival::Source);
         };
+        // The table says what these do more plainly than their own code.
+        let mut projects =
+            self.tree.sites(file).filter(|&it| &*self.tree.command(it).name == "project");
+        let declared = projects.find_map(|it| self.tree.arguments(it).next()).map(|it| it.1);
+        if let Some(name) = declared.filter(|name| packages::is_bindings(name)) {
+            return self.load_package(site, &name, Arrival::Source);
+        }
         self.enter_file(site, file, false, |this| {
             this.variables.push();
             this.run_directory(file, &path);

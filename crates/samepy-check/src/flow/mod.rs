@@ -21,6 +21,7 @@ use samepy_cmake::version::CmakeVersion;
 
 use self::budget::{Body, Runs};
 pub use self::files::tree_path;
+pub use self::packages::BINDINGS;
 pub use self::roots::projects;
 use self::routines::{MacroArguments, Routine};
 use self::variables::{Changes, Variables};

@@ -86,7 +86,7 @@ impl Interpreter<'_> {
         });
         let in_sight = Family::ALL
             .into_iter()
-            .filter(|&it| self.variables.get(&name::executable(it)).is_some());
+            .filter(|&it| self.variables.get(&name::executable(it)).is_some_and(|it| it.searched));
         let in_sight = in_sight.collect();
         let mut policies = self.policies;
         policies.prefers_location |= self.variables.get("CMAKE_POLICY_DEFAULT_CMP0094").is_some();

@@ -1,10 +1,11 @@
 //! Commands that run programs or make targets.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
 use super::{Point, Project, Word};
 use crate::flow::value;
-use crate::tree::Span;
+use crate::tree::{Site, Span};
 
 /// Parts of words that make a command worth keeping.
 const TOPICS: [&str; 6] = ["ython", "YTHON", "abi3", "Py_LIMITED", "distutils", "sys.version"];
@@ -71,6 +72,14 @@ impl Project<'_> {
         let keywords = call.words.iter().enumerate().filter(|(_, word)| is_keyword(word));
         let starts = first.into_iter().chain(keywords.map(|(index, _)| index + 1));
         starts.filter_map(|start| program(call.words.get(start..)?)).collect()
+    }
+
+    /// Commands that run both with and without one family's interpreter in scope.
+    pub fn unsteady_calls(&self) -> FxHashSet<Site> {
+        let mut first = FxHashMap::default();
+        let differs =
+            |call: &&Call| *first.entry(call.at.site).or_insert(call.visible) != call.visible;
+        self.calls.iter().filter(differs).map(|call| call.at.site).collect()
     }
 
     /// The calls that are about one target.

@@ -47,7 +47,7 @@ impl Project<'_> {
     /// Searches that no earlier one of their family decides, through the cache.
     pub fn leaders(&self) -> Vec<&Search> {
         let mut leaders: Vec<&Search> = Vec::new();
-        for search in self.live_searches() {
+        for search in self.live_searches().filter(|it| !self.is_vendored_option(it.at)) {
             let leads =
                 |it: &&Search| it.family == search.family && self.on_one_path(it.at, search.at);
             if !leaders.iter().any(leads) {

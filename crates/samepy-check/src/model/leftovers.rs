@@ -6,7 +6,7 @@ use samepy_cmake::names::{Family, Part, Role};
 use super::{Binding, Doubt, Project, Read, Search, Use, Write};
 use crate::FIND_PYTHON_SINCE;
 use crate::name::Name;
-use crate::tree::{Site, Span};
+use crate::tree::{Kind, Site, Span};
 
 pub struct Leftover<'p> {
     pub read: &'p Read,
@@ -79,7 +79,7 @@ impl Project<'_> {
                 true
             }
             Use::Probe => true,
-            _ if self.is_behind_probe(read) => true,
+            _ if self.is_behind_probe(read) || self.is_listed(read, span) => true,
             _ if matches!(command, "if" | "elseif") => {
                 is_users || self.is_one_of_several(read) || self.handles_absence(site, read)
             }
@@ -113,6 +113,14 @@ impl Project<'_> {
             || self.is_under(read.at, true, |word| {
                 word.strip_prefix(read.name.family.prefix()).is_some_and(|it| it.starts_with("::"))
             })
+    }
+
+    /// One of many names handed to a helper, which prints or copies whichever are set.
+    fn is_listed(&self, read: &Read, span: Span) -> bool {
+        let call = self.tree.site(span).filter(|&site| {
+            site != read.at.site && self.tree.source(span.file).kind == Kind::Cmake
+        });
+        call.is_some_and(|call| self.tree.mentions_in(self.tree.span(call)).len() > 2)
     }
 
     fn is_flag_value(&self, span: Span) -> bool {

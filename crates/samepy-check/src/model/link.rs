@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use super::{Backend, Call, Project, SubBuild};
+use super::{Backend, Call, Doubt, Project, SubBuild};
 use crate::flow;
 use crate::inputs::{self, Flag, Invocation};
 use crate::tree::{self, Kind, Tree};
@@ -28,25 +28,33 @@ pub fn projects(tree: &Tree) -> Vec<Project<'_>> {
     }
     let tree_searches = projects.iter().any(|project| !project.searches.is_empty());
     for at in 0..projects.len() {
-        let project = &projects[at];
-        let sub_builds = project
-            .calls
-            .iter()
-            .enumerate()
-            .filter_map(|(it, call)| index.sub_build(it, call, &projects));
-        let sub_builds = sub_builds.collect();
-        // An outer project that adds a folder which the model could not name may add this one.
-        let outer = tree::folders(project.folder).skip(1).filter_map(|it| index.by_folder.get(it));
-        let outer = outer.map(|&it| &projects[it]).filter(|it| !it.doubts.is_empty());
-        let inherited = outer.flat_map(|it| {
-            it.searches.iter().map(|s| s.family).chain(it.writes.iter().map(|w| w.name.family))
-        });
-        let inherited: Vec<_> = inherited.collect();
-        let project = &mut projects[at];
-        (project.sub_builds, project.tree_searches) = (sub_builds, tree_searches);
-        project.maybe_searched.extend(inherited);
+        let calls = projects[at].calls.iter().enumerate();
+        let sub_builds =
+            calls.filter_map(|(it, call)| index.sub_build(it, call, &projects)).collect();
+        (projects[at].sub_builds, projects[at].tree_searches) = (sub_builds, tree_searches);
+        let outer =
+            tree::folders(projects[at].folder).skip(1).find_map(|it| index.by_folder.get(it));
+        if let Some(Ok([outer, inner])) = outer.map(|&outer| projects.get_disjoint_mut([outer, at]))
+        {
+            adopt(outer, inner);
+        }
     }
     projects
+}
+
+/// An outer project that adds a folder which the model could not name may add the inner one.
+fn adopt(outer: &mut Project, inner: &mut Project) {
+    if outer.doubt_after(0) < Doubt::Subproject {
+        return;
+    }
+    let searched = outer.searches.iter().map(|search| search.family);
+    let written = outer.writes.iter().map(|write| write.name.family);
+    inner
+        .maybe_searched
+        .extend(searched.chain(written).chain(outer.maybe_searched.iter().copied()));
+    if inner.searches.is_empty() {
+        outer.companions.extend(inner.files.iter().chain(&inner.companions));
+    }
 }
 
 fn backend(text: &[u8]) -> Option<Backend> {

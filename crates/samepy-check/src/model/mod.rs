@@ -47,7 +47,7 @@ pub struct Project<'t> {
     pub executed: FxHashSet<Site>,
     /// Configured files, with the family whose interpreter was in scope.
     pub templates: FxHashMap<FileId, Option<Family>>,
-    /// Scripts, docs and templates in its folder.
+    /// Scripts, docs and templates in its folder, and inner projects that may rely on its search.
     pub companions: Vec<FileId>,
     pub flags: Vec<Flag>,
     pub sub_builds: Vec<SubBuild>,

@@ -53,6 +53,11 @@ impl Search {
         self.inputs.iter().find(|input| input.0 == suffix).map(|input| &*input.1)
     }
 
+    /// Whether the project chooses this input, and does not just pass on another family's.
+    pub fn has_setting(&self, suffix: &str) -> bool {
+        self.input(suffix).is_some_and(|text| !value::is_marked(text))
+    }
+
     /// Where the project names the package.
     pub fn package(&self) -> Option<Span> {
         match self.by {

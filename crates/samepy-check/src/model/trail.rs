@@ -149,6 +149,17 @@ impl Project<'_> {
         self.atoms(point).any(|atom| atom.0.iter().any(|word| accepts(word)))
     }
 
+    /// Whether vendored code reaches `point` only under an option of its own, which is likely off.
+    pub fn is_vendored_option(&self, point: Point) -> bool {
+        let is_option = |condition: Site| {
+            let text = self.tree.text(self.tree.span(condition));
+            self.tree.is_foreign(condition.file)
+                && !text.contains("CMAKE_VERSION")
+                && self.tree.mentions_in(self.tree.span(condition)).is_empty()
+        };
+        self.trail.facts(point.step).any(|(condition, holds)| holds && is_option(condition))
+    }
+
     /// The blocks and calls around a point, outermost first, and last its own command; as far as
     /// they are the project's to edit. An `if` comes with the arm that is taken.
     fn route(&self, point: Point) -> Vec<(Site, usize)> {

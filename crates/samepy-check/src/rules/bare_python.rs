@@ -1,3 +1,4 @@
+use rustc_hash::FxHashSet;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
@@ -18,6 +19,9 @@ fixed path such as `/usr/bin/python3`, and for `pip`, `pytest` or `f2py`, which 
 };
 
 fn check(project: &Project, report: &mut Report) {
+    let targets: FxHashSet<_> =
+        project.calls.iter().flat_map(|call| project.targets_of(call)).map(|it| &it.text).collect();
+    let unsteady = project.unsteady_calls();
     for call in &project.calls {
         for word in project.programs(call) {
             let command = word.text.split(' ').next().unwrap_or_default();
@@ -30,9 +34,7 @@ fn check(project: &Project, report: &mut Report) {
             }) else {
                 continue;
             };
-            if project.is_fallback(call.at, search.family)
-                || project.calls_on(&word.text).next().is_some()
-            {
+            if project.is_fallback(call.at, search.family) || targets.contains(&word.text) {
                 continue;
             }
             let variable = name::executable(call.visible.unwrap_or(search.family));
@@ -47,28 +49,29 @@ fn check(project: &Project, report: &mut Report) {
                 )
                 .label(project.place(search), "Python is found here")
                 .help(format!("run `{instead}`"))
-                .repair(repair(project, call, word, &instead).map(|it| {
-                    it.unsafe_if(
-                        !search.request.is_required,
-                        "the search is optional, and may have found nothing",
-                    )
-                    .unsafe_if(
-                        program != Program::Interpreter,
-                        "the tool must then be installed in that Python",
-                    )
-                })),
+                .repair(
+                    repair(project, call, word, &instead)
+                        .filter(|_| !unsteady.contains(&call.at.site))
+                        .map(|it| {
+                            it.unsafe_if(
+                                !search.request.is_required,
+                                "the search is optional, and may have found nothing",
+                            )
+                            .unsafe_if(
+                                program != Program::Interpreter,
+                                "the tool must then be installed in that Python",
+                            )
+                        }),
+                ),
             );
         }
     }
 }
 
 fn repair(project: &Project, call: &Call, word: &Word, instead: &str) -> Option<Repair> {
-    let is_same_call = |it: &&Call| it.at.site == call.at.site;
-    let is_in_scope = call.visible.is_some()
-        && project.calls.iter().filter(is_same_call).all(|it| it.visible == call.visible);
     let is_plain = project.tree.text(word.span) == word.text
         && !word.text.contains(' ')
-        && is_in_scope
+        && call.visible.is_some()
         && !call.at.detached;
     is_plain.then(|| {
         Repair::new(

@@ -3,7 +3,7 @@ use samepy_report::RuleDoc;
 use super::{Diagnostic, Report, Rule};
 use crate::mend::{Change, Repair};
 use crate::model::{Call, Project, Word};
-use crate::name::Name;
+
 use crate::tree::Span;
 
 pub(super) const RULE: Rule = Rule {
@@ -72,14 +72,13 @@ fn check(project: &Project, report: &mut Report) {
 }
 
 fn has_fallback(project: &Project, call: &Call, word: &Word) -> bool {
-    let is_version = |word: &str| {
-        Name::parse(word).is_some_and(|it| it.suffix().starts_with("VERSION"))
-            || word.to_lowercase().contains("version")
-    };
+    let is_comparison =
+        |word: &str| word.contains("LESS") || word.contains("GREATER") || word.contains("EQUAL");
     word.text.contains("except")
         || word.text.contains("version_info")
         || word.text.contains("setuptools")
-        || project.is_tested(call.at, is_version)
+        || (project.is_tested(call.at, is_comparison)
+            && project.is_tested(call.at, |word| word.to_lowercase().contains("version")))
 }
 
 fn with_sysconfig(code: &str) -> Option<String> {

@@ -59,7 +59,7 @@ fn search_before<'p>(project: &'p Project, hint: &Write) -> Option<&'p Search> {
     let is_late = serves_nothing
         && &*project.tree.command(hint.at.site).name == "set"
         && hint.value.as_ref().is_some_and(|text| !value::is_marked(text) && !text.is_empty())
-        && search.input(hint.name.suffix()).is_none()
+        && !search.has_setting(hint.name.suffix())
         && project.searches_after(hint.at).all(|it| it.family != family)
         && !project.maybe_searched.contains(&family)
         && project.doubt_after(hint.at.order) != Doubt::Anything

@@ -24,7 +24,7 @@ fn check(project: &Project, report: &mut Report) {
         else {
             continue;
         };
-        let is_told = search.input("FIND_STRATEGY").is_some()
+        let is_told = search.has_setting("FIND_STRATEGY")
             || search.is_given_executable
             || search.request.is_exact;
         let is_hidden = project.doubts.iter().any(|&(order, doubt)| {

@@ -79,9 +79,9 @@ fn may_pass_anything(call: &Call) -> bool {
 
 fn pass(project: &Project, call: &Call, flag: &str) -> Option<Repair> {
     let (tree, site) = (project.tree, call.at.site);
-    let is_once =
-        project.calls.iter().filter(|it| it.at.site == site).all(|it| it.visible == call.visible);
-    if project.name_of(call) != "externalproject_add" || call.has("CONFIGURE_COMMAND") || !is_once {
+    let is_steady = !project.unsteady_calls().contains(&site);
+    if project.name_of(call) != "externalproject_add" || call.has("CONFIGURE_COMMAND") || !is_steady
+    {
         return None;
     }
     let change = match tree.arguments(site).find(|it| it.1 == "CMAKE_ARGS") {

@@ -113,7 +113,8 @@ fn rename(project: &Project, leftover: &Leftover, new: &str) -> Repair {
         ..tree.span(first)
     });
     let is_variable = |span: &Span| {
-        let is_read = project.reads.iter().any(|it| it.span == Some(*span));
+        let is_read =
+            *span == leftover.span || project.reads.iter().any(|it| it.span == Some(*span));
         let is_mirror =
             tree.site(*span).is_some_and(|it| matches!(&*tree.command(it).name, "else" | "endif"));
         is_read

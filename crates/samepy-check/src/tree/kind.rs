@@ -1,4 +1,4 @@
-//! What a file is, and whose it is, from its path alone.
+//! What a file is, from its path alone.
 
 use super::{folders, split};
 
@@ -77,26 +77,6 @@ fn is_history(name: &str) -> bool {
 /// Whether the file is prose in a folder of release notes, or the like.
 pub fn is_in_history(path: &str, kind: Kind) -> bool {
     kind == Kind::Driver(Language::Prose) && folders(path).any(|it| is_history(split(it).1))
-}
-
-/// Whether a folder of this name holds other people's code.
-pub fn is_vendor_folder(name: &str) -> bool {
-    const NAMES: [&str; 13] = [
-        "thirdparty",
-        "3rdparty",
-        "vendor",
-        "vendored",
-        "external",
-        "externals",
-        "extern",
-        "deps",
-        "submodules",
-        "subprojects",
-        "bundled",
-        "pybind11",
-        "nanobind",
-    ];
-    NAMES.contains(&name.to_ascii_lowercase().replace(['_', '-'], "").as_str())
 }
 
 /// samepy's own module, and copies of CMake's.

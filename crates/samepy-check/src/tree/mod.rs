@@ -1,12 +1,14 @@
 //! The files that matter, in memory. Only this module reads the disk.
 
 mod kind;
+mod ownership;
 mod root;
 mod walk;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use samepy_cmake::syntax::{self, Argument, Command, Script};
@@ -65,6 +67,7 @@ pub struct Source {
     /// Empty unless the file is CMake, or a template of CMake.
     pub script: Script,
     pub mentions: Vec<Mention>,
+    newlines: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -81,7 +84,16 @@ impl Source {
             self.script = syntax::parse(&bytes);
         }
         self.mentions = name::mentions(&bytes);
+        self.newlines = OnceLock::new();
         self.bytes = bytes;
+    }
+
+    /// How many lines come before the one that holds `offset`, and where that one starts.
+    pub fn line_of(&self, offset: usize) -> (usize, usize) {
+        let newlines =
+            self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', &self.bytes).collect());
+        let count = newlines.partition_point(|&newline| newline < offset);
+        (count, newlines[..count].last().map_or(0, |newline| newline + 1))
     }
 }
 

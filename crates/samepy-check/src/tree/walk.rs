@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::kind::{self, Kind};
+use super::ownership::Ownership;
 use super::{FileId, Source, Tree, Unreadable, folders, join, split};
 use crate::Options;
 
@@ -27,7 +28,7 @@ enum Found {
 impl Tree {
     /// Reads `root`, and the `named` paths in it even where they would be passed over.
     pub fn read(root: &Path, named: &[PathBuf], options: &Options) -> Self {
-        let reader = Reader { root, named, options };
+        let reader = Reader { root, named, ownership: Ownership::new(root, named, options) };
         let mut tree = Self {
             root: root.to_owned(),
             unreadable: Vec::new(),
@@ -107,7 +108,7 @@ impl Tree {
 struct Reader<'a> {
     root: &'a Path,
     named: &'a [PathBuf],
-    options: &'a Options,
+    ownership: Ownership<'a>,
 }
 
 impl Reader<'_> {
@@ -116,7 +117,14 @@ impl Reader<'_> {
         for path in self.named.iter().filter(|&path| path != self.root) {
             builder.add(path);
         }
-        builder.hidden(false).ignore(false).git_global(false).require_git(false);
+        // Outside a repository, a .gitignore above the root has nothing to do with it.
+        let in_repository = self.root.ancestors().any(|folder| folder.join(".git").exists());
+        builder
+            .hidden(false)
+            .ignore(false)
+            .git_global(false)
+            .require_git(in_repository)
+            .parents(in_repository);
         builder.filter_entry(|entry| !is_passed_over(entry));
         builder
     }
@@ -129,10 +137,9 @@ impl Reader<'_> {
         };
         let holds =
             |path: &Path| matches!(read_limited(path), Ok(Some(bytes)) if bytes.contains_str(text));
-        self.builder()
-            .build()
-            .flatten()
-            .any(|it| is_code(it.path()) && !self.is_foreign(it.path(), "") && holds(it.path()))
+        self.builder().build().flatten().any(|it| {
+            is_code(it.path()) && !self.ownership.is_foreign(it.path()) && holds(it.path())
+        })
     }
 
     fn walk(&self) -> Vec<Found> {
@@ -188,7 +195,7 @@ impl Reader<'_> {
         let problem = |reason: String| {
             let problem =
                 Unreadable { path: path.to_owned(), reason, matters: kind == Kind::Cmake };
-            (!self.is_foreign(path, &relative)).then_some(Found::Problem(problem))
+            (!self.ownership.is_foreign(path)).then_some(Found::Problem(problem))
         };
         let bytes = match read_limited(path) {
             Ok(Some(bytes)) => bytes,
@@ -215,13 +222,14 @@ impl Reader<'_> {
             return None;
         }
         let mut source = Source {
-            foreign: self.is_foreign(path, &relative),
+            foreign: kind::is_copied_module(&relative) || self.ownership.is_foreign(path),
             real: if may_be_link { dunce::canonicalize(path).ok()? } else { path.to_owned() },
             path: relative,
             kind,
             bytes: Vec::new(),
             script: Default::default(),
             mentions: Vec::new(),
+            newlines: Default::default(),
         };
         source.set_bytes(bytes);
         let is_idle = matches!(kind, Kind::Driver(_))
@@ -229,25 +237,6 @@ impl Reader<'_> {
             && !BACKEND_FILES.contains(&source.file_name())
             && !source.bytes.contains_str("PYBIND11_FINDPYTHON");
         (!is_idle).then(|| Found::File(Box::new(source)))
-    }
-
-    /// Naming a vendored or excluded path asks for it, so only the folders below a name count.
-    fn is_foreign(&self, path: &Path, relative: &str) -> bool {
-        let asked = self
-            .named
-            .iter()
-            .filter(|named| !self.options.force_exclude && path.starts_with(named));
-        let top =
-            asked.max_by_key(|named| named.as_os_str().len()).map_or(self.root, PathBuf::as_path);
-        let is_vendored = |folder: &Path| {
-            let name = folder.file_name().unwrap_or_default().to_string_lossy();
-            !self.options.include_vendored && folder != path && kind::is_vendor_folder(&name)
-        };
-        let mut below = path.ancestors().take_while(|&it| it != top);
-        kind::is_copied_module(relative)
-            || below.any(|it| {
-                is_vendored(it) || self.options.excluded.matched(it, it != path).is_ignore()
-            })
     }
 }
 

@@ -9,6 +9,7 @@ use samepy_report::{Safety, counted, render};
 use super::rule;
 use crate::config::Config;
 use crate::output::{self, Format};
+use crate::progress;
 
 /// Find, and mend, the ways in which a source tree can end up with the wrong Python
 #[derive(clap::Args)]
@@ -57,7 +58,10 @@ impl Args {
             .map(|path| samepy_check::resolve(path))
             .collect::<Result<Vec<_>, _>>()?;
         let options = self.options(&Config::discover(common_ancestor(&paths))?)?;
-        let outcome = samepy_check::check(&paths, &options)?;
+        let outcome = {
+            let _spinner = progress::spinner("Checking");
+            samepy_check::check(&paths, &options)?
+        };
         if self.diff {
             return Ok(self.print_diff(&outcome, &options.working_directory)?);
         }
@@ -126,6 +130,7 @@ impl Args {
         let fixes = || outcome.findings.iter().filter_map(|finding| finding.fix.as_ref());
         let safe = fixes().filter(|fix| fix.safety == Safety::Safe).count();
         match (safe, fixes().count() - safe) {
+            _ if outcome.cmake_files == 0 => writeln!(out, "No CMake files found."),
             _ if outcome.findings.is_empty() && outcome.fixed.is_empty() => {
                 writeln!(out, "No problems found.")
             }

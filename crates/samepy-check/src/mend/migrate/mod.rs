@@ -10,9 +10,7 @@ use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
 use super::{Change, Repair, export, insert_after, prefer_location, tie};
-use crate::model::{
-    Binding, Doubt, Module, Point, Project, Reach, Search, Searcher, Use, Versions,
-};
+use crate::model::{Binding, Doubt, Module, Point, Project, Reach, Search, Searcher, Versions};
 use crate::name::{self, Name};
 use crate::tree::Span;
 
@@ -49,6 +47,7 @@ pub fn migrate(project: &Project) -> Result<Repair, Obstacle> {
     migration.check_obstacles()?;
     let mut changes = migration.rewrite_searches()?;
     changes.extend(migration.keep_old_flag());
+    changes.extend(migration.keep_old_flag_in_scripts());
     changes.extend(migration.keep_results_visible());
     // A project that has FindPython already, and a CMake that has it too, needs no newer one.
     let is_ready =
@@ -67,8 +66,10 @@ pub fn migrate(project: &Project) -> Result<Repair, Obstacle> {
             "CMake before {NEEDED} can no longer build it, and newer policies apply"
         ));
     }
-    if project.reads.iter().any(|read| read.text == "PYTHON_VERSION_MAJOR" && read.how == Use::Test)
-        && migration.family == Family::Python3
+    if project.reads.iter().any(|read| {
+        read.text == "PYTHON_VERSION_MAJOR"
+            && matches!(&*project.tree.command(read.at.site).name, "if" | "elseif")
+    }) && migration.family == Family::Python3
     {
         reasons.push("it tests for Python 2, which is no longer found".to_owned());
     }
@@ -119,6 +120,23 @@ impl Migration<'_> {
         tie::accept_flag(project, &points, self.family, Family::Legacy)
     }
 
+    /// A script that searches for itself is run with flags of its own.
+    fn keep_old_flag_in_scripts(&self) -> Vec<Change> {
+        let in_scripts = self
+            .searches
+            .iter()
+            .filter(|it| it.at.detached && self.project.is_script(it.at.site.file));
+        let accept = |search: &&Search| {
+            tie::accept_flag(
+                self.project,
+                &[self.project.written(search)],
+                self.family,
+                Family::Legacy,
+            )
+        };
+        in_scripts.filter_map(accept).collect()
+    }
+
     /// The cache showed the old results to every scope, and to other people's code.
     fn keep_results_visible(&self) -> Vec<Change> {
         let project = self.project;
@@ -145,7 +163,16 @@ impl Migration<'_> {
                 .filter(|it| is_foreign(it.at) && it.searched)
                 .map(|it| it.text.as_str())
                 .collect();
-            if search.module == Module::Interp && self.others_may_search_after(search) {
+            let covers_it = |it: &&Search| {
+                it.module == Module::Interp
+                    && it.at.order < search.at.order
+                    && project.encloses(project.written(it), search.at)
+            };
+            let has_interpreter = search.module == Module::Interp || last.module == Module::Interp;
+            if has_interpreter
+                && self.others_may_search_after(search)
+                && !self.searches.iter().any(covers_it)
+            {
                 old.insert("PYTHON_EXECUTABLE");
             }
             let reach = if search.is_top_scope { "" } else { " CACHE INTERNAL \"\"" };
@@ -170,10 +197,11 @@ impl Migration<'_> {
     fn others_may_search_after(&self, search: &Search) -> bool {
         let project = self.project;
         let is_others = |it: &Search| {
-            it.family == Family::Legacy && !self.searches.iter().any(|own| std::ptr::eq(*own, it))
+            it.family == Family::Legacy
+                && (!it.is_own() || project.tree.is_foreign(project.written(it).site.file))
         };
         !search.at.detached
-            && (project.searches_after(search.at).any(is_others)
+            && (project.searches.iter().any(|it| it.at.order > search.at.order && is_others(it))
                 || project
                     .doubts
                     .iter()

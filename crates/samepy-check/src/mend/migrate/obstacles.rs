@@ -5,7 +5,7 @@ use samepy_cmake::names::Family;
 use super::{Migration, Obstacle};
 use crate::model::{Module, Reach};
 use crate::suppress;
-use crate::tree::{Kind, Span};
+use crate::tree::{Kind, Site, Span, Tree};
 
 pub(super) fn stop<T>(span: Span, reason: impl Into<String>) -> Result<T, Obstacle> {
     Err(Obstacle { reason: reason.into(), span })
@@ -111,6 +111,9 @@ impl Migration<'_> {
                 if package.is_some_and(|it| is_unseen(it.0)) {
                     return stop(tree.span(site), "nothing was seen to run this search");
                 }
+                if name == "set" && chooses_python2(tree, site) {
+                    return stop(tree.span(site), "this asks for Python 2");
+                }
                 if matches!(name, "python_add_module" | "python_write_modules_header") {
                     return stop(tree.span(site), "only FindPythonLibs has this command");
                 }
@@ -137,4 +140,13 @@ impl Migration<'_> {
         }
         Ok(())
     }
+}
+
+/// The deprecated modules also take the wanted versions from variables.
+fn chooses_python2(tree: &Tree, set: Site) -> bool {
+    let words: Vec<_> = tree.arguments(set).map(|it| it.1).collect();
+    let [name, versions @ ..] = &words[..] else { return false };
+    ["Python_ADDITIONAL_VERSIONS", "PythonInterp_FIND_VERSION", "PythonLibs_FIND_VERSION"]
+        .contains(&&**name)
+        && versions.first().is_some_and(|version| version.starts_with('2'))
 }

@@ -45,9 +45,11 @@ impl Migration<'_> {
         files.extend(project.flags.iter().map(|flag| flag.span.file));
         files.sort();
         files.dedup();
-        for file in
-            files.into_iter().filter(|&file| !tree.is_foreign(file) && !project.is_script(file))
-        {
+        // A script that is handed the old names keeps them, as its callers' flags do.
+        let is_handed = |file| {
+            project.is_script(file) && self.searches.iter().all(|it| it.at.site.file != file)
+        };
+        for file in files.into_iter().filter(|&file| !tree.is_foreign(file) && !is_handed(file)) {
             let source = tree.source(file);
             for mention in source.mentions.iter().filter(|it| self.moves(it.name)) {
                 let span = Span::new(file, &mention.range);

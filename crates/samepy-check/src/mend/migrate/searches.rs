@@ -1,5 +1,6 @@
 //! Rewriting the deprecated searches, and merging those that belong together.
 
+use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
@@ -13,8 +14,9 @@ impl<'p> Migration<'p> {
     /// Each written search once: alone, or with the other module's that follows it closely.
     pub(super) fn groups(&self) -> Vec<Vec<&'p Search>> {
         let mut groups: Vec<Vec<&Search>> = Vec::new();
+        let mut seen = FxHashSet::default();
         for &search in &self.searches {
-            if groups.iter().flatten().any(|other| other.package() == search.package()) {
+            if !seen.insert(search.package()) {
                 continue;
             }
             match groups.last_mut() {
@@ -187,10 +189,13 @@ impl<'p> Migration<'p> {
         };
         // pybind11 stops searching for itself once FindPython has run.
         let is_pybind11 = |it: &Search| it.by == Searcher::Pybind11;
-        let feeds_pybind11 = project.searches_after(group[0].at).any(is_pybind11)
-            && !self.searches.iter().any(|it| it.module == Module::Libs);
+        let feeds_pybind11 = project.searches.iter().any(|it| {
+            is_pybind11(it)
+                && it.at.order > group[0].at.order
+                && project.on_one_path(it.at, group[0].at)
+        }) && !self.searches.iter().any(|it| it.module == Module::Libs);
         let mut words = vec!["COMPONENTS", "Interpreter"];
-        if libs.is_some() || feeds_pybind11 || (follows_libs() && is_tested()) {
+        if libs.is_some() || feeds_pybind11 || (is_tested() && follows_libs()) {
             words.extend((is_optional && !feeds_pybind11).then_some("OPTIONAL_COMPONENTS"));
             words.push(self.development());
         }

@@ -1,0 +1,13 @@
+find_package(PythonInterp REQUIRED)
+find_package(PythonLibs REQUIRED)
+message(STATUS "bindings: ${PYTHON_EXECUTABLE} ${PYTHON_VERSION_STRING}")
+message(STATUS "library: ${PYTHON_LIBRARIES} ${PYTHONLIBS_VERSION_STRING}")
+
+if("${PYTHON_LIBRARIES}" STREQUAL "" OR NOT VERSION_LOCKED)
+  add_library(tiny MODULE tiny.c)
+else()
+  add_library(tiny SHARED tiny.c)
+  target_link_libraries(tiny PRIVATE ${PYTHON_LIBRARIES})
+endif()
+target_include_directories(tiny PRIVATE ${PYTHON_INCLUDE_DIRS})
+set_target_properties(tiny PROPERTIES PREFIX "")
