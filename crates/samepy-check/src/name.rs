@@ -53,6 +53,11 @@ impl Name {
         self.meaning.is_some_and(Variable::is_input)
     }
 
+    /// Whether FindPython reads it and never sets it.
+    pub fn is_only_input(self) -> bool {
+        self.meaning.is_some_and(|variable| variable.role == names::Role::Input)
+    }
+
     /// The name under which a search of `family` gives this: the plural of a singular input.
     pub fn result_in(self, family: Family) -> Option<String> {
         let plural = PLURALS.iter().find(|pair| pair.0 == self.suffix()).map(|pair| pair.1);
@@ -73,6 +78,11 @@ impl Name {
 /// `Python3_EXECUTABLE`, `Python_EXECUTABLE` or `PYTHON_EXECUTABLE`.
 pub fn executable(family: Family) -> String {
     format!("{}_EXECUTABLE", family.prefix())
+}
+
+/// Whether the word is one of the family's imported targets, such as `Python3::Module`.
+pub fn is_target_of(family: Family, word: &str) -> bool {
+    word.strip_prefix(family.prefix()).is_some_and(|rest| rest.starts_with("::"))
 }
 
 /// What people call the family's module in a sentence.

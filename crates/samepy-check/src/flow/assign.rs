@@ -7,7 +7,8 @@ use crate::name::Name;
 use crate::tree::Site;
 
 /// These take variables by name, and change none.
-const READERS: [&str; 6] = [
+const READERS: [&str; 7] = [
+    "cmake_dependent_option",
     "message",
     "mark_as_advanced",
     "find_package_handle_standard_args",

@@ -94,7 +94,7 @@ impl Interpreter<'_> {
         self.versions = all_versions.clone().reduce(Versions::hull).unwrap_or(self.versions);
         let is_decided = count > 1 && all_versions.count() == 1;
         // What a fallback for a CMake without FindPython sets must not hide that a current one lacks it.
-        let counts = |arm: &Arm| !arm.is_fatal && arm.versions.before > crate::FIND_PYTHON_SINCE;
+        let counts = |arm: &Arm| !arm.is_fatal && arm.versions.has_find_python();
         if arms.iter().any(counts) {
             arms.retain(counts);
         }

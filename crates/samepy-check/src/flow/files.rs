@@ -204,8 +204,13 @@ impl Interpreter<'_> {
         }
         self.project.templates.insert(file, self.visible_family());
         let takes_braces = command == "configure_file" && !has("@ONLY");
-        let source = self.tree.source(file);
-        for mention in &source.mentions {
+        self.fill_in(site, Span::new(file, &(0..self.tree.source(file).bytes.len())), takes_braces);
+    }
+
+    /// Reads each `@NAME@` of a template, and perhaps each `${NAME}`.
+    pub(super) fn fill_in(&mut self, site: Site, template: Span, takes_braces: bool) {
+        let (file, source) = (template.file, self.tree.source(template.file));
+        for mention in self.tree.mentions_in(template) {
             let (before, after) =
                 (&source.bytes[..mention.range.start], &source.bytes[mention.range.end..]);
             let is_between =

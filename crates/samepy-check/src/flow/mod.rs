@@ -151,6 +151,9 @@ impl Interpreter<'_> {
     }
 
     fn invoke(&mut self, site: Site, name: &str, words: &[Word]) -> Exit {
+        if matches!(name, "file" | "string") && self.tree.first_argument(site) == "CONFIGURE" {
+            self.fill_in(site, self.tree.span(site), false);
+        }
         match name {
             "return" => return self.run_return(words),
             "include_guard" => return self.include_guard(site, words),

@@ -65,7 +65,9 @@ pub(super) fn around(source: &Source, offset: usize, style: Style) -> (usize, In
     // Without a `cd` or a folder of its own, the command stays with the tree that it is in.
     let moves = entered.is_some() || given.is_some();
     let invocation = Invocation {
-        source: given.or_else(|| entered.and_then(plain_folder).filter(|it| it.contains('/'))),
+        source: given.or_else(|| {
+            entered.and_then(plain_folder).filter(|it| it.contains('/') && !it.contains("build"))
+        }),
         fetched: prelude.iter().find(is_fetch).filter(|_| moves).map(|line| (*line).to_owned()),
     };
     (start, invocation)

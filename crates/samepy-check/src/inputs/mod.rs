@@ -4,6 +4,7 @@ mod invocation;
 mod twin;
 
 use bstr::ByteSlice;
+use samepy_cmake::names::Family;
 
 pub use self::invocation::Invocation;
 pub use self::twin::twin;
@@ -33,9 +34,13 @@ pub struct Flag {
 
 pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
     let flag = |mention: &Mention| {
-        let takes_input = mention.name.input_in(samepy_cmake::names::Family::Python3).is_some();
+        let name = mention.name;
+        let is_result = name.exact
+            && name.family != Family::Legacy
+            && ["VERSION", "SITE", "LIBRARY_DIRS"].iter().any(|it| name.suffix().starts_with(it));
+        let is_choice = is_result || name.input_in(Family::Python3).is_some();
         let style = dash(source, mention).or_else(|| is_key(source, mention).then_some(Style::Key));
-        let style = style.filter(|_| takes_input && is_advice(source, mention))?;
+        let style = style.filter(|_| is_choice && is_advice(source, mention))?;
         let (command, invocation) = invocation::around(source, mention.range.start, style);
         Some(Flag {
             span: Span::new(file, &mention.range),

@@ -4,7 +4,7 @@ use samepy_cmake::names::Family;
 
 use super::{Project, Search, Searcher};
 use crate::flow::value;
-use crate::name::Name;
+use crate::name::{self, Name};
 
 /// The first searches of two families that one configure can run, in their order.
 #[derive(Clone, Copy)]
@@ -96,8 +96,7 @@ impl Project<'_> {
             let is_result = |name: Name| {
                 name.family == family && (word.ends_with("_FOUND") || word.ends_with("_EXECUTABLE"))
             };
-            Name::parse(word).is_some_and(is_result)
-                || word.strip_prefix(family.prefix()).is_some_and(|it| it.starts_with("::"))
+            Name::parse(word).is_some_and(is_result) || name::is_target_of(family, word)
         })
     }
 
@@ -108,7 +107,7 @@ impl Project<'_> {
                 other.family != Family::Legacy && other.versions.before > search.versions.before
             })
         };
-        search.versions.before <= crate::FIND_PYTHON_SINCE
+        !search.versions.has_find_python()
             || (search.versions.before <= super::Policies::CMP0148 && has_modern_arm())
     }
 

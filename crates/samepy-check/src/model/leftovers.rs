@@ -1,12 +1,10 @@
 //! Reads of a Python variable that is empty on every path to them, and why it is.
 
 use rustc_hash::FxHashSet;
-use samepy_cmake::names::{Family, Part, Role};
+use samepy_cmake::names::{Family, Part};
 
 use super::{Binding, Doubt, Project, Read, Search, Use, Write};
-use crate::FIND_PYTHON_SINCE;
-use crate::name::Name;
-use crate::tree::{Kind, Site, Span};
+use crate::tree::Span;
 
 pub struct Leftover<'p> {
     pub read: &'p Read,
@@ -27,23 +25,25 @@ pub enum Cause<'p> {
     NoSearch,
 }
 
+impl Cause<'_> {
+    pub fn is_scope(self) -> bool {
+        matches!(self, Self::SearchOutOfScope(_) | Self::SetOutOfScope(_))
+    }
+}
+
 impl Project<'_> {
     /// Each place once.
     pub fn leftovers(&self) -> Vec<Leftover<'_>> {
-        let bound: FxHashSet<_> = self
-            .reads
-            .iter()
-            .filter(|it| it.binding != Binding::Unset)
-            .filter_map(|it| it.span)
-            .collect();
+        let (empty, bound): (Vec<_>, Vec<_>) =
+            self.reads.iter().partition(|it| it.binding == Binding::Unset);
+        let bound: FxHashSet<_> = bound.iter().filter_map(|read| read.span).collect();
         let unseen: FxHashSet<_> =
             self.unseen_mentions().map(|span| self.tree.text(span)).collect();
         let mut done = FxHashSet::default();
         let mut leftovers = Vec::new();
-        for read in self
-            .reads
-            .iter()
-            .filter(|it| it.binding == Binding::Unset && it.doubt != Doubt::Anything)
+        for read in empty
+            .into_iter()
+            .filter(|it| it.doubt != Doubt::Anything && it.versions.has_find_python())
         {
             let Some(span) = read.span.filter(|span| !done.contains(span)) else { continue };
             if self.tree.is_foreign(span.file) || self.expects_nothing(read, span) {
@@ -51,8 +51,7 @@ impl Project<'_> {
             }
             let Some(cause) = self.cause(read) else { continue };
             // Where some calls see a value, the others may not really get as far as this read.
-            let is_scope = matches!(cause, Cause::SearchOutOfScope(_) | Cause::SetOutOfScope(_));
-            if is_scope || !(bound.contains(&span) || unseen.contains(read.text.as_str())) {
+            if cause.is_scope() || !(bound.contains(&span) || unseen.contains(read.text.as_str())) {
                 done.insert(span);
                 leftovers.push(Leftover { read, span, cause });
             }
@@ -60,183 +59,71 @@ impl Project<'_> {
         leftovers
     }
 
-    /// Whether the code is written for the variable's being empty.
-    fn expects_nothing(&self, read: &Read, span: Span) -> bool {
-        let site = read.at.site;
-        let command = &*self.tree.command(site).name;
-        let is_hint = read.name.meaning.is_some_and(|it| it.role == Role::Input)
-            && read.name.result_in(Family::Python3).is_none();
-        let first_argument = self.tree.arguments(site).next().map(|it| it.1).unwrap_or_default();
-        let is_users = read.name.is_input() && self.searches_before(read.at).next().is_none();
-        let is_passed_on = (command == "set"
-            && Name::parse(&first_argument).is_some_and(Name::is_input))
-            || self.is_flag_value(span);
-        match read.how {
-            _ if is_hint
-                || read.versions.before <= FIND_PYTHON_SINCE
-                || self.is_tested(read.at, |word| word == read.text) =>
-            {
-                true
-            }
-            Use::Probe => true,
-            _ if self.is_behind_probe(read) || self.is_listed(read, span) => true,
-            _ if matches!(command, "if" | "elseif") => {
-                is_users || self.is_one_of_several(read) || self.handles_absence(site, read)
-            }
-            _ if command == "set" && first_argument == read.text => true,
-            _ if command == "message" || command.starts_with("find_") => is_users,
-            // An input that is handed on may be empty; a result may not.
-            _ => {
-                is_passed_on
-                    && (is_users
-                        || read.name.meaning.is_some_and(|it| it.role == Role::Input)
-                            && read.name.family != Family::Legacy)
-            }
-        }
+    fn writes_of<'p>(&'p self, read: &'p Read) -> impl DoubleEndedIterator<Item = &'p Write> {
+        self.writes.iter().filter(|write| write.text == read.text)
     }
 
-    /// Whether it is read only where a test, made in case someone else has searched, succeeds.
-    fn is_behind_probe(&self, read: &Read) -> bool {
-        let found = |word: &str| {
-            word.ends_with("_FOUND")
-                && Name::parse(word).is_some_and(|it| it.family == read.name.family)
-        };
-        let is_probe = |test: &Read| {
-            test.how == Use::Probe
-                || self.is_one_of_several(test)
-                || self.handles_absence(test.at.site, test)
-        };
-        let earlier = &self.reads[..self.reads.partition_point(|it| it.at.order < read.at.order)];
-        let is_outer =
-            |it: &&Read| it.how != Use::Value && found(&it.text) && it.at.site != read.at.site;
-        self.is_under(read.at, true, found) && earlier.iter().rfind(is_outer).is_some_and(is_probe)
-            || self.is_under(read.at, true, |word| {
-                word.strip_prefix(read.name.family.prefix()).is_some_and(|it| it.starts_with("::"))
-            })
+    /// Latest first, and without the fallbacks for an old CMake.
+    fn earlier_searches(&self, read: &Read) -> impl Iterator<Item = &Search> {
+        self.searches_before(read.at).rev().filter(|search| search.versions.has_find_python())
     }
 
-    /// One of many names handed to a helper, which prints or copies whichever are set.
-    fn is_listed(&self, read: &Read, span: Span) -> bool {
-        let call = self.tree.site(span).filter(|&site| {
-            site != read.at.site && self.tree.source(span.file).kind == Kind::Cmake
-        });
-        call.is_some_and(|call| self.tree.mentions_in(self.tree.span(call)).len() > 2)
-    }
-
-    fn is_flag_value(&self, span: Span) -> bool {
-        let site = self.tree.site(span);
-        let mut arguments = site.into_iter().flat_map(|site| self.tree.arguments(site));
-        arguments.any(|(it, text)| {
-            it.range().contains(&span.start) && text.to_lowercase().starts_with("-dpython")
-        })
-    }
-
-    /// `if(Python_FOUND OR Python3_FOUND)`, or the same with `elseif`.
-    fn is_one_of_several(&self, read: &Read) -> bool {
-        let is_kin = |name: Name| name.family != read.name.family;
-        let script = &self.tree.source(read.at.site.file).script;
-        let arms = std::iter::successors(Some(read.at.site), |&it| {
-            Some(Site { index: script.commands[it.index].closer?, ..it })
-        });
-        arms.flat_map(|arm| self.tree.mentions_in(self.tree.span(arm))).any(|it| is_kin(it.name))
-            || self.is_tested(read.at, |word| Name::parse(word).is_some_and(is_kin))
-                && &*self.tree.command(read.at.site).name == "elseif"
-    }
-
-    /// Whether a test leads to a search or a default, as in `if(NOT Python3_FOUND) find_package(…)`.
-    fn handles_absence(&self, condition: Site, read: &Read) -> bool {
-        let tree = self.tree;
-        let supplies = |site: Site| {
-            let first = tree.arguments(site).next().map(|it| it.1).unwrap_or_default();
-            let command = &*tree.command(site).name;
-            match command {
-                "set" | "find_program" => {
-                    Name::parse(&first).is_some_and(|it| it.is_input() || first == read.text)
-                }
-                _ => {
-                    command.contains("find")
-                        && (first.to_lowercase().starts_with("python")
-                            || command.contains("python"))
-                }
-            }
-        };
-        let block = tree.block(condition).last().map_or(0, |end| end.index);
-        let leads_to = |search: &Search| {
-            let mut sites = self.trail.calls(search.at.step).chain([search.at.site]);
-            sites
-                .any(|it| it.file == condition.file && (condition.index..block).contains(&it.index))
-        };
-        let first_arm = (condition.index..tree.command(condition).closer.unwrap_or(0))
-            .map(|index| Site { index, ..condition });
-        let returns = || first_arm.clone().any(|site| &*tree.command(site).name == "return");
-        let warns = || {
-            first_arm.clone().any(|it| {
-                ["DEPRECATION", "WARNING", "AUTHOR_WARNING", "SEND_ERROR", "FATAL_ERROR"]
-                    .iter()
-                    .any(|mode| tree.has_argument(it, mode))
-            })
-        };
-        let is_negated = tree.has_argument(condition, "NOT");
-        tree.block(condition).any(supplies)
-            || self.searches.iter().any(leads_to)
-            || (!is_negated && (returns() || (read.name.is_input() && warns())))
-    }
-
-    fn cause(&self, read: &Read) -> Option<Cause<'_>> {
-        let name = read.name;
-        let same_name = || self.writes.iter().filter(|write| write.text == read.text);
-        let before = || {
-            self.searches_before(read.at).rev().filter(|it| it.versions.before > FIND_PYTHON_SINCE)
-        };
-        let gives = |search: &&Search| search.gives(name);
+    fn cause<'p>(&'p self, read: &'p Read) -> Option<Cause<'p>> {
         if read.at.detached {
             return self.detached_cause(read);
         }
-        if let Some(write) = same_name().rfind(|it| {
+        let name = read.name;
+        let is_earlier = |it: &&Write| {
             it.at.order < read.at.order
-                && it.versions.before > FIND_PYTHON_SINCE
+                && it.versions.has_find_python()
                 && self.on_one_path(it.at, read.at)
-        }) {
-            return write.value.is_some().then_some(Cause::SetOutOfScope(write));
+        };
+        match self.writes_of(read).rfind(is_earlier) {
+            Some(write) if write.value.is_none() => return None,
+            Some(write) if !name.exact || read.visible.is_none_or(|it| it == name.family) => {
+                return Some(Cause::SetOutOfScope(write));
+            }
+            _ => {}
         }
         // Any condition may stand for "on the old CMake, where the fallback ran".
-        let has_fallback = self.searches.iter().any(|it| {
-            it.versions.before <= FIND_PYTHON_SINCE
-                && (it.gives(name) || same_name().next().is_some())
-        });
-        if has_fallback && self.is_tested(read.at, |_| true) {
+        let is_written = self.writes_of(read).next().is_some();
+        let is_fallback =
+            |it: &Search| !it.versions.has_find_python() && (it.gives(name) || is_written);
+        if self.searches.iter().any(is_fallback) && self.is_tested(read.at, |_| true) {
             return None;
         }
-        if !name.exact
-            || name.result_in(name.family).is_some_and(|it| it != read.text)
-                && name.family != Family::Legacy
-        {
-            let is_projects_own =
-                same_name().next().is_some() || (!name.exact && self.is_own_input(read));
-            let search =
-                before().find(gives).or_else(|| before().find(|it| it.family != Family::Legacy));
+        let giver = self.earlier_searches(read).find(|search| search.gives(name));
+        if !name.exact || (name.is_only_input() && name.family != Family::Legacy) {
+            let is_projects_own = is_written || (!name.exact && self.is_own_input(read));
+            let search = giver
+                .or_else(|| self.earlier_searches(read).find(|it| it.family != Family::Legacy));
             return search.filter(|_| !is_projects_own).map(Cause::OtherName);
         }
-        if let Some(search) = before().find(gives) {
-            return Some(Cause::SearchOutOfScope(search));
-        }
-        if self.maybe_searched.contains(&name.family)
-            || same_name().any(|it| it.at.detached || it.at.order > read.at.order)
-                && self.searches_after(read.at).find(gives).is_none()
-        {
+        giver.map(Cause::SearchOutOfScope).or_else(|| self.unsearched_cause(read))
+    }
+
+    /// For a name that no earlier search gives.
+    fn unsearched_cause(&self, read: &Read) -> Option<Cause<'_>> {
+        let name = read.name;
+        if self.maybe_searched.contains(&name.family) {
             return None;
         }
-        let other = before().find(|it| Some(it.family) == read.visible).or_else(|| before().next());
-        let lacking = before().find(|it| it.family == name.family && name.part != Part::Any);
-        let later = || self.searches_after(read.at).find(gives).map(Cause::TooEarly);
-        let elsewhere = || {
-            self.searches_after(read.at).find(|it| it.family != name.family).map(Cause::OtherName)
-        };
-        match (lacking, other) {
-            (Some(search), _) => later().or(Some(Cause::MissingComponent(search))),
-            (_, Some(search)) => later().or(Some(Cause::OtherName(search))),
-            _ => later().or_else(elsewhere).or_else(|| self.searchless_cause(read)),
+        if let Some(search) = self.searches_after(read.at).find(|search| search.gives(name)) {
+            return Some(Cause::TooEarly(search));
         }
+        if self.writes_of(read).any(|write| write.at.order > read.at.order) {
+            return None;
+        }
+        let earlier = || self.earlier_searches(read);
+        if let Some(search) =
+            earlier().find(|it| it.family == name.family && name.part != Part::Any)
+        {
+            return Some(Cause::MissingComponent(search));
+        }
+        let visible = earlier().find(|search| Some(search.family) == read.visible);
+        let later = self.searches_after(read.at).filter(|search| search.family != name.family);
+        let other = visible.into_iter().chain(earlier()).chain(later).next();
+        other.map(Cause::OtherName).or_else(|| self.searchless_cause(read))
     }
 
     /// A name such as `PYTHON_VERSION`, which users pass and the project consults on purpose.
@@ -273,7 +160,7 @@ impl Project<'_> {
             || read.how != Use::Value
             || self.maybe_searched.contains(&Family::Legacy)
             || self.searches.iter().any(|search| search.family == Family::Legacy)
-            || self.writes.iter().any(|write| write.text == read.text)
+            || self.writes_of(read).next().is_some()
             || self.calls.iter().any(passes_it)
             || self.is_script(read.at.site.file);
         self.live_searches().next().filter(|_| !is_possible).map(Cause::OtherName)

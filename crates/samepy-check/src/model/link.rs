@@ -114,9 +114,12 @@ impl<'t> Index<'t> {
             tree::folders(here).find_map(|it| self.by_folder.get(tree::join(it, source)?.as_str()));
         let last_name = tree::split(source).1;
         let by_name = || projects.iter().position(|it| tree::split(it.folder).1 == last_name);
-        let is_placeholder = ["src", "source", "build", "path", "root", "dir", "work"]
-            .iter()
-            .any(|it| last_name.to_lowercase().contains(it));
+        let is_placeholder = [
+            "src", "source", "build", "path", "root", "dir", "work", "app", "code", "project",
+            "repo",
+        ]
+        .iter()
+        .any(|it| last_name.to_lowercase().contains(it));
         let own = (is_placeholder || is_called(&projects[owner], last_name)).then_some(owner);
         by_path.copied().or_else(by_name).or(own)
     }

@@ -6,6 +6,7 @@ mod families;
 mod flags;
 mod leftovers;
 mod link;
+mod probes;
 mod search;
 mod trail;
 

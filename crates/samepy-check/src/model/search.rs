@@ -176,6 +176,11 @@ impl Versions {
     pub const ALL: Self =
         Self { from: CmakeVersion::new(0, 0), before: CmakeVersion::new(u32::MAX, 0) };
 
+    /// Whether any of them has FindPython.
+    pub fn has_find_python(self) -> bool {
+        self.before > crate::FIND_PYTHON_SINCE
+    }
+
     pub fn within(self, other: Self) -> Option<Self> {
         let both = Self { from: self.from.max(other.from), before: self.before.min(other.before) };
         (both.from < both.before).then_some(both)

@@ -1,4 +1,4 @@
-use samepy_cmake::names::{Family, Role};
+use samepy_cmake::names::Family;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
@@ -49,7 +49,7 @@ fn search_before<'p>(project: &'p Project, hint: &Write) -> Option<&'p Search> {
     let search = project.searches_before(hint.at).find(|it| it.family == family && it.is_own())?;
     let is_read_later =
         || project.reads.iter().any(|it| it.text == hint.text && it.at.order > hint.at.order);
-    let is_hint = hint.name.meaning.is_some_and(|it| it.role == Role::Input);
+    let is_hint = hint.name.is_only_input();
     // A result that is replaced under a condition is a fallback.
     let serves_nothing = if is_hint {
         !is_read_later()

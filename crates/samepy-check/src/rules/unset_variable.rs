@@ -1,4 +1,4 @@
-use samepy_cmake::names::{Family, Role};
+use samepy_cmake::names::{Family, Part};
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
@@ -30,9 +30,9 @@ fn check(project: &Project, report: &mut Report) {
         let Leftover { read, span, cause } = leftover;
         let text = &read.text;
         let saviour = saviour(project, &leftover);
-        let is_scope = matches!(cause, Cause::SearchOutOfScope(_) | Cause::SetOutOfScope(_));
+
         let is_certain = saviour.is_none()
-            && (read.doubt == Doubt::None || is_scope || !read.name.exact)
+            && (read.doubt == Doubt::None || cause.is_scope() || !read.name.exact)
             && !read.at.detached
             && !matches!(cause, Cause::NoSearch | Cause::Convention(_))
             && &*project.tree.command(read.at.site).name != "message";
@@ -135,7 +135,7 @@ fn missing_component(
 ) -> Diagnostic {
     let name = leftover.read.name;
     let component = match name.part {
-        samepy_cmake::names::Part::Development if name.suffix() == "INCLUDE_DIRS" => {
+        Part::Development if name.suffix() == "INCLUDE_DIRS" => {
             mend::search::module_component(project).to_owned()
         }
         part => format!("{part:?}"),
@@ -143,11 +143,13 @@ fn missing_component(
     if search.family == Family::Legacy {
         return found.label(project.place(search), format!("{} does not set it", search.label()));
     }
-    let is_result = name.meaning.is_some_and(|it| it.role != Role::Input);
-    let repair = add_component(project, search, &component).filter(|_| is_result).map(|change| {
-        Repair::new(format!("adds `{component}`"), [change])
-            .unsafe_because("the search then fails where that is not installed")
-    });
+
+    let repair = add_component(project, search, &component).filter(|_| !name.is_only_input()).map(
+        |change| {
+            Repair::new(format!("adds `{component}`"), [change])
+                .unsafe_because("the search then fails where that is not installed")
+        },
+    );
     found
         .label(project.place(search), format!("this search does not ask for `{component}`"))
         .repair(repair)

@@ -180,6 +180,10 @@ impl Tree {
         })
     }
 
+    pub fn first_argument(&self, site: Site) -> Cow<'_, str> {
+        self.arguments(site).next().map(|argument| argument.1).unwrap_or_default()
+    }
+
     pub fn has_argument(&self, site: Site, wanted: &str) -> bool {
         self.arguments(site).any(|(_, text)| text == wanted)
     }

@@ -3,7 +3,7 @@
 use samepy_cmake::names::Family;
 
 use super::{Migration, Obstacle};
-use crate::model::{Module, Reach};
+use crate::model::{Module, Reach, Searcher};
 use crate::suppress;
 use crate::tree::{Kind, Site, Span, Tree};
 
@@ -15,6 +15,7 @@ impl Migration<'_> {
     pub(super) fn check_obstacles(&self) -> Result<(), Obstacle> {
         self.check_searches()?;
         self.check_variables()?;
+        self.check_pybind11()?;
         self.check_files()
     }
 
@@ -90,6 +91,23 @@ impl Migration<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Once FindPython has run, pybind11 leaves its classic mode, and sets fewer variables.
+    fn check_pybind11(&self) -> Result<(), Obstacle> {
+        const CLASSIC_ONLY: [&str; 3] =
+            ["${PYTHON_SITE_PACKAGES}", "${PYTHON_PREFIX}", "${PYTHON_LIBRARY_SUFFIX}"];
+        let project = self.project;
+        let is_classic = project
+            .searches
+            .iter()
+            .any(|it| it.by == Searcher::Pybind11 && it.family == Family::Legacy);
+        match project.commands_with(&CLASSIC_ONLY).next().filter(|_| is_classic) {
+            Some(site) => {
+                stop(project.tree.span(site), "only pybind11's classic mode sets this variable")
+            }
+            None => Ok(()),
+        }
     }
 
     fn check_files(&self) -> Result<(), Obstacle> {

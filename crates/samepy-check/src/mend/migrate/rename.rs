@@ -12,7 +12,7 @@ use crate::name::{self, Mention};
 use crate::tree::{FileId, Kind, Language, Site, Source, Span};
 
 /// Besides those that the model follows, commands that take a variable by its name or speak of it.
-const BY_NAME: [&str; 12] = [
+const BY_NAME: [&str; 13] = [
     "if",
     "elseif",
     "else",
@@ -25,6 +25,7 @@ const BY_NAME: [&str; 12] = [
     "find_package_handle_standard_args",
     "cmake_print_variables",
     "add_feature_info",
+    "cmake_dependent_option",
 ];
 
 /// Whether a place speaks of what a search is given or of what it gives back.
@@ -174,6 +175,9 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
         || before.ends_with(b"%")
         || before.ends_with(b"-D")
         || after.starts_with(b"=");
+    let is_elsewhere = |before: &[u8], after: &[u8]| {
+        source.bytes.contains_str([before, &source.bytes[mention.range.clone()], after].concat())
+    };
     let in_comment =
         source.script.is_comment(mention.range.start) || before.trim_start().starts_with(b"#");
     let command =
@@ -195,20 +199,19 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
         {
             Some(Sense::Input)
         }
-        Kind::Cmake => command.filter(|it| BY_NAME.contains(it)).map(|_| Sense::Result),
-        Kind::Template
-            if in_comment
-                && source
-                    .bytes
-                    .contains_str([b"@", &source.bytes[mention.range.clone()], b"@"].concat()) =>
-        {
-            Some(Sense::Input)
+        // No keyword ends so, and `cmake_dependent_option` takes conditions as text.
+        Kind::Cmake if mention.name.suffix().ends_with("_FOUND") => Some(Sense::Result),
+        // A list of names holds variables, unless it is of keywords, which are read with a prefix.
+        Kind::Cmake if matches!(command, Some("set" | "list")) => {
+            let is_item = before.last().is_none_or(u8::is_ascii_whitespace)
+                && after.first().is_none_or(|it| b" \t)".contains(it));
+            (is_item && !is_elsewhere(b"_", b"")).then_some(Sense::Result)
         }
+        Kind::Cmake => command.filter(|it| BY_NAME.contains(it)).map(|_| Sense::Result),
+        Kind::Template if in_comment && is_elsewhere(b"@", b"@") => Some(Sense::Input),
         Kind::Driver(Language::Prose) => {
             let line = [before, after].concat().to_ascii_lowercase();
-            let is_shell = source
-                .bytes
-                .contains_str([b"export ", &source.bytes[mention.range.clone()]].concat());
+            let is_shell = is_elsewhere(b"export ", b"");
             (!line.contains_str("environment") && !is_shell).then_some(Sense::Input)
         }
         Kind::Template | Kind::Driver(_) => None,
