@@ -2,9 +2,9 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 
-use aho_corasick::{AhoCorasick, Input, MatchKind};
+use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr_iter, memchr2, memmem, memrchr, memrchr2};
 
 /// A pattern that is compiled on first use.
@@ -19,9 +19,9 @@ macro_rules! regex {
 pub(crate) use regex;
 
 const FIRST_BLOCK: usize = 16 << 10;
-const BLOCK: usize = 256 << 10;
+const BLOCK: usize = 512 << 10;
 /// A longer line is read as several.
-const LONGEST_LINE: usize = 8 << 20;
+const LONGEST_LINE: usize = 4 << 20;
 
 pub struct Literals(AhoCorasick);
 
@@ -30,6 +30,11 @@ impl Literals {
     pub fn new(literals: &[&str]) -> Self {
         // This kind of match allows the vectorised search.
         Self(AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(literals).unwrap())
+    }
+
+    fn search(&self, chunk: Chunk) -> Searched {
+        let hits = self.0.find_iter(chunk.bytes()).map(|hit| hit.range()).collect();
+        Searched { hits, lines: memchr_iter(b'\n', chunk.bytes()).count(), chunk }
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
@@ -68,35 +73,46 @@ pub fn scan(
     literals: &Literals,
     mut visit: impl FnMut(&mut Block, Range<usize>) -> usize,
 ) -> io::Result<()> {
-    let mut search = |chunk: &Chunk| {
-        let mut block = Block { bytes: &chunk.buffer[..chunk.end], counted: 0, line: chunk.line };
+    let mut line = 1;
+    let mut consume = |searched: &Searched| {
+        let mut block = Block { bytes: searched.chunk.bytes(), counted: 0, line };
         let mut from = 0;
-        while let Some(hit) = literals.0.find(Input::new(block.bytes).range(from..)) {
-            from = visit(&mut block, hit.range()).max(hit.end());
+        for hit in &searched.hits {
+            if hit.start >= from {
+                from = visit(&mut block, hit.clone());
+            }
         }
+        line += searched.lines;
     };
-    let mut chunks = Chunks { reader, rest: Vec::new(), line: 1, is_done: false };
+    let (to_reuse, spare) = mpsc::channel();
+    let mut chunks = Chunks { reader, rest: Vec::new(), spare, is_done: false };
     // Most files end here, and are not worth a thread.
-    search(&chunks.next(vec![0; FIRST_BLOCK])?);
+    consume(&literals.search(chunks.next(FIRST_BLOCK)?));
     if chunks.is_done {
         return Ok(());
     }
-    let (to_search, read) = mpsc::sync_channel(4);
-    let (to_reuse, searched) = mpsc::channel();
+    // Workers read in turn and search at once. Each takes its place in this queue as it reads.
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(4);
+    let (queue, in_order) = mpsc::sync_channel(2 * workers);
+    let chunks = &Mutex::new(chunks);
     std::thread::scope(|scope| {
-        scope.spawn(move || {
-            while !chunks.is_done {
-                let buffer = searched.try_recv().unwrap_or_else(|_| vec![0; BLOCK]);
-                if to_search.send(chunks.next(buffer)).is_err() {
-                    break;
+        for queue in vec![queue; workers] {
+            scope.spawn(move || {
+                while let Some(mut chunks) = chunks.lock().ok().filter(|chunks| !chunks.is_done) {
+                    let (answer, place) = mpsc::sync_channel(1);
+                    if queue.send(place).is_err() {
+                        break;
+                    }
+                    let chunk = chunks.next(BLOCK);
+                    drop(chunks);
+                    let _ = answer.send(chunk.map(|chunk| literals.search(chunk)));
                 }
-            }
-        });
-        for chunk in read {
-            let chunk = chunk?;
-            search(&chunk);
-            // The reader may have finished.
-            let _ = to_reuse.send(chunk.buffer);
+            });
+        }
+        for searched in in_order.into_iter().filter_map(|place| place.recv().ok()) {
+            let searched = searched?;
+            consume(&searched);
+            let _ = to_reuse.send(searched.chunk.buffer);
         }
         Ok(())
     })
@@ -105,22 +121,33 @@ pub fn scan(
 struct Chunk {
     buffer: Vec<u8>,
     end: usize,
-    /// The number of its first line.
-    line: usize,
+}
+
+impl Chunk {
+    fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.end]
+    }
+}
+
+struct Searched {
+    chunk: Chunk,
+    hits: Vec<Range<usize>>,
+    lines: usize,
 }
 
 struct Chunks<R> {
     reader: R,
     /// What was read past the end of the last chunk.
     rest: Vec<u8>,
-    line: usize,
+    spare: mpsc::Receiver<Vec<u8>>,
     is_done: bool,
 }
 
 impl<R: Read> Chunks<R> {
-    fn next(&mut self, mut buffer: Vec<u8>) -> io::Result<Chunk> {
+    fn next(&mut self, size: usize) -> io::Result<Chunk> {
+        let mut buffer = self.spare.try_recv().unwrap_or_default();
         let mut filled = self.rest.len();
-        buffer.resize(buffer.len().max(2 * filled), 0);
+        buffer.resize(size.max(2 * filled), 0);
         buffer[..filled].copy_from_slice(&self.rest);
         let end = loop {
             let count = self.reader.read(&mut buffer[filled..])?;
@@ -137,9 +164,7 @@ impl<R: Read> Chunks<R> {
             }
         };
         buffer[end..filled].clone_into(&mut self.rest);
-        let line = self.line;
-        self.line += memchr_iter(b'\n', &buffer[..end]).count();
-        Ok(Chunk { buffer, end, line })
+        Ok(Chunk { buffer, end })
     }
 }
 

@@ -74,28 +74,32 @@ fn read_file(path: &Path, name: &str, words: &mut Words, case: &mut Case) -> io:
     let kind = files::name(path);
     let own_target = files::name(path.parent().unwrap_or(path)).trim_end_matches(".dir");
     let mut seen = HashSet::new();
-    // Most lines repeat the one before: every source of a target has the same flags.
-    let (mut last_line, mut last_target, mut last_uses) = (Vec::new(), Vec::new(), Vec::new());
+    // Every source of a target has the same flags, and Ninja's next line names the target's folder.
+    let (mut repeated, mut lead) = (Vec::new(), 0);
     scan(File::open(path)?, &LITERALS, |block, hit| {
+        let start = hit.start.saturating_sub(lead);
+        if !repeated.is_empty() && block.bytes[start..].starts_with(&repeated) {
+            return start + repeated.len();
+        }
         let range = block.line_around(hit.start);
-        let line = &block.bytes[range.clone()];
-        let Some((role, text)) = role_of(kind, line) else { return range.end };
+        let Some((role, text)) = role_of(kind, &block.bytes[range.clone()]) else {
+            return range.end;
+        };
+        if block.bytes[range.end..].starts_with(b"\n  OBJECT_DIR") {
+            block.bytes[range.start..block.line_around(range.end + 1).end]
+                .clone_into(&mut repeated);
+            lead = hit.start - range.start;
+        }
+        let uses = words.uses(role, text.to_str_lossy().trim_end());
         let target = match kind.ends_with(".ninja") {
             true => target_before(block.bytes, range.start),
             false => own_target.as_bytes(),
         };
-        if line != last_line {
-            last_uses = words.uses(role, text.to_str_lossy().trim_end());
-            line.clone_into(&mut last_line);
-        } else if target == last_target {
-            return range.end;
-        }
-        target.clone_into(&mut last_target);
         let consumer = match kind {
             "CTestTestfile.cmake" => Consumer::Line("a test".to_owned()),
             _ => Consumer::Target(target.to_str_lossy().into_owned()),
         };
-        for (part, value) in &last_uses {
+        for (part, value) in &uses {
             if seen.insert((consumer.clone(), value.clone())) {
                 let place = line_of(name, block.line_number(range.start), "");
                 add(Claim::new(consumer.clone(), part.clone(), value, place), case);
