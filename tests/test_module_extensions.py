@@ -193,6 +193,17 @@ def test_under_a_pin(box, cmake):
         box.samepy("doctor", "build", "--python", python)
 
 
+def test_blanks_and_accents_in_every_path(box):
+    source = shutil.copytree(EXAMPLES / "nanobind", box.root / "my src é")
+    venv = box.venv("my venv é", "3.9")
+    site = "lib/python3.9/site-packages/nanobind"
+    shutil.copytree(lab.venv("3.9") / site, venv / site)
+    python = f"-DPython_EXECUTABLE={venv}/bin/python"
+    result = box.run("cmake", "-S", source, "-B", "my build é", python)
+    assert f"found 2.9.2 in {venv}/{site}" in result.stdout
+    box.samepy("doctor", "my build é", "--python", venv, "--trace")
+
+
 def test_the_example_builds_as_an_unlocked_wheel(box):
     shutil.copytree(EXAMPLES / "c", box.root / "src")
     python = lab.venv("3.12") / "bin/python"

@@ -58,12 +58,16 @@ impl Block<'_> {
         self.line
     }
 
-    /// A progress line may end in a lone carriage return.
     pub fn line_around(&self, offset: usize) -> Range<usize> {
-        let start = memrchr2(b'\n', b'\r', &self.bytes[..offset]).map_or(0, |newline| newline + 1);
-        let length =
-            memchr2(b'\n', b'\r', &self.bytes[offset..]).unwrap_or(self.bytes.len() - offset);
-        start..offset + length
+        self.line_within(offset, self.bytes.len())
+    }
+
+    /// At most `reach` bytes of the line on each side. A lone carriage return ends a line too.
+    pub fn line_within(&self, offset: usize, reach: usize) -> Range<usize> {
+        let (first, last) = (offset.saturating_sub(reach), self.bytes.len().min(offset + reach));
+        let start =
+            memrchr2(b'\n', b'\r', &self.bytes[first..offset]).map_or(first, |at| first + at + 1);
+        start..memchr2(b'\n', b'\r', &self.bytes[offset..last]).map_or(last, |at| offset + at)
     }
 }
 

@@ -13,6 +13,8 @@ use crate::error::Problem;
 use crate::scan::{Block, Literals, scan};
 
 const MOST_EVENTS: usize = 20_000;
+/// One line may have many hits, and each must not cost the whole of it.
+const REACH: usize = 8 << 10;
 
 #[rustfmt::skip]
 const LITERALS: &[&str] = &[
@@ -93,7 +95,7 @@ impl Splitter {
         if !matches!(bytes[hit.start], b'A'..=b'Z' | b' ' | b'_') {
             return self.visit_word(block, hit);
         }
-        let line = block.line_around(hit.start);
+        let line = block.line_within(hit.start, REACH);
         let (whole, rest) = (&bytes[line.clone()], &bytes[hit.start..line.end]);
         let index = match rest {
             [b'F', ..] => self.parse(rest, whole, event::found),
@@ -151,7 +153,7 @@ impl Splitter {
         if self.recent.iter().any(|recent| recent == word) {
             return after;
         }
-        let line = &bytes[block.line_around(hit.start)];
+        let line = &bytes[block.line_within(hit.start, REACH)];
         let Some(context) = context(line) else { return after };
         let key = [word, &[context as u8]].concat();
         let index = self.parse(&key, line, |_| event::word(&event::cleaned(word), context));
