@@ -2,8 +2,9 @@
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
+use samepy_cmake::names::Family;
 
-use super::{Backend, Call, Doubt, Project, SubBuild};
+use super::{Backend, Call, Doubt, Project, Search, SubBuild, Versions};
 use crate::flow;
 use crate::inputs::{self, Flag, Invocation};
 use crate::tree::{self, Kind, Tree};
@@ -27,7 +28,17 @@ pub fn projects(tree: &Tree) -> Vec<Project<'_>> {
         }
     }
     let tree_searches = projects.iter().any(|project| !project.searches.is_empty());
+    let needs_find_python = |project: &Project| {
+        let is_own = |it: &&Search| it.is_own() && !tree.is_foreign(it.at.site.file);
+        project
+            .live_searches()
+            .filter(is_own)
+            .any(|it| it.family != Family::Legacy && it.versions.before == Versions::ALL.before)
+    };
+    let any_needs_it =
+        projects.iter().any(|project| !project.is_nested && needs_find_python(project));
     for at in 0..projects.len() {
+        projects[at].tree_needs_find_python = any_needs_it || needs_find_python(&projects[at]);
         let calls = projects[at].calls.iter().enumerate();
         let sub_builds =
             calls.filter_map(|(it, call)| index.sub_build(it, call, &projects)).collect();

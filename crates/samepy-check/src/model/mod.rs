@@ -60,6 +60,8 @@ pub struct Project<'t> {
     pub convention: Option<Family>,
     /// Whether any project of the tree searches.
     pub tree_searches: bool,
+    /// Whether it, or a project beside it, depends on FindPython on every CMake.
+    pub tree_needs_find_python: bool,
     /// When the model met something that it could not see into.
     pub doubts: Vec<(usize, Doubt)>,
     pub problems: Vec<Problem>,
@@ -90,6 +92,7 @@ impl<'t> Project<'t> {
             maybe_searched: FxHashSet::default(),
             convention: None,
             tree_searches: false,
+            tree_needs_find_python: false,
             doubts: Vec::new(),
             problems: Vec::new(),
         }

@@ -10,7 +10,7 @@ use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
 use super::{Change, Repair, export, insert_after, prefer_location, tie};
-use crate::model::{Binding, Doubt, Module, Point, Project, Reach, Search, Searcher, Versions};
+use crate::model::{Binding, Doubt, Module, Point, Project, Reach, Search, Searcher};
 use crate::name::{self, Name};
 use crate::tree::Span;
 
@@ -49,11 +49,9 @@ pub fn migrate(project: &Project) -> Result<Repair, Obstacle> {
     changes.extend(migration.keep_old_flag());
     changes.extend(migration.keep_old_flag_in_scripts());
     changes.extend(migration.keep_results_visible());
-    // A project that has FindPython already, and a CMake that has it too, needs no newer one.
-    let is_ready =
-        project.live_searches().any(|it| {
-            it.is_own() && it.family != Family::Legacy && it.versions.before == Versions::ALL.before
-        }) && migration.searches.iter().all(|it| it.versions.from >= crate::FIND_PYTHON_SINCE);
+    // Where FindPython is in use already, the minimum is evidently good enough for it.
+    let is_ready = project.tree_needs_find_python
+        && migration.searches.iter().all(|it| it.versions.from >= crate::FIND_PYTHON_SINCE);
     let raised = if is_ready { Vec::new() } else { migration.raise_minimum() };
     if raised.is_empty() {
         changes.extend(migration.keep_environment_winning());
