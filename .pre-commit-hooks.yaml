@@ -1,7 +1,7 @@
 - id: samepy-check
   name: samepy check
   description: Find the ways in which a CMake project can end up with the wrong Python.
-  entry: samepy check
+  entry: samepy check --force-exclude
   language: python
   types: [text]
   # Each run reads the whole project, so one run for all files is the quickest.
