@@ -207,3 +207,29 @@ def test_a_cross_build_gets_the_host_interpreter_and_nothing_else(box, cmake, wi
     assert values.pop("Python3_EXECUTABLE") == str(PYTHON)
     assert not [value for value in values.values() if str(BASE) in value or "cpython-39" in value]
     assert not with_target_files or values["Python3_INCLUDE_DIRS"] == str(target)
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.parametrize("name", ["3.9", "3.14t", "3.15", "pypy3.9"])
+def test_searches_in_a_row_and_a_second_configure(box, cmake, name):
+    box.use(cmake, first=[RIVAL.parent])
+    body = """
+        function(search label)
+          find_package(Python3 REQUIRED ${ARGN})
+          set(${label} "${Python3_INCLUDE_DIRS} ${Python3_LIBRARIES}")
+          show(${label})
+        endfunction()
+        search(optional COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.Embed)
+        search(module COMPONENTS Interpreter Development.Module)
+        search(alone COMPONENTS Development.Module)
+    """
+    project(box, body, languages="C")
+    python = box.json("find", lab.python(name))
+    for result in (pin(box, python=lab.python(name)), box.run("cmake", "build")):
+        values = {label: text.split() for label, text in shown(result).items()}
+        assert [paths[0] for paths in values.values()] == [python["include_dir"]] * 3
+        libraries = {
+            path for paths in values.values() for path in paths[1:] if "NOTFOUND" not in path
+        }
+        assert libraries <= {python["library"]}
+        assert libraries or name in ("3.15", "pypy3.9")
