@@ -4,7 +4,10 @@
 
 # A macro, because only a macro can see which function is reading.
 macro(_samepy_on_module_path variable access)
-  _samepy_adjust_module_path(${access} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  # Most reads are CMake's own modules including each other, which need nothing.
+  if(DEFINED CMAKE_FIND_PACKAGE_NAME OR NOT CMAKE_CURRENT_LIST_DIR STREQUAL "${CMAKE_ROOT}/Modules")
+    _samepy_adjust_module_path(${access} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  endif()
 endmacro()
 
 function(_samepy_adjust_module_path access function_file)
