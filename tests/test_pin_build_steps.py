@@ -2,7 +2,7 @@
 
 import lab
 import pytest
-from pinning import CMAKES, PYTHON, RIVAL, WANTED, pin, project, shown
+from pinning import CMAKES, HEADERS, PYTHON, RIVAL, WANTED, pin, project, shown
 
 pytestmark = pytest.mark.usefixtures("rival")
 
@@ -59,12 +59,6 @@ def test_other_tools_are_not_shadowed(box, kind):
     assert shown(pin(box, python=prefix)) == {**plain, "prefix": str(prefix), **extra}
 
 
-def test_find_program_prefers_the_pin_to_a_prefix_path(box, rival):
-    who = box.write("who.py", WHO)
-    project(box, f"find_program(found python3)\nexecute_process(COMMAND ${{found}} {who} prefix)")
-    assert shown(pin(box, f"-DCMAKE_PREFIX_PATH={rival}")) == {"prefix": str(WANTED)}
-
-
 def test_the_projects_own_launcher_still_runs(box):
     who = box.write("who.py", WHO, executable=True)
     launcher = box.write(
@@ -115,3 +109,62 @@ def test_sub_builds_are_pinned_and_follow_a_switch(box, both_paths, cmake, gener
         }
         assert "not used by the project" not in build.output
     assert "Performing configure step" not in box.run("cmake", "--build", "build").output
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_a_prefix_path_keeps_its_value_and_loses_wherever_it_is_set(box, rival, cmake):
+    box.use(cmake, first=[RIVAL.parent])
+    body = """
+        find_program(first python3)
+        set(given ${CMAKE_PREFIX_PATH})
+        set(CMAKE_PREFIX_PATH /usr)
+        find_program(second python3)
+        find_program(nothing python3 NO_DEFAULT_PATH)
+        show(first given second CMAKE_PREFIX_PATH)
+    """
+    project(box, body)
+    real = f"{WANTED}/bin/python3"
+    for result in (pin(box, f"-DCMAKE_PREFIX_PATH={rival}"), box.run("cmake", "build")):
+        assert list(shown(result).values()) == [real, str(rival), real, "/usr"]
+
+
+def test_a_bare_python_knows_its_real_path(box):
+    project(
+        box,
+        """execute_process(COMMAND python3 -c "import sys; print('-- real=<%s>' % sys.executable)")""",
+    )
+    assert shown(pin(box, python=lab.python("3.9"))) == {"real": str(lab.python("3.9"))}
+
+
+def test_a_search_that_its_guard_skips_still_gives_its_target(box):
+    body = """
+        if(NOT DEFINED Python3_EXECUTABLE)
+          find_package(Python3 REQUIRED)
+        endif()
+        add_custom_target(t ALL COMMAND Python3::Interpreter -V)
+    """
+    project(box, body)
+    pin(box)
+    assert "Python 3.9" in box.run("cmake", "--build", "build").stdout
+
+
+def test_unusual_sub_builds(box):
+    hook = box.write("hook.cmake", "")
+    project(
+        box,
+        "find_package(PythonLibs)\nset(${LABEL} ${PYTHON_INCLUDE_DIRS})\nshow(${LABEL})",
+        name="inner",
+    )
+    common = f'SOURCE_DIR {box.root}/inner BUILD_COMMAND "" INSTALL_COMMAND ""'
+    body = f"""
+        include(ExternalProject)
+        ExternalProject_Add(a {common} CMAKE_ARGS -DLABEL=hooked
+          CMAKE_CACHE_ARGS -DCMAKE_PROJECT_INCLUDE_BEFORE:FILEPATH={hook})
+        ExternalProject_Add(b {common} CONFIGURE_COMMAND mkdir -p cmake other
+          COMMAND ${{CMAKE_COMMAND}} -E env A=1 {lab.cmake("3.25")} <SOURCE_DIR> -DLABEL=other)
+    """
+    project(box, body)
+    pin(box)
+    assert shown(box.run("cmake", "--build", "build")) == dict.fromkeys(
+        ["hooked", "other"], str(HEADERS)
+    )

@@ -62,6 +62,8 @@ def test_a_preset_that_cannot_be_written_changes_nothing(box):
         "no preset `gone`"
         in box.samepy("pin", "--preset", "a", "--inherits", "gone", cwd=source, status=2).stderr
     )
+    box.write("src/CMakeUserPresets.json", '{"version": 2}')
+    assert "needs a generator" in box.samepy("pin", "--preset", "a", cwd=source, status=2).stderr
     broken = box.write("src/CMakeUserPresets.json", '{"version": 3,\n "configurePresets": [')
     assert "line 2" in box.samepy("pin", "--preset", "a", cwd=source, status=2).stderr
     assert broken.read_text() == '{"version": 3,\n "configurePresets": ['

@@ -291,3 +291,36 @@ def test_a_damaged_or_newer_pin(box):
     assert "newer samepy" in box.samepy("cmake", "build", status=2).stderr
     shutil.rmtree(box.root / "build/.samepy")
     assert shown(box.samepy("cmake", "build")) == first
+
+
+def test_a_presets_own_hook_does_not_displace_the_pin(box):
+    source = project(box, "find_package(PythonLibs)\nshow(PYTHON_INCLUDE_DIRS hooked)")
+    variables = {"CMAKE_PROJECT_INCLUDE_BEFORE": str(box.write("hook.cmake", "set(hooked yes)"))}
+    presets = [{"name": "dev", "binaryDir": "out", "cacheVariables": variables}]
+    box.write("src/CMakePresets.json", json.dumps({"version": 3, "configurePresets": presets}))
+    first = shown(box.samepy("cmake", "--python", WANTED, "--preset", "dev", cwd=source))
+    assert first == {"PYTHON_INCLUDE_DIRS": str(HEADERS), "hooked": "yes"}
+    assert shown(box.run("cmake", "--preset", "dev", "-UPYTHON_[IL]*", cwd=source)) == first
+
+
+def test_an_initial_cache_sees_the_source_folder(box):
+    project(box, "find_package(Python)\nshow(Python_EXECUTABLE)")
+    venv = box.venv("src/env", "3.9")
+    box.write(
+        "first.cmake", 'set(PYTHON_EXECUTABLE "${CMAKE_SOURCE_DIR}/env/bin/python" CACHE PATH "")'
+    )
+    result = box.samepy("cmake", "-S", "src", "-B", "build", "-C", "first.cmake")
+    assert shown(result) == {"Python_EXECUTABLE": f"{venv}/bin/python"}
+
+
+def test_a_suffix_that_the_project_cached_follows_a_switch(box):
+    project(
+        box, 'find_package(Python)\nset(SUFFIX ".${Python_SOABI}.so" CACHE STRING "")\nshow(SUFFIX)'
+    )
+    pin(box, python=RIVAL)
+    assert shown(pin(box))["SUFFIX"].startswith(".cpython-39-")
+
+
+def test_another_installation_set_without_a_search_gets_a_warning(box):
+    project(box, f'set(PYTHON_EXECUTABLE "{RIVAL}")')
+    assert f"the project sets PYTHON_EXECUTABLE to {RIVAL}" in flat(pin(box))

@@ -108,3 +108,13 @@ def test_nested_runs_and_an_unwritable_cache(box):
         box, *inner, python=RIVAL, env={"SAMEPY_CACHE_DIR": "/dev/null/x", "TMPDIR": box.home}
     )
     assert shown(result) == {"Python_EXECUTABLE": str(PYTHON)}
+
+
+def test_a_build_directory_keeps_its_python_unless_one_is_asked_for(box):
+    project(box, "find_package(Python)\nshow(Python_EXECUTABLE)")
+    configure = ["cmake", "-S", "src", "-B", "build"]
+    first = shown(run(box, *configure))
+    assert shown(box.samepy("run", "--", *configure)) == first
+    assert shown(box.samepy("run", "--", *configure, env={"SAMEPY_PYTHON": RIVAL})) == {
+        "Python_EXECUTABLE": str(RIVAL)
+    }

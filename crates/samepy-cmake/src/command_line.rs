@@ -31,8 +31,8 @@ pub struct CommandLine {
     pub project_file: Option<String>,
     pub fresh: bool,
     pub definitions: Definitions,
-    /// The `-D` and `-C` arguments, in order.
-    pub cache_arguments: Vec<String>,
+    /// The `-C` scripts, in order.
+    pub initial_caches: Vec<PathBuf>,
 }
 
 /// Options whose value may be joined to them or be the next argument.
@@ -100,16 +100,12 @@ impl CommandLine {
             "--toolchain" => {
                 drop(self.definitions.insert("CMAKE_TOOLCHAIN_FILE".to_owned(), value.to_owned()))
             }
-            "-C" | "-D" => self.cache_arguments.extend([option.to_owned(), value.to_owned()]),
+            "-C" => self.initial_caches.push(value.into()),
             _ => {}
         }
         if let ("-D", Some((name, _, value))) = (option, cache::split_entry(value)) {
             self.definitions.insert(name.to_owned(), value.to_owned());
         }
-    }
-
-    pub fn loads_initial_cache(&self) -> bool {
-        self.cache_arguments.iter().step_by(2).any(|option| option == "-C")
     }
 
     /// The source folder and the build directory, as far as the command line gives them.
@@ -193,7 +189,7 @@ mod tests {
         #[test]
         fn any_arguments_are_survived(arguments in prop::collection::vec("(-[A-Z-]?)?\\PC{0,5}", 0..6)) {
             let line = parse(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
-            prop_assert_eq!(line.cache_arguments.len() % 2, 0);
+            prop_assert!(line.initial_caches.len() + line.definitions.len() <= arguments.len());
         }
     }
 }

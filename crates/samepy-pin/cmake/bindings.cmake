@@ -91,10 +91,17 @@ function(_samepy_user_names_directory package)
   )
     set(named TRUE)
   endif()
+  # A prefix that has a Python is there for other packages, as conda's and /usr are.
   foreach(prefix IN LISTS CMAKE_PREFIX_PATH)
-    if(EXISTS "${prefix}/${package}Config.cmake" OR EXISTS "${prefix}/${package}-config.cmake")
-      set(named TRUE)
-    endif()
+    foreach(folder . share/cmake/${package} lib/cmake/${package})
+      set(stem "${prefix}/${folder}/${package}")
+      if(
+        (EXISTS "${stem}Config.cmake" OR EXISTS "${stem}-config.cmake")
+        AND NOT EXISTS "${prefix}/bin/python3"
+      )
+        set(named TRUE)
+      endif()
+    endforeach()
   endforeach()
   # What samepy put in the cache earlier would outrank a root or a prefix.
   if(named AND directory AND directory STREQUAL "$CACHE{_SAMEPY_${package}_DIR}")

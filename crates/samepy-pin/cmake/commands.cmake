@@ -33,29 +33,37 @@ endfunction()
 function(_samepy_reach_build_steps)
   _samepy_reach_tests("${CMAKE_CURRENT_SOURCE_DIR}")
   _samepy_add_launcher(GLOBAL)
-  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _samepy_finish)
-  endif()
 endfunction()
 
-# find_program tries CMAKE_PREFIX_PATH before PATH. The pin's folder is a prefix with only a `bin`.
-function(_samepy_outrank_prefixes)
-  _samepy_pinned()
+# find_program tries CMAKE_PREFIX_PATH before PATH, and projects use that variable as a single folder.
+# So the commands go first in it only from find_program's first read of a setting to its last.
+function(_samepy_on_find_program variable access)
+  if(NOT access MATCHES "READ_ACCESS$" OR DEFINED _samepy_prefixes)
+    return()
+  endif()
   file(TO_CMAKE_PATH "$ENV{CMAKE_PREFIX_PATH}" from_environment)
   foreach(prefix IN LISTS CMAKE_PREFIX_PATH from_environment)
-    if(EXISTS "${prefix}/bin/python3" AND NOT prefix STREQUAL py_prefix)
-      if(prefix IN_LIST CMAKE_PREFIX_PATH)
-        set(
-          CMAKE_PREFIX_PATH
-          "${CMAKE_CURRENT_FUNCTION_LIST_DIR};${CMAKE_PREFIX_PATH}"
-          PARENT_SCOPE
-        )
-      else()
-        set(ENV{CMAKE_PREFIX_PATH} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}:$ENV{CMAKE_PREFIX_PATH}")
+    if(EXISTS "${prefix}/bin/python3")
+      _samepy_pinned()
+      if(NOT prefix STREQUAL py_prefix)
+        list(TRANSFORM pin_commands REPLACE "/bin$" "")
+        set(_samepy_prefixes "${CMAKE_PREFIX_PATH}" PARENT_SCOPE)
+        set(CMAKE_PREFIX_PATH ${pin_commands} ${CMAKE_PREFIX_PATH} PARENT_SCOPE)
       endif()
       return()
     endif()
   endforeach()
+endfunction()
+
+function(_samepy_after_find_program)
+  if(DEFINED _samepy_prefixes)
+    if(_samepy_prefixes STREQUAL "$CACHE{CMAKE_PREFIX_PATH}")
+      unset(CMAKE_PREFIX_PATH PARENT_SCOPE)
+    else()
+      set(CMAKE_PREFIX_PATH "${_samepy_prefixes}" PARENT_SCOPE)
+    endif()
+    unset(_samepy_prefixes PARENT_SCOPE)
+  endif()
 endfunction()
 
 # Sourcing a file, unlike `env`, leaves shell built-ins such as `cd` working.
@@ -83,8 +91,7 @@ function(_samepy_reach_tests directory)
 endfunction()
 
 # The project may have replaced the launcher with its own, globally or for a part.
-function(_samepy_finish)
-  _samepy_pinned()
+function(_samepy_reach_every_step)
   _samepy_add_launcher(GLOBAL)
   set(pending "${CMAKE_SOURCE_DIR}")
   while(pending)

@@ -2,7 +2,7 @@
 
 if(NOT COMMAND _samepy_search)
   # A sub-build that was handed the module path, and nothing else.
-  include("${CMAKE_CURRENT_LIST_DIR}/../samepy-hook.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/../enter.cmake")
 endif()
 
 get_filename_component(_samepy_package "${CMAKE_CURRENT_LIST_FILE}" NAME_WE)

@@ -110,6 +110,7 @@ function(_samepy_where_project_points)
 endfunction()
 
 function(_samepy_refuse_mix input value)
+  set_property(GLOBAL PROPERTY _samepy_reported_mix TRUE)
   set(
     text
     "samepy: this search would mix two Pythons.\n  pinned: ${py_executable} (${py_name})\n  ${input}: ${value}\n"
@@ -123,4 +124,24 @@ function(_samepy_refuse_mix input value)
       "or pass --allow-mixed."
     )
   endif()
+endfunction()
+
+# An executable that the project sets and never searches with escapes the checks above.
+function(_samepy_warn_of_unsearched_mix)
+  get_property(reported GLOBAL PROPERTY _samepy_reported_mix)
+  if(reported OR CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+  foreach(name IN LISTS pin_executable_names)
+    if(IS_ABSOLUTE "${${name}}" AND NOT "${${name}}" STREQUAL py_executable)
+      _samepy_ask(describe "${${name}}")
+      if(answer MATCHES "^# relation other")
+        message(
+          WARNING
+          "samepy: the project sets ${name} to ${${name}}, which is another installation than "
+          "the pinned ${py_executable}."
+        )
+      endif()
+    endif()
+  endforeach()
 endfunction()

@@ -1,21 +1,6 @@
 # Written by samepy. CMake runs this before every project(), as CMAKE_PROJECT_INCLUDE_BEFORE.
 
-if(NOT COMMAND _samepy_start)
-  cmake_policy(PUSH)
-  cmake_policy(VERSION 3.18...4.5)
-  if(COMMAND cmake_diagnostic)
-    cmake_diagnostic(PUSH)
-    cmake_diagnostic(SET CMD_UNINITIALIZED IGNORE)
-  endif()
-  # A newer samepy may rewrite every file here, so nothing else is read until it has had its turn.
-  include("${CMAKE_CURRENT_LIST_DIR}/refresh.cmake")
-  _samepy_refresh()
-  include("${CMAKE_CURRENT_LIST_DIR}/start.cmake")
-  if(COMMAND cmake_diagnostic)
-    cmake_diagnostic(POP)
-  endif()
-  cmake_policy(POP)
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/enter.cmake")
 
 # The hook that the user had in this place.
 foreach(_samepy_file IN LISTS SAMEPY_PROJECT_INCLUDE_BEFORE)

@@ -1,4 +1,4 @@
-# Written by samepy. Applies the pin, once in each configure.
+# Written by samepy. What the pin does at the start and the end of a configure.
 
 foreach(
   _samepy_part
@@ -51,6 +51,23 @@ function(_samepy_start)
   set_property(GLOBAL PROPERTY _samepy_pythonpath "$ENV{PYTHONPATH}")
   _samepy_put_commands_first()
   _samepy_reach_build_steps()
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _samepy_finish)
+  endif()
+endfunction()
+
+function(_samepy_finish)
+  _samepy_pinned()
+  _samepy_reach_every_step()
+  _samepy_warn_of_unsearched_mix()
+  # `if(NOT Python3_EXECUTABLE)` skips a search whose target the project's commands may still name.
+  foreach(p Python3 Python)
+    get_property(searched GLOBAL PROPERTY _samepy_searched_${p})
+    if(NOT searched AND NOT TARGET ${p}::Interpreter)
+      add_executable(${p}::Interpreter IMPORTED GLOBAL)
+      set_property(TARGET ${p}::Interpreter PROPERTY IMPORTED_LOCATION "${py_executable}")
+    endif()
+  endforeach()
 endfunction()
 
 # Nothing can tell what has changed, so CMake's own modules must work everything out again.
@@ -76,8 +93,9 @@ function(_samepy_start_without_samepy)
 endfunction()
 
 _samepy_start()
-_samepy_outrank_prefixes()
 variable_watch(CMAKE_MODULE_PATH _samepy_on_module_path)
+variable_watch(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM _samepy_on_find_program)
+variable_watch(CMAKE_IGNORE_PATH _samepy_after_find_program)
 variable_watch(done_stamp_file _samepy_on_external_project)
 variable_watch(pybind11_DIR _samepy_on_bindings)
 variable_watch(nanobind_DIR _samepy_on_bindings)

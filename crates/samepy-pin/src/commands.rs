@@ -66,15 +66,10 @@ pub(crate) fn write(python: &Interpreter, folder: &Path) -> io::Result<Vec<PathB
         }
     }
     for (name, program) in &commands {
-        let is_interpreter = files::same(program, &python.executable);
-        if is_interpreter && !python.is_venv() {
-            link(program, &folder.join(name))?;
-        } else {
-            // A venv is found from the path that started it, and scripts find their neighbours the same way.
-            let script =
-                format!("#!/bin/sh\nexec {} \"$@\"\n", quote::shell(&quote::path(program)));
-            files::write_script(&folder.join(name), script.as_bytes())?;
-        }
+        // Not a link: Python finds its venv from the path that started it, and writes that path
+        // into the scripts and venvs that it makes.
+        let script = format!("#!/bin/sh\nexec {} \"$@\"\n", quote::shell(&quote::path(program)));
+        files::write_script(&folder.join(name), script.as_bytes())?;
     }
     Ok(own_folder_will_do
         .then_some(own_folder)
@@ -120,19 +115,4 @@ fn runner(head: &str) -> &str {
     let mut lines = head.lines();
     let first = lines.next().unwrap_or_default();
     lines.next().filter(|second| second.starts_with("'''exec'")).unwrap_or(first)
-}
-
-/// Makes `link` start `program`, in one step.
-pub(crate) fn link(program: &Path, link: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    if std::fs::read_link(link).ok().as_deref() != Some(program) {
-        let folder = link.parent().unwrap_or(link);
-        std::fs::create_dir_all(folder)?;
-        tempfile::Builder::new()
-            .make_in(folder, |path| std::os::unix::fs::symlink(program, path))?
-            .persist(link)?;
-    }
-    #[cfg(not(unix))]
-    files::write_script(link, &std::fs::read(program)?)?;
-    Ok(())
 }

@@ -10,7 +10,7 @@ use samepy_cmake::presets::{Preset, Presets};
 use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish, files};
 
 use crate::pin::{FOLDER, Record, executable_names};
-use crate::{Error, Pin, inputs, program, stale};
+use crate::{Error, Pin, inputs, program, quote, stale};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -18,6 +18,8 @@ pub struct Options {
     pub allow_mixed: bool,
     /// `python` names an installation, and an input may pick any venv of it, as pip's isolated builds do.
     pub any_venv: bool,
+    /// `SAMEPY_PYTHON` is only what `samepy run` fell back on, so a build directory keeps its own.
+    pub keeps_previous: bool,
 }
 
 /// What to run, and what to tell the user first.
@@ -117,19 +119,47 @@ impl Configure {
         for (name, value) in preset.environment {
             inner.set_var(&name, Some(value.into()));
         }
-        let mut definitions = if line.loads_initial_cache() {
-            initial_cache(&inner, &cmake, &line).unwrap_or_default()
-        } else {
-            Definitions::new()
-        };
-        definitions.extend(preset.definitions);
+        let mut definitions = preset.definitions;
         definitions.extend(line.definitions);
-        Ok(Self { cmake, host, inner, source, build, fresh: line.fresh, cache, definitions })
+        let mut configure =
+            Self { cmake, host, inner, source, build, fresh: line.fresh, cache, definitions };
+        if !line.initial_caches.is_empty() {
+            let loaded = configure.load(&line.initial_caches).unwrap_or_default();
+            configure.definitions = loaded.into_iter().chain(configure.definitions).collect();
+        }
+        Ok(configure)
+    }
+
+    /// The variables that `-C` scripts set. They are CMake code, so CMake is asked. If it fails, so
+    /// will the configure, with a better message.
+    fn load(&self, scripts: &[PathBuf]) -> Option<Definitions> {
+        let scratch = tempfile::tempdir().ok()?;
+        let reader = scratch.path().join("read.cmake");
+        files::write(&reader, include_bytes!("../cmake/read-initial-cache.cmake")).ok()?;
+        let scripts: Vec<_> =
+            scripts.iter().map(|script| quote::path(&self.host.absolute(script))).collect();
+        let mut definitions = self.definitions.clone();
+        definitions.extend([
+            ("SAMEPY_SCRIPTS".to_owned(), scripts.join(";")),
+            ("SAMEPY_SOURCE".to_owned(), quote::path(&self.source)),
+            ("SAMEPY_BUILD".to_owned(), quote::path(&self.build)),
+            ("SAMEPY_OUTPUT".to_owned(), quote::path(&scratch.path().join(cache::FILE_NAME))),
+        ]);
+        let mut command = self.inner.command(&self.cmake);
+        command.args(definitions.iter().map(|(name, value)| format!("-D{name}={value}")));
+        command.arg("-P").arg(reader).stdin(Stdio::null()).output().ok()?;
+        Some(values(&Cache::of_build(scratch.path()).ok()?))
     }
 
     fn pin(mut self, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
         let folder = self.build.join(FOLDER);
         let record = Record::read(&folder)?;
+        if options.keeps_previous
+            && !self.fresh
+            && stale::current_python(&self.cache).is_some_and(|python| python.exists())
+        {
+            self.inner.set_var("SAMEPY_PYTHON", None);
+        }
         let selection =
             samepy_python::select(&self.inner, &self.question(options, record.as_ref())?);
         let chosen = selection.result?;
@@ -152,15 +182,14 @@ impl Configure {
         let allow_mixed =
             options.allow_mixed || (same_pin && record.is_some_and(|record| record.allow_mixed));
         let pin = Pin::write(&self.inner, &folder, chosen.python.clone(), allow_mixed)?;
-        let mut known: Definitions =
-            self.cache.entries().map(|entry| (entry.name.clone(), entry.value.clone())).collect();
+        let mut known = values(&self.cache);
         known.extend(self.definitions.clone());
         for (name, value) in pin.definitions(&known) {
             if !(same_pin && self.holds_projects_venv(&name, &pin.python)) {
                 command.arg(format!("-D{name}:FILEPATH={value}"));
             }
         }
-        command.env("SAMEPY_CURRENT_PIN", crate::quote::path(&folder));
+        command.env("SAMEPY_CURRENT_PIN", quote::path(&folder));
         Ok(Plan { preparation: None, command, chosen: Some(chosen), warnings: selection.warnings })
     }
 
@@ -212,19 +241,6 @@ impl Configure {
     }
 }
 
-/// The variables that the `-C` scripts set. They are CMake code, so CMake is asked. If it fails, so
-/// will the configure, with a better message.
-fn initial_cache(host: &Host, cmake: &Path, line: &CommandLine) -> Option<Definitions> {
-    let scratch = tempfile::tempdir().ok()?;
-    let script = scratch.path().join("read.cmake");
-    files::write(&script, include_bytes!("../cmake/read-initial-cache.cmake")).ok()?;
-    let mut command = host.command(cmake);
-    command
-        .args(&line.cache_arguments)
-        .arg("-P")
-        .arg(script)
-        .env("SAMEPY_OUTPUT", scratch.path().join(cache::FILE_NAME));
-    command.stdin(Stdio::null()).output().ok()?;
-    let cache = Cache::of_build(scratch.path()).ok()?;
-    Some(cache.entries().map(|entry| (entry.name.clone(), entry.value.clone())).collect())
+fn values(cache: &Cache) -> Definitions {
+    cache.entries().map(|entry| (entry.name.clone(), entry.value.clone())).collect()
 }

@@ -27,6 +27,14 @@ pub enum Error {
     #[error("{} has no CMakeLists.txt; run this in the project's top folder", .0.display())]
     NoProjectHere(PathBuf),
 
+    #[error(
+        "{first} and {second} contradict each other: the program that `samepy run` started names another Python\n  if it runs on that Python, as a `pip` from elsewhere on PATH does, install it in this one and start it as `python -m pip`"
+    )]
+    ForeignDriver { first: String, second: String },
+
+    #[error("{} has schema version {version}, in which a preset needs a generator; set its \"version\" to 3, or inherit from a preset that has one", file.display())]
+    OldPresets { file: PathBuf, version: u32 },
+
     #[error("`{0}` is not on PATH; install it, for example with `pip install {0} ninja`")]
     NoProgram(&'static str),
 

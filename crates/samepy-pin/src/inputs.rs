@@ -38,7 +38,8 @@ pub(crate) fn read(
 
     for (name, value) in definitions.iter().filter(|(_, value)| has_value(value)) {
         let Some(suffix) = suffix(name) else { continue };
-        let path = host.absolute(value.split(';').next().unwrap_or(value));
+        let mut listed = value.split(';').map(|path| host.absolute(path));
+        let path = listed.find(|path| path.exists()).unwrap_or_else(|| host.absolute(value));
         let (request, optional) = match (suffix.as_str(), value.to_uppercase().as_str()) {
             ("EXECUTABLE", _) => (Request::parse(value, host)?, false),
             ("ROOT_DIR" | "ROOT", _) => (Request::Root(path), may_cross),

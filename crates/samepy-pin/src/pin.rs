@@ -15,9 +15,10 @@ const FORMAT: u32 = 1;
 pub(crate) const FOLDER: &str = ".samepy";
 const RECORD: &str = "pin.json";
 const HOOK: &str = "samepy-hook.cmake";
-pub(crate) const HOOK_VARIABLE: &str = "CMAKE_PROJECT_INCLUDE_BEFORE";
+const HOOK_VARIABLE: &str = "CMAKE_PROJECT_INCLUDE_BEFORE";
+const LATE_HOOK_VARIABLE: &str = "CMAKE_PROJECT_INCLUDE";
 /// Where the user's own value of [`HOOK_VARIABLE`] is kept.
-pub(crate) const USER_HOOK_VARIABLE: &str = "SAMEPY_PROJECT_INCLUDE_BEFORE";
+const USER_HOOK_VARIABLE: &str = "SAMEPY_PROJECT_INCLUDE_BEFORE";
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../cmake/", $name)))),*] };
@@ -32,6 +33,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "bindings.cmake",
     "commands.cmake",
     "ctest.cmake",
+    "enter.cmake",
     "hand-over.cmake",
     "module-path.cmake",
     "redirects.cmake",
@@ -165,6 +167,17 @@ impl Pin {
         definitions.insert(HOOK_VARIABLE.to_owned(), quote::path(&self.folder.join(HOOK)));
         if let Some(hooks) = others.get(HOOK_VARIABLE).filter(|hooks| !hooks.ends_with(HOOK)) {
             definitions.insert(USER_HOOK_VARIABLE.to_owned(), hooks.clone());
+        }
+        // A preset puts the user's hook back in place of ours at each plain configure.
+        let is_free = others.get(LATE_HOOK_VARIABLE).is_none_or(|hook| hook.contains(FOLDER));
+        if is_free
+            && (definitions.contains_key(USER_HOOK_VARIABLE)
+                || others.contains_key(USER_HOOK_VARIABLE))
+        {
+            definitions.insert(
+                LATE_HOOK_VARIABLE.to_owned(),
+                quote::path(&self.folder.join("enter.cmake")),
+            );
         }
         definitions
     }

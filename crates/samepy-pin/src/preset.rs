@@ -1,5 +1,6 @@
 //! `samepy pin --preset`: one pinned preset in `CMakeUserPresets.json`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use samepy_cmake::command_line::Definitions;
@@ -21,6 +22,7 @@ pub struct UserPreset {
     has_binary_dir: bool,
     /// The variables that it has, its own and inherited.
     definitions: Definitions,
+    environment: BTreeMap<String, String>,
 }
 
 impl UserPreset {
@@ -41,7 +43,14 @@ impl UserPreset {
         let itself = presets.file_of(name).map(|_| name.to_owned());
         let merged = presets
             .resolve(&itself.into_iter().chain(inherits.iter().cloned()).collect::<Vec<_>>())?;
+        if let Some(version) = presets
+            .version_of(&file)
+            .filter(|version| (1..SCHEMA).contains(version) && merged.generator.is_none())
+        {
+            return Err(Error::OldPresets { file, version });
+        }
         Ok(Self {
+            environment: merged.environment,
             file,
             name: name.to_owned(),
             inherits: inherits.to_vec(),
@@ -49,6 +58,13 @@ impl UserPreset {
             has_binary_dir: merged.binary_dir.is_some(),
             definitions: merged.definitions,
         })
+    }
+
+    /// Gives `host` the environment that the preset sets.
+    pub fn enter(&self, host: &mut Host) {
+        for (name, value) in &self.environment {
+            host.set_var(name, Some(value.into()));
+        }
     }
 
     /// Adds the preset's own Python inputs to a question.

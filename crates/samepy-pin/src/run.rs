@@ -9,10 +9,12 @@ use samepy_python::{Found, Host, Origin, Request, files};
 
 use crate::configure::{self, Options, Plan};
 use crate::program::{self, STAND_INS};
-use crate::{Error, Pin, commands};
+use crate::{Error, Pin};
 
 /// Set to the executable when `--python` chose it, so that a driver cannot choose another.
 const INSISTED: &str = "SAMEPY_RUN_PYTHON";
+/// Set when nobody asked for the Python.
+const DEFAULTED: &str = "SAMEPY_RUN_DEFAULT";
 const ALLOW_MIXED: &str = "SAMEPY_RUN_ALLOW_MIXED";
 const MESON_FILE: &str = "SAMEPY_RUN_MESON_FILE";
 
@@ -41,7 +43,7 @@ pub fn command(
     for name in ["cmake", "meson"].into_iter().filter(|name| *name == "cmake" || has_meson) {
         let folder = pin.folder.join(files::digest((&samepy, name))).join(STAND_INS);
         let stand_in = folder.join(format!("{name}{EXE_SUFFIX}"));
-        commands::link(&samepy, &stand_in).map_err(Error::writing(&stand_in))?;
+        link(&samepy, &stand_in).map_err(Error::writing(&stand_in))?;
         path.push(folder);
     }
     let meson_file = pin.folder.join("meson.ini");
@@ -63,6 +65,8 @@ pub fn command(
         INSISTED,
         (chosen.origin == Origin::Flag).then(|| chosen.python.executable.clone().into()),
     );
+    let was_asked_for = matches!(chosen.origin, Origin::Flag | Origin::EnvironmentVariable);
+    host.set_var(DEFAULTED, (!was_asked_for).then(|| "1".into()));
     host.set_var(ALLOW_MIXED, allow_mixed.then(|| "1".into()));
     for (name, value) in pin.environment() {
         host.set_var(name, value.map(Into::into));
@@ -82,9 +86,20 @@ pub fn stand_in(mut host: Host, name: &str, arguments: &[OsString]) -> Option<Re
         "cmake" => {
             enter_build_venv(&mut host);
             let python = host.path_var(INSISTED).map(Request::Path);
-            let options =
-                Options { python, allow_mixed: host.var(ALLOW_MIXED).is_some(), any_venv: true };
-            Some(configure::plan(host, &options, arguments))
+            let options = Options {
+                python,
+                allow_mixed: host.var(ALLOW_MIXED).is_some(),
+                any_venv: true,
+                keeps_previous: host.var(DEFAULTED).is_some(),
+            };
+            Some(configure::plan(host, &options, arguments).map_err(|error| match error {
+                Error::Python(samepy_python::Error::Contradiction { first, second, .. })
+                    if first.starts_with(&Origin::Flag.to_string()) =>
+                {
+                    Error::ForeignDriver { first, second }
+                }
+                other => other,
+            }))
         }
         "meson" => Some(program::find(&mut host, "meson").map(|meson| {
             let mut command = host.command(meson);
@@ -119,4 +134,19 @@ fn enter_build_venv(host: &mut Host) -> Option<()> {
         host.set_var("SAMEPY_PYTHON", Some(executable));
     }
     Some(())
+}
+
+/// Makes `link` start `program`, in one step.
+fn link(program: &Path, link: &Path) -> std::io::Result<()> {
+    #[cfg(unix)]
+    if std::fs::read_link(link).ok().as_deref() != Some(program) {
+        let folder = link.parent().unwrap_or(link);
+        std::fs::create_dir_all(folder)?;
+        tempfile::Builder::new()
+            .make_in(folder, |path| std::os::unix::fs::symlink(program, path))?
+            .persist(link)?;
+    }
+    #[cfg(not(unix))]
+    files::write_script(link, &std::fs::read(program)?)?;
+    Ok(())
 }

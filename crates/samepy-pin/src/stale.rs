@@ -96,7 +96,16 @@ impl Judge<'_> {
         let may_go = is_binding
             || (!entry.from_command_line
                 && matches!(entry.kind.as_str(), "PATH" | "FILEPATH" | "INTERNAL" | "STRING"));
-        may_go && has_value(&entry.value) && path.is_absolute() && self.belongs_to_old_python(path)
+        let is_old_tag = ["cpython-3", "pypy3"]
+            .iter()
+            .any(|start| entry.value.trim_start_matches('.').starts_with(start))
+            && entry.value.contains('-')
+            && !entry.value.contains(self.python.soabi());
+        may_go
+            && (is_old_tag
+                || (has_value(&entry.value)
+                    && path.is_absolute()
+                    && self.belongs_to_old_python(path)))
     }
 
     fn belongs_to_old_python(&self, path: &Path) -> bool {

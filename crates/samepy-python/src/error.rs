@@ -24,7 +24,7 @@ pub enum Error {
     Failed { executable: PathBuf, reason: String },
 
     #[error(
-        "no installed Python matches `{0}`; install it, or see `samepy list` for those that are"
+        "no installed Python matches `{0}`; `samepy list` shows those that samepy can use, from 3.6 on"
     )]
     NoMatch(String),
 

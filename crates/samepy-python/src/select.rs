@@ -26,6 +26,7 @@ impl Wish {
 
     fn blame(&self, error: Error) -> Error {
         let origin = match &self.origin {
+            Origin::Flag => return error,
             Origin::VersionFile(file) => file.display().to_string(),
             Origin::BuildDirectory => {
                 "this build directory's Python is unusable (choose another with --python)"

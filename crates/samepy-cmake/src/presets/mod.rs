@@ -29,6 +29,7 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 /// A configure preset with its inheritance and macros resolved.
 #[derive(Clone, Debug, Default)]
 pub struct Preset {
+    pub generator: Option<String>,
     pub binary_dir: Option<PathBuf>,
     pub definitions: Definitions,
     pub environment: BTreeMap<String, String>,
@@ -105,6 +106,11 @@ impl<'a> Presets<'a> {
         self.written(name).map(|(file, _)| file)
     }
 
+    /// The schema version of one of the files.
+    pub fn version_of(&self, file: &Path) -> Option<u32> {
+        self.files.iter().find(|(path, _)| path == file).map(|(_, file)| file.version)
+    }
+
     /// The highest schema version in use.
     pub fn version(&self) -> u32 {
         self.files.iter().map(|(_, file)| file.version).max().unwrap_or(0)
@@ -139,7 +145,7 @@ impl<'a> Presets<'a> {
                 continue;
             }
             let (file, preset) = self.written(&name).ok_or_else(|| self.unknown(&name))?;
-            let is_recent = self.files.iter().any(|(path, own)| path == file && own.version >= 12);
+            let is_recent = self.version_of(file) >= Some(12);
             merged.inherit(preset, file.parent().filter(|_| is_recent));
             pending.extend(self.parents(&name).into_iter().rev());
             seen.push(name);
@@ -159,6 +165,7 @@ impl<'a> Presets<'a> {
             .filter_map(|(name, value)| Some((name.as_str(), value.as_deref()?)));
         let expand = |(name, value): (&str, &str)| (name.to_owned(), macros.expand(value));
         Ok(Preset {
+            generator: merged.generator.clone(),
             binary_dir: merged
                 .binary_dir
                 .as_ref()

@@ -36,7 +36,8 @@ impl Args {
         }
         let host = Host::current()?;
         let python = choice::request(&host, self.options.python.as_deref())?;
-        let options = Options { python, allow_mixed: self.options.allow_mixed, any_venv: false };
+        let options =
+            Options { python, allow_mixed: self.options.allow_mixed, ..Options::default() };
         let spinner = progress::spinner("Looking for Python");
         let plan = configure::plan(host, &options, &self.arguments)?;
         drop(spinner);

@@ -46,12 +46,15 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let host = Host::current()?;
+        let mut host = Host::current()?;
         let preset = self
             .preset
             .as_ref()
             .map(|name| UserPreset::read(&host, name, &self.inherits))
             .transpose()?;
+        if let Some(preset) = &preset {
+            preset.enter(&mut host);
+        }
         let mut question = choice::question(&host, self.options.python.as_deref())?;
         // `--python` overrides what a preset has: that is what a user's preset is for.
         if let Some(preset) = preset.as_ref().filter(|_| question.wishes.is_empty()) {
