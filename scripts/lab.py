@@ -20,14 +20,15 @@ TOOLS = [
     "gersemi==0.22.3",
     "jsonschema==4.25.1",
     "maturin==1.9.6",
+    "meson==1.9.1",
     "mypy==1.18.2",
     "ninja==1.13.0",
     "pre-commit==4.3.0",
-    "py-rattler",
+    "py-rattler==0.30.0",
     "pytest==8.4.2",
     "pytest-xdist==3.8.0",
     "ruff==0.14.0",
-    "uv",
+    "uv==0.13.15",
 ]
 
 CMAKES = {
@@ -52,7 +53,14 @@ PYTHONS = {
 # Venvs: the Python that each is made from, and its packages.
 VENVS = {
     "3.9": ["numpy<2", "pybind11==2.13.6", "nanobind==2.9.2"],
-    "3.12": ["numpy>=2", "pybind11>=3", "nanobind", "scikit-build-core", "setuptools", "pip"],
+    "3.12": [
+        "numpy==2.*",
+        "pybind11==3.*",
+        "nanobind==3.*",
+        "scikit-build-core",
+        "setuptools",
+        "pip",
+    ],
 }
 
 WHEELS = ["scikit-build-core", "pybind11"]

@@ -91,7 +91,7 @@ def test_requests(box, request_, name):
     ],
 )
 def test_a_request_that_cannot_be_met_is_an_error(box, request_, message):
-    box.use(first=[lab.python("3.14t").parent])
+    box.env["PATH"] = str(lab.python("3.14t").parent)
     assert message in box.samepy("find", request_, status=2).stderr
 
 

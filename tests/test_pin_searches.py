@@ -83,12 +83,13 @@ def test_an_optional_search_that_cannot_be_satisfied_goes_on(box):
 
 
 def test_a_required_one_names_the_call_and_the_pythons_that_would_do(box):
+    box.use(first=[RIVAL.parent, lab.python("3.6").parent])
     project(box, "find_package(Python3 3.12 REQUIRED COMPONENTS Interpreter)")
     text = flat(pin(box, status=1))
     assert "cannot satisfy find_package(Python3 3.12 REQUIRED Interpreter)" in text
     assert "CMakeLists.txt:10 (find_package)" in text
     assert str(RIVAL) in text
-    assert "/usr/bin/python3" not in text
+    assert str(lab.python("3.6")) not in text
 
 
 def test_without_libpython_modules_work_and_embedding_fails_clearly(box):
