@@ -37,6 +37,41 @@ def test_bare_commands(box, cmake, generator):
     assert f"test=<{WANTED}>" in box.run("ctest", "-V", cwd=box.root / "build").stdout
 
 
+EARLY = """
+    cmake_minimum_required(VERSION 3.18)
+    find_program(found python3)
+    message(STATUS "found=<${found}>")
+    execute_process(COMMAND ${CMAKE_SOURCE_DIR}/../who.py early)
+    project(p NONE)
+"""
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_bare_commands_before_the_first_project(box, cmake):
+    box.use(cmake, first=[RIVAL.parent])
+    box.write("who.py", WHO, executable=True)
+    box.write("src/CMakeLists.txt", EARLY)
+    pinned = {"found": f"{WANTED}/bin/python3", "early": str(WANTED)}
+    assert shown(pin(box)) == pinned
+    assert shown(box.run("cmake", "build")) == pinned
+
+    (box.root / "build/CMakeCache.txt").unlink()
+    assert shown(box.run("cmake", "-S", "src", "-B", "build"))["found"] == str(RIVAL)
+
+
+def test_a_switch_leaves_none_of_the_old_commands_on_path(box):
+    project(box, 'message(STATUS "path=<$ENV{PATH}>")')
+    assert str(WANTED) in shown(pin(box))["path"]
+    switched = box.run("cmake", "build", f"-DPython3_EXECUTABLE={box.venv()}/bin/python")
+    assert str(WANTED) not in shown(switched)["path"]
+
+
+def test_the_users_own_preload_is_kept(box):
+    project(box, "show(mine)")
+    box.write("build/PreLoad.cmake", 'set(mine yes CACHE STRING "")')
+    assert shown(pin(box)) == {"mine": "yes"}
+
+
 @pytest.mark.parametrize("kind", ["venv", "conda"])
 def test_other_tools_are_not_shadowed(box, kind):
     prefix = box.venv(python="3.9") if kind == "venv" else lab.python("3.9").parent.parent

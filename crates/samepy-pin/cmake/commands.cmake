@@ -2,30 +2,15 @@
 # execute_process, custom commands and tests.
 
 function(_samepy_put_commands_first)
-  set_property(GLOBAL PROPERTY _samepy_original_path "$ENV{PATH}")
-  file(TO_CMAKE_PATH "$ENV{PATH}" folders)
-
-  # Where the first Python on PATH is the pinned one already, find_program should give its real
-  # path, so the stand-ins go behind it.
-  set(place 0)
-  set(index 0)
-  get_filename_component(own "${py_executable}" DIRECTORY)
-  foreach(folder IN LISTS folders)
-    math(EXPR index "${index} + 1")
-    if(EXISTS "${folder}/python3" OR EXISTS "${folder}/python")
-      if(folder STREQUAL own AND pin_owns_python3)
-        set(place ${index})
-      endif()
-      break()
-    endif()
-  endforeach()
-  list(APPEND folders "")
-  list(INSERT folders ${place} ${pin_commands})
-  list(REMOVE_ITEM folders "")
-  if(NOT CMAKE_HOST_WIN32)
-    list(JOIN folders ":" folders)
+  # PreLoad.cmake ran before the pin was brought up to date, so its folders may be an earlier Python's.
+  if(DEFINED ENV{SAMEPY_EARLY_PATH})
+    string(REPLACE "$ENV{SAMEPY_EARLY_PATH}" "$ENV{SAMEPY_GIVEN_PATH}" path "$ENV{PATH}")
+    set(ENV{PATH} "${path}")
+    unset(ENV{SAMEPY_EARLY_PATH})
+    unset(ENV{SAMEPY_GIVEN_PATH})
   endif()
-  set(ENV{PATH} "${folders}")
+  set_property(GLOBAL PROPERTY _samepy_original_path "$ENV{PATH}")
+  _samepy_put_commands_on_path()
   set_property(GLOBAL PROPERTY _samepy_path "$ENV{PATH}")
   set(ENV{VIRTUAL_ENV} "${py_venv}")
 endfunction()

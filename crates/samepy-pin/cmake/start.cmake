@@ -6,6 +6,7 @@ foreach(
   ITEMS
     facts
     module-path
+    path
     commands
     sub-builds
     bindings

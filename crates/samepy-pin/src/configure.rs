@@ -9,7 +9,7 @@ use samepy_cmake::command_line::{CommandLine, Definitions, Mode};
 use samepy_cmake::presets::{Preset, Presets};
 use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish, files};
 
-use crate::pin::{FOLDER, Record, executable_names};
+use crate::pin::{FOLDER, Record, executable_names, write_preload};
 use crate::{Error, Pin, inputs, program, quote, stale};
 
 #[derive(Clone, Debug, Default)]
@@ -182,6 +182,7 @@ impl Configure {
         let allow_mixed =
             options.allow_mixed || (same_pin && record.is_some_and(|record| record.allow_mixed));
         let pin = Pin::write(&self.inner, &folder, chosen.python.clone(), allow_mixed)?;
+        write_preload(&self.build)?;
         let mut known = values(&self.cache);
         known.extend(self.definitions.clone());
         for (name, value) in pin.definitions(&known) {

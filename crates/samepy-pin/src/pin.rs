@@ -36,6 +36,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "enter.cmake",
     "hand-over.cmake",
     "module-path.cmake",
+    "path.cmake",
     "redirects.cmake",
     "refresh.cmake",
     "search.cmake",
@@ -46,6 +47,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "samepy-hook.cmake"
 ];
 const FIND_MODULE: &str = include_str!("../cmake/find-module.cmake");
+const PRELOAD: &str = include_str!("../cmake/PreLoad.cmake");
 
 /// What the user chose. Everything else in the folder can be made again from it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -208,6 +210,15 @@ impl Pin {
             code.0
         )
     }
+}
+
+/// CMake runs a build directory's `PreLoad.cmake` ahead of the project. The user's own is left alone.
+pub(crate) fn write_preload(build: &Path) -> Result<(), Error> {
+    let file = build.join("PreLoad.cmake");
+    if files::text(&file).is_some_and(|text| !text.starts_with("# Written by samepy.")) {
+        return Ok(());
+    }
+    files::write(&file, PRELOAD.as_bytes()).map_err(Error::writing(&file))
 }
 
 pub(crate) fn executable_names() -> impl Iterator<Item = String> {
