@@ -86,6 +86,8 @@ def test_meson_and_pyo3_see_the_same_python(box):
     )
     (box.tools / "meson").symlink_to(lab.tool("meson"))
     assert f"Message: {PYTHON}" in run(box, "meson", "setup", "build", "src").stdout
+    assert f"Message: {PYTHON}" in run(box, "meson", "implied", "src").stdout
+    assert "no work to do" in run(box, "meson", "compile", "-C", "build").stdout
     assert run(box, "sh", "-c", "echo $PYO3_PYTHON").stdout == f"{PYTHON}\n"
 
 

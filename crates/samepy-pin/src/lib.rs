@@ -11,6 +11,7 @@ pub mod export;
 mod facts;
 pub mod init;
 mod inputs;
+mod meson;
 mod pin;
 pub mod preset;
 mod program;

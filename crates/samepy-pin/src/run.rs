@@ -9,7 +9,7 @@ use samepy_python::{Found, Host, Origin, Request, files};
 
 use crate::configure::{self, Options, Plan};
 use crate::program::{self, STAND_INS};
-use crate::{Error, Pin};
+use crate::{Error, Pin, meson};
 
 /// Set to the executable when `--python` chose it, so that a driver cannot choose another.
 const INSISTED: &str = "SAMEPY_RUN_PYTHON";
@@ -101,14 +101,11 @@ pub fn stand_in(mut host: Host, name: &str, arguments: &[OsString]) -> Option<Re
                 other => other,
             }))
         }
-        "meson" => Some(program::find(&mut host, "meson").map(|meson| {
-            let mut command = host.command(meson);
-            match (arguments.split_first(), host.var(MESON_FILE)) {
-                // First, so that the user's own files override it.
-                (Some((first, rest)), Some(file)) if first == "setup" => {
-                    command.args([first, OsStr::new("--native-file"), &file]).args(rest)
-                }
-                _ => command.args(arguments),
+        "meson" => Some(program::find(&mut host, "meson").map(|program| {
+            let mut command = host.command(program);
+            match host.var(MESON_FILE) {
+                Some(file) => command.args(meson::with_native_file(arguments, &file)),
+                None => command.args(arguments),
             };
             Plan::unpinned(command)
         })),
