@@ -25,7 +25,7 @@ CONFIGURE = """\
 -- Found Python3: /usr/bin/python3 (found version "3.11.2") found components: Interpreter
 -- Found PythonLibs: /usr/lib/x86_64-linux-gnu/libpython3.11.so (found version "3.11.2")
 -- Configuring done (1.0s)
--- Build files have been written to: /work/build
+-- Build files have been written to: /src/build
 """
 
 
