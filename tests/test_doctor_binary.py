@@ -47,7 +47,11 @@ def wheel(box, tag, members):
         (f"m.cpython-314-{LINUX}.so", [], {}, "3.14t", ["wrong-python"]),
         (f"m.cpython-312-{LINUX}.so", LINK, {}, None, ["mixed-pythons"]),
         ("m.cpython-39-s390x-linux-gnu.so", [], {}, None, ["bad-suffix"]),
+        (f"m.cpython-39d-{LINUX}.so", [], {}, A, ["wrong-python"]),
+        ("m.cpython-39-x86_64-linux-musl.so", [], {}, A, ["wrong-python"]),
         ("m..so", [], {}, None, ["bad-suffix"]),
+        ("m", [], {}, None, ["bad-suffix"]),
+        ("embedder", LINK, {}, None, []),
         ("m.so", LINK, {}, B, ["wrong-python"]),
         ("m.so", [], {"calls": "PyUnicode_FromUnicode"}, A, []),
         ("m.so", [], {"calls": "PyUnicode_FromUnicode"}, B, ["missing-symbols"]),
@@ -171,3 +175,15 @@ def test_released_wheels(box, platform):
     for path in box.root.glob("*.whl"):
         assert faults(box, path, "--python", B if "linux" in platform else "3.12") == {}
         assert list(faults(box, path, "--python", lab.python("3.6"))) == ["wrong-python"]
+
+
+def test_python_itself_is_not_a_module(box):
+    for path in (A, PREFIX / "lib/libpython3.9.so"):
+        assert "it holds Python itself" in box.samepy("doctor", path, status=2).stderr
+
+
+def test_a_wheel_for_another_c_library(box):
+    name = module(box, "m.cpython-39-x86_64-linux-musl.so")
+    musl = wheel(box, "cp39-cp39-musllinux_1_2_x86_64", {name: (box.root / name).read_bytes()})
+    assert faults(box, musl) == {}
+    assert list(faults(box, musl, "--python", A)) == ["wrong-python"]

@@ -36,6 +36,52 @@ def test_each_configure_is_judged_on_its_own(box):
     assert [finding["line"] for finding in result["findings"]] == [13]
 
 
+def test_a_mix_in_one_of_several_jobs_is_found(box):
+    jobs = zip(FAULTY.splitlines(), [*SOUND.replace("3.9.0", "3.9.7").splitlines(), "", ""])
+    log = "".join(f"#7 0.1 {faulty}\n#8 0.1 {sound}\n" for faulty, sound in jobs)
+    result = box.json("doctor", "-", input=log, status=1)
+    assert sorted(len(report["pythons"]) for report in result["inputs"]) == [1, 2]
+
+
+def test_a_log_from_a_web_page_has_other_blanks(box):
+    assert list(faults(box, "-", input=FAULTY.replace(" ", "\xa0"))) == ["mixed-pythons"]
+
+
+def test_the_fix_suits_every_search_and_is_never_python2(box):
+    log = (
+        '-- Found PythonInterp: /a/bin/python (found version "2.7.18")\n'
+        '-- Found Python3: /b/bin/python (found version "3.8.1")\n'
+    )
+    assert "--python /b/bin/python " in faults(box, "-", input=log)["mixed-pythons"]
+    log += '-- Found Python: /c/bin/python (found version "3.11.2", minimum required is "3.10")\n'
+    assert "--python /c/bin/python " in faults(box, "-", input=log)["mixed-pythons"]
+
+
+def test_the_log_of_a_pip_build(box):
+    log = (
+        '  -- Found Python3: /usr/bin/python3.11 (found version "3.11.2")\n'
+        "  -- Build files have been written to: /tmp/pip-req-build-x/build/temp.linux\n"
+        "  Command '['cmake', '-DPYTHON_EXECUTABLE=/v/bin/python3.9']' returned non-zero exit\n"
+    )
+    found = faults(box, "-", input=log)["ignored-request"]
+    assert "samepy run --python /v/bin/python3.9 -- " in found
+
+
+def test_a_sub_build_with_another_python_gets_a_note(box):
+    box.case("faulty/externalproject-not-forwarded")
+    box.use(first=[B.parent])
+    log = configure(box, f"-DPython3_EXECUTABLE={A}").output + box.run("ninja", "-Cbuild").output
+    (note,) = box.json("doctor", "-", input=log)["findings"]
+    assert "inside a build that uses Python 3.9" in note["message"]
+
+
+def test_a_wrapped_failure_is_read_whole(box):
+    lines = ["  Could NOT find Python3 (missing: A", '  B) (found version "3.9.1")', "Call Stack"]
+    log = "".join(f"10:00:0{n} {line}\r\n" for n, line in enumerate(lines))
+    message = 'FindPython3 failed (missing: A B) (found version "3.9.1")'
+    assert faults(box, "-", input=log) == {"python-not-found": message}
+
+
 def test_python_is_compared_by_version(box):
     for wanted, expected in [(A, []), (">=3.8,<3.10", []), (B, ["wrong-python"])]:
         assert list(faults(box, "-", "--python", wanted, input=SOUND)) == expected

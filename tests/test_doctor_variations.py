@@ -65,7 +65,7 @@ def test_a_recreated_or_deleted_venv_is_stale(box):
     configure(box, f"-DPython3_EXECUTABLE={venv}/bin/python")
     box.run("ninja", "-C", "build")
     shutil.rmtree(venv)
-    assert "no longer exists" in faults(box, "build")["stale-cache"]
+    assert "or has been removed" in faults(box, "build")["stale-cache"]
     box.venv(python="3.12")
     found = faults(box, "build")
     assert list(found) == ["stale-cache"]
@@ -177,6 +177,94 @@ def test_a_failed_search_is_a_fault_only_if_the_configure_stopped(box, cmake, se
     project(box, f"find_package({search})")
     configure(box)
     assert faults(box, "build") == {}
+
+
+@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+def test_the_fix_for_a_copied_directory_mends_the_copy(box, cmake):
+    box.use(cmake)
+    project(box, BOTH)
+    configure(box, f"-DPython3_EXECUTABLE={A}", f"-DPython_EXECUTABLE={B}")
+    shutil.copytree(box.root / "build", box.root / "my copy")
+    before = snapshot(box.root / "build")
+    mend(box, faults(box, "my copy")["mixed-pythons"])
+    assert faults(box, "my copy") == {}
+    assert snapshot(box.root / "build") == before
+
+
+def test_a_separate_build_inside_another_is_not_its_sub_build(box):
+    project(box, "find_package(Python3 REQUIRED)")
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    box.run("cmake", "-S", "src", "-B", "build/new", f"-DPython3_EXECUTABLE={B}")
+    assert "build/new, which is a separate build" in box.samepy("doctor", "build").stdout
+
+
+def test_a_venv_that_the_project_makes_need_not_be_the_active_one(box):
+    venv = box.venv("build/venv", "3.9")
+    project(box, f"set(Python3_EXECUTABLE {venv}/bin/python)\nfind_package(Python3 REQUIRED)")
+    box.env["VIRTUAL_ENV"] = str(box.venv("active"))
+    configure(box)
+    assert faults(box, "build") == {}
+
+
+def test_trace_sees_a_result_that_a_later_search_replaced(box):
+    box.use(first=[A.parent, B.parent])
+    project(box, "find_package(Python3 3.9 EXACT REQUIRED)\nadd_subdirectory(sub)")
+    box.write("src/sub/CMakeLists.txt", f"set(Python3_EXECUTABLE {B})\nfind_package(Python3)")
+    configure(box)
+    assert "FindPython3 ran more than once" in faults(box, "build", "--trace")["mixed-pythons"]
+
+
+def test_a_switch_that_failed_halfway_is_a_stale_cache(box):
+    project(box, MODULE, "C")
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    configure(box, f"-DPython3_EXECUTABLE={B}", status=1)
+    found = faults(box, "build")["mixed-pythons"]
+    assert "kept its headers" in found
+    mend(box, found)
+    assert faults(box, "build", "--python", B) == {}
+
+
+def test_classic_pybind11_keeps_the_library_of_the_first_interpreter(box):
+    project(box, "find_package(pybind11 CONFIG REQUIRED)", "CXX")
+    configure(box, f"-DPYTHON_EXECUTABLE={A}", f"-Dpybind11_DIR={PYBIND11}")
+    configure(box, f"-DPYTHON_EXECUTABLE={B}")
+    found = faults(box, "build")["mixed-pythons"]
+    assert found.count("cause:") == found.count("pybind11 kept the library") == 1
+
+
+def test_a_result_that_the_project_cached_is_not_a_request(box):
+    copy = 'set(PYTHON_EXECUTABLE ${Python3_EXECUTABLE} CACHE FILEPATH "For the scripts")'
+    project(box, f"find_package(Python3 REQUIRED)\n{copy}")
+    for python in (A, B):
+        configure(box, f"-DPython3_EXECUTABLE={python}")
+    mend(box, faults(box, "build")["mixed-pythons"])
+    assert faults(box, "build", "--python", B) == {}
+
+
+def test_cmp0094_is_no_cause_where_the_wanted_python_was_out_of_sight(box):
+    box.use(first=[B.parent])
+    search = "cmake_minimum_required(VERSION 3.12)\nproject(demo NONE)\nfind_package(Python3)"
+    box.write("src/CMakeLists.txt", search)
+    configure(box, f"-DPYTHON_EXECUTABLE={A}")
+    assert "CMP0094" not in faults(box, "build")["ignored-request"]
+
+
+def test_bindings_that_cmake_did_not_look_for_in_the_python(box):
+    search = "find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)"
+    project(box, f"{search}\nfind_package(nanobind CONFIG REQUIRED)", "CXX")
+    configure(box, f"-DPython_EXECUTABLE={lab.venv('3.9')}/bin/python", status=1)
+    found = faults(box, "build")["python-not-found"]
+    assert "nanobind is installed in CPython 3.9" in found
+    mend(box, found)
+    assert faults(box, "build") == {}
+
+
+def test_the_output_of_cmake_la_is_a_cache(box):
+    project(box, "find_package(PythonInterp)\nfind_package(PythonLibs)", "C")
+    library = B.parents[1] / "lib/libpython3.12.so"
+    configure(box, f"-DPYTHON_EXECUTABLE={A}.9", f"-DPYTHON_LIBRARY={library}")
+    listing = box.run("cmake", "-LA", "-N", "build").stdout
+    assert list(faults(box, "-", input=listing)) == ["mixed-pythons"]
 
 
 def test_what_is_not_there_is_said(box):

@@ -64,6 +64,10 @@ impl Abi {
         }
     }
 
+    pub fn is_python2(self) -> bool {
+        matches!(self.version, Some((2, _)))
+    }
+
     pub fn without_patch(self) -> Self {
         Self { patch: None, ..self }
     }

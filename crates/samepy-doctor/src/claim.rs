@@ -184,8 +184,17 @@ pub struct Case {
     pub unseen: Vec<String>,
     /// Whether its paths are this machine's.
     pub is_local: bool,
+    /// Where CMake configured it.
     pub build_dir: Option<String>,
+    pub moved: Option<Moved>,
     pub circumstances: Circumstances,
+}
+
+/// A build directory that has been moved or copied since it was configured.
+#[derive(Debug)]
+pub struct Moved {
+    pub folder: String,
+    pub source: String,
 }
 
 /// What else may explain a choice of Python.
@@ -201,7 +210,7 @@ pub struct Circumstances {
     pub classic_pybind11: bool,
     /// The least version that each search asked for.
     pub minimums: Vec<(&'static str, Abi)>,
-    /// The searches whose last call gave every part that is cached.
+    /// The searches whose last success gave the cached headers or library with an interpreter.
     pub found_together: Vec<&'static str>,
     /// Whether `SamePython.cmake` was given its interpreter.
     pub was_named: bool,
@@ -220,8 +229,20 @@ impl Case {
             unseen: Vec::new(),
             is_local: false,
             build_dir: None,
+            moved: None,
             circumstances: Circumstances::default(),
         }
+    }
+
+    /// Whether a path lies in the build directory, as a venv that the project makes does.
+    pub fn holds(&self, path: &str) -> bool {
+        self.build_dir.as_ref().is_some_and(|folder| layout::is_inside(path, folder))
+    }
+
+    /// The least version that satisfies every search.
+    pub fn minimum(&self) -> (u32, u32) {
+        let asked = self.circumstances.minimums.iter().filter_map(|(_, abi)| abi.version);
+        asked.fold((3, 0), Ord::max)
     }
 
     /// Whether the top build ran one of a family's modules.

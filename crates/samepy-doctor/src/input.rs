@@ -101,7 +101,7 @@ fn sniff(mut reader: Box<dyn Read + Send>, path: Option<&Path>) -> Result<Input,
     let opening = String::from_utf8_lossy(&opening);
     let whole = Cursor::new(head).chain(reader);
     let entry = regex!(
-        r"\A(?:\s*(?:#|//).*\n)*\s*[A-Za-z0-9_.-]+:(?:FILEPATH|PATH|STRING|BOOL|INTERNAL|STATIC|UNINITIALIZED)="
+        r"\A(?:\s*(?:#|//|-- Cache values).*\n)*\s*[A-Za-z0-9_.-]+:(?:FILEPATH|PATH|STRING|BOOL|INTERNAL|STATIC|UNINITIALIZED)="
     );
     if opening.starts_with("# This is the CMakeCache file") || entry.is_match(&opening) {
         return Ok(Input::Build { cache: path.map(Path::to_owned), text: cache_text(whole)? });

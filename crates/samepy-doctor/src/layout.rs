@@ -117,7 +117,7 @@ pub fn prefix<'a>(part: &Part, path: &'a str) -> Option<&'a str> {
 /// installations go by several names.
 pub fn certain_base<'a>(part: &Part, path: &'a str) -> Option<&'a str> {
     let aliased = regex!(
-        r"/Cellar/|/python@|^/usr/local/Frameworks|/homebrew/|Python3\.framework|\.framework$|^/opt/python/|^/opt/_internal/|sysroot|venv|virtualenv|/\.\./|^$"
+        r"/Cellar/|/python@|^/usr/local/Frameworks|/homebrew/|Python3\.framework|\.framework$|^/opt/python/|^/opt/_internal/|/uv/python/[a-z]+-3\.[0-9]+[-+]|~[0-9]|sysroot|venv|virtualenv|/\.\./|^$"
     );
     let never_a_venv = regex!(
         r"^/usr$|pyenv/versions/[0-9][^/]*$|/hostedtoolcache/.*Python/[^/]+/[^/]+$|/uv/python/[^/]+$|(?i:conda|mamba|miniforge)[0-9]*(?:/envs/[^/]+)?$|/Python3[0-9]+[^/]*$|Python\.framework/Versions/[^/]+$"

@@ -69,7 +69,9 @@ impl Python {
     }
 
     pub fn location(&self) -> Option<&str> {
-        self.environment.as_deref().or(self.base.as_deref()).or(self.executable.as_deref())
+        // The prefix of /bin/python3 is empty.
+        let places = [&self.environment, &self.base, &self.executable];
+        places.into_iter().flatten().map(String::as_str).find(|place| !place.is_empty())
     }
 
     /// `CPython 3.12.1 (/usr)`.

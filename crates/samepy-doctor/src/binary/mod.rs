@@ -22,6 +22,11 @@ use crate::{Kind, Report};
 
 pub fn examine_module(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result<Report, Problem> {
     let module = Module::open(name, path)?;
+    if module.is_python_itself() {
+        return Err(Problem::Unknown(
+            "it holds Python itself; to compare with that, pass it as --python",
+        ));
+    }
     let (mut pythons, mut findings, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
     if module.mentions_python() {
         pythons = module::rows(&[&module]);

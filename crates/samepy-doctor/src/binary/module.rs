@@ -50,6 +50,11 @@ impl Module {
         self.object.exports.iter().filter(is_entry).collect()
     }
 
+    /// An interpreter, a libpython, or a program that links one statically.
+    pub(super) fn is_python_itself(&self) -> bool {
+        self.name.is_none() && self.object.exports.contains("Py_Initialize")
+    }
+
     /// Whether it exports the entry point for its file's name.
     pub(super) fn is_importable(&self) -> bool {
         self.name.is_some() && self.entry_fault().is_none()
@@ -112,7 +117,11 @@ impl Module {
         let Some(name) = &self.name else {
             let fault =
                 self.finding(rules::SUFFIX, Severity::Error, "has a suffix that no Python imports");
-            return (!entries.is_empty()).then(|| {
+            // A program that embeds Python exports the entry points of its built-in modules.
+            let file = layout::file_name(&self.label);
+            let is_module = file.contains('.') && !file.ends_with(".exe")
+                || entries.iter().any(|entry| entry.strip_prefix("PyInit_") == Some(file));
+            return (!entries.is_empty() && is_module).then(|| {
                 fault.help("use the interpreter's own suffix, or a plain `.so` or `.pyd`")
             });
         };
@@ -205,12 +214,21 @@ impl Module {
             (_, Some(platform)) if !platform.overlaps(&self.object.platform) => {
                 self.object.platform.to_string()
             }
-            _ => return None,
+            _ => format!("a Python with the suffix {}", self.unknown_suffix(wanted)?),
         };
         let predicate =
             format!("is built for {built_for}, so {} cannot import it", wanted.described());
         let help = "build it again with `samepy cmake --python`";
         Some(self.finding(rules::WRONG, Severity::Error, &predicate).help(help))
+    }
+
+    /// Its suffix, if the named interpreter does not look for it: a debug build's, or musl's.
+    fn unknown_suffix(&self, wanted: &Wanted) -> Option<&str> {
+        let known = &wanted.named()?.probed.as_ref()?.extension_suffixes;
+        let file = layout::file_name(&self.label);
+        let suffix = &file[file.find('.')?..];
+        (matches!(self.tag, Tag::Versioned(_)) && !known.iter().any(|it| it == suffix))
+            .then_some(suffix)
     }
 }
 

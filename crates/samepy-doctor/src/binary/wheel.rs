@@ -119,7 +119,15 @@ pub fn examine_wheel(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result
     if let Some(wanted) = wanted {
         match unsuited(name, &tag, wanted) {
             Some(finding) => findings.push(finding),
-            None => findings.extend(module::missing_symbols(&modules, wanted, &mut unseen)),
+            None => {
+                // A wheel for several Pythons holds modules that any one of them passes over.
+                if modules.iter().all(|module| module.unsuited_to(wanted).is_some())
+                    && !findings.iter().any(Finding::fails)
+                {
+                    findings.extend(modules.first().and_then(|module| module.unsuited_to(wanted)));
+                }
+                findings.extend(module::missing_symbols(&modules, wanted, &mut unseen));
+            }
         }
     }
     let mut pythons = module::rows(&modules);

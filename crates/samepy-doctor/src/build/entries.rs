@@ -71,18 +71,18 @@ impl Reader<'_> {
         let search = Consumer::Search(package);
         let (details, _) = self.details(package);
         let properties = self.cache.entries.value(&format!("_{package}_INTERPRETER_PROPERTIES"));
-        let mut last = Vec::new();
         if let Some(claim) =
             self.claim(&format!("_{package}_EXECUTABLE"), search.clone(), Part::Interpreter)
         {
             (claim.stated, claim.stated_base) = properties.map(recorded).unwrap_or_default();
-            last.push(format!("[{}]", claim.value));
         }
+        let mut is_among_details = false;
         for (name, part) in [("INCLUDE_DIR", Part::Headers), ("LIBRARY_RELEASE", Part::Library)] {
             let claim = self.claim(&format!("_{package}_{name}"), search.clone(), part);
-            last.extend(claim.map(|claim| format!("[{}]", claim.value)));
+            is_among_details |=
+                claim.is_some_and(|it| details.contains(&format!("[{}]", it.value)));
         }
-        if last.iter().all(|path| details.contains(path)) {
+        if is_among_details && details.contains("Interpreter") {
             self.case.circumstances.found_together.push(package);
         }
         self.claim(
@@ -146,10 +146,23 @@ impl Reader<'_> {
             || self.is_samepys(entry)
     }
 
+    /// A project may keep a search's result under another family's name, with a help of its own.
+    fn is_projects_copy(&self, entry: &Entry, given: &Given) -> bool {
+        let is_passed = |entry: &Entry| {
+            let help = self.cache.help(entry);
+            help.is_empty() || help.starts_with("No help")
+        };
+        let names = ["Python3_EXECUTABLE", "Python_EXECUTABLE", "PYTHON_EXECUTABLE"];
+        given.part().is_some()
+            && !is_passed(entry)
+            && !given.family.is_some_and(|family| self.case.searched(family))
+            && names.iter().filter_map(|name| self.cache.entries.entry(name)).any(is_passed)
+    }
+
     fn input(&mut self, entry: &Entry, given: Given) {
         let is_result = self.case.claims.iter().any(|claim| claim.place.line == entry.line);
         let is_bare_result = is_result && self.cache.help(entry).is_empty();
-        if !self.was_found(entry) && !is_bare_result {
+        if !self.was_found(entry) && !is_bare_result && !self.is_projects_copy(entry, &given) {
             // Under a pin, samepy has applied it to every search.
             self.case.given.extend((!self.case.circumstances.is_pinned).then_some(given));
         } else if let Some(part) = given.part()

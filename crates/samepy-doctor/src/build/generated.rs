@@ -164,10 +164,12 @@ impl Words {
 
     fn uses(&mut self, role: Role, text: &str) -> Vec<(Part, String)> {
         let mut uses = Vec::new();
-        let mut previous = "&&";
+        let (mut previous, mut is_program) = ("", true);
         for word in shell_words(text) {
-            let starts_command =
-                role == Role::Command && matches!(previous, "&&" | "||" | ";" | "|");
+            let starts_command = role == Role::Command && is_program;
+            // `env` and `cmake -E env` run the first word that is not a setting.
+            is_program = matches!(word, "&&" | "||" | ";" | "|" | "env" | "/usr/bin/env")
+                || (is_program && (word.contains('=') || word == "--"));
             let is_output = role == Role::Output || (role == Role::Link && previous == "-o");
             previous = word;
             if starts_command && layout::is_interpreter_name(word) && !layout::is_python2(word) {
@@ -237,5 +239,6 @@ mod tests {
             values(Role::Command, "cd /b/python && python3 x.py && echo python"),
             ["python3"]
         );
+        assert_eq!(values(Role::Command, "cmake -E env A=b python3 -m x python"), ["python3"]);
     }
 }

@@ -14,9 +14,9 @@ use std::path::Path;
 use samepy_cmake::cache::{self, Cache};
 use samepy_report::{Place, display_path};
 
-use crate::claim::{Case, Claim, line_of};
+use crate::claim::{Case, Claim, Moved, line_of};
 use crate::error::Problem;
-use crate::machine::{Access, slashed};
+use crate::machine::{Access, real, slashed};
 use crate::{Doctor, Kind, input};
 
 /// One CMakeCache.txt, with its text for evidence and for the help strings.
@@ -68,6 +68,13 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
     case.is_local = is_local(&cache.entries);
     let recorded = cache.entries.value("CMAKE_CACHEFILE_DIR");
     case.build_dir = recorded.map(str::to_owned).or(folder.map(slashed));
+    if let (Some(folder), Some(recorded), Some(source)) =
+        (folder, recorded, cache.entries.value("CMAKE_HOME_DIRECTORY"))
+        && case.is_local
+        && real(folder) != real(recorded)
+    {
+        case.moved = Some(Moved { folder: slashed(folder), source: source.to_owned() });
+    }
     project::read(&cache, folder, &mut case);
 
     match folder {
@@ -105,7 +112,11 @@ fn is_local(cache: &Cache) -> bool {
 fn read_folder(doctor: &Doctor, folder: &Path, cache: &CacheFile, case: &mut Case) {
     let cwd = &doctor.host.cwd;
     generated::read(folder, cwd, &cache.entries, case);
-    let contents = walk::contents(folder);
+    let mut contents = walk::contents(folder);
+    for other in contents.take_separate_builds(cache.entries.value("CMAKE_HOME_DIRECTORY")) {
+        let name = display_path(&other, cwd);
+        case.unseen.push(format!("{name}, which is a separate build; name it to judge it"));
+    }
     for sub_build in &contents.sub_builds {
         let name = display_path(sub_build, folder);
         if let Err(problem) = read_sub_build(sub_build, cwd, &name, case) {

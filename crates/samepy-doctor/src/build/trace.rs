@@ -11,7 +11,7 @@ use samepy_python::{Host, files};
 use samepy_report::{Finding, Place, Severity, display_path};
 
 use super::CacheFile;
-use crate::claim::{Case, Claim, Consumer, line_of};
+use crate::claim::{Case, Claim, Consumer, Part, line_of};
 use crate::error::Problem;
 use crate::machine::slashed;
 use crate::{layout, rules};
@@ -56,17 +56,32 @@ pub fn run(host: &Host, folder: &Path, cache: &CacheFile, case: &mut Case) -> Re
     let copy = slashed(&build);
     let own = [cache.entries.value("CMAKE_ROOT").unwrap_or(&copy), &format!("{copy}/.samepy")];
     let mut seen = HashSet::new();
+    let mut search = None;
     for line in BufReader::new(std::fs::File::open(&trace)?).split(b'\n') {
         let Ok(mut call) = serde_json::from_slice::<Call>(&line?) else { continue };
         call.cmd.make_ascii_lowercase();
-        if is_of_interest(&call) && !own.iter().any(|it| layout::is_inside(&call.file, it)) {
+        if let (Some((package, python)), Some(place)) = (result_of(&call), &search) {
+            let python = python.replace(&copy, recorded);
+            let claim = Claim::new(
+                Consumer::Search(package),
+                Part::Interpreter,
+                &python,
+                Place::clone(place),
+            );
+            let is_known = |it: &Claim| it.consumer == claim.consumer && it.value == claim.value;
+            if !case.claims.iter().any(is_known) {
+                case.claims.push(claim);
+            }
+        } else if is_of_interest(&call) && !own.iter().any(|it| layout::is_inside(&call.file, it)) {
             // Speak of the user's directory; the scratch one is about to go.
             call.args
                 .iter_mut()
                 .chain([&mut call.file])
                 .for_each(|it| *it = it.replace(&copy, recorded));
             if seen.insert((call.file.clone(), call.line, call.args.clone())) {
-                record(&call, &host.cwd, case);
+                let place = place_of(&call, &host.cwd);
+                record(&call, place.clone(), case);
+                search = Some(place);
             }
         }
     }
@@ -135,11 +150,23 @@ fn is_of_interest(call: &Call) -> bool {
     }
 }
 
-fn record(call: &Call, cwd: &Path, case: &mut Case) {
+/// The interpreter that FindPython hands back. The cache keeps only the last search's.
+fn result_of(call: &Call) -> Option<(&'static str, &str)> {
+    let [name, value] = call.args.as_slice() else { return None };
+    let family = name.strip_suffix("_EXECUTABLE")?;
+    let package = ["Python3", "Python"].into_iter().find(|package| *package == family)?;
+    let is_result = call.cmd == "set" && call.file.ends_with("/FindPython/Support.cmake");
+    (is_result && layout::is_absolute(value)).then_some((package, value))
+}
+
+fn place_of(call: &Call, cwd: &Path) -> Place {
     let path = Path::new(&call.file);
     let source = files::text(path).unwrap_or_default();
     let text = source.lines().nth(call.line.saturating_sub(1)).unwrap_or_default();
-    let place = line_of(&display_path(path, cwd), call.line, text);
+    line_of(&display_path(path, cwd), call.line, text)
+}
+
+fn record(call: &Call, place: Place, case: &mut Case) {
     if call.cmd != "execute_process" {
         let message = format!(
             "search: {}({})",

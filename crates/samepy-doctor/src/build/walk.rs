@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use samepy_cmake::cache::FILE_NAME;
+use samepy_cmake::cache::{Cache, FILE_NAME};
 use samepy_python::files;
 
 use crate::abi::Tag;
@@ -13,6 +13,24 @@ pub struct Contents {
     /// The names of the ExternalProjects that use CMake and have no cache yet.
     pub unconfigured: Vec<String>,
     pub modules: Vec<PathBuf>,
+    has_external_projects: bool,
+}
+
+impl Contents {
+    /// People keep `build/py312` inside `build`. Only an ExternalProject, as in a superbuild, makes
+    /// a second build of the same sources a part of the first.
+    pub fn take_separate_builds(&mut self, source: Option<&str>) -> Vec<PathBuf> {
+        let is_separate = |folder: &&PathBuf| {
+            let cache = Cache::parse(&files::text(&folder.join(FILE_NAME)).unwrap_or_default());
+            cache.value("CMAKE_HOME_DIRECTORY") == source
+        };
+        let candidates = self.sub_builds.iter().filter(|_| !self.has_external_projects);
+        let separate: Vec<_> = candidates.filter(is_separate).cloned().collect();
+        for paths in [&mut self.sub_builds, &mut self.modules] {
+            paths.retain(|path| !separate.iter().any(|folder| path.starts_with(folder)));
+        }
+        separate
+    }
 }
 
 pub fn contents(top: &Path) -> Contents {
@@ -29,6 +47,7 @@ pub fn contents(top: &Path) -> Contents {
             } else if name == FILE_NAME && folder != top {
                 contents.sub_builds.push(folder.clone());
             } else if let Some(project) = name.strip_suffix("-cfgcmd.txt") {
+                contents.has_external_projects = true;
                 contents
                     .unconfigured
                     .extend(is_unconfigured(&path, project).then(|| project.to_owned()));

@@ -13,6 +13,8 @@ pub enum Event {
     Uses {
         uses: Vec<Use>,
         is_build_step: bool,
+        /// The least version that the search asked for.
+        minimum: Option<(&'static str, Abi)>,
     },
     /// Variables on a command line.
     Passed(Vec<Given>),
@@ -41,7 +43,8 @@ pub fn cleaned(bytes: &[u8]) -> String {
     regex!(r"(?:\x1b|␛|\^\[)\[[0-9;]*[A-Za-z]|\[[0-9;]+m")
         .replace_all(&text, "")
         .trim_end()
-        .to_owned()
+        // A web page puts these in place of blanks.
+        .replace('\u{a0}', " ")
 }
 
 fn package(name: &str) -> Option<&'static str> {
@@ -85,10 +88,12 @@ pub fn found(line: &str) -> Event {
             vec![(Consumer::Search(package), part.unwrap_or(guess), value, stated)]
         }
     };
-    Event::Uses { uses, is_build_step: false }
+    let asked = regex!(r#"(?:required is|range is|exact version) "([^"]*)"#).captures(line);
+    let minimum = package(&found[1]).zip(asked.map(|asked| Abi::of_version(&asked[1])));
+    Event::Uses { uses, is_build_step: false, minimum }
 }
 
-/// A line from its `Could NOT find` on. CMake puts dashes first if it goes on without the package.
+/// A message from its `Could NOT find` on, with dashes first if CMake went on without the package.
 pub fn not_found(line: &str) -> Event {
     let pattern = regex!(
         r#"^(-- )?Could (?:NOT find ([A-Za-z0-9]+)((?: *[(:].*)?)$|not find .* "(pybind11|nanobind)")"#
@@ -101,6 +106,21 @@ pub fn not_found(line: &str) -> Event {
         Some(Event::NotFound { message, is_fatal: found.get(1).is_none() })
     });
     event.unwrap_or(Event::Nothing)
+}
+
+/// The message that starts at `start`, with the lines that CMake wrapped it into joined. Those
+/// start in the same column, whatever stands before them.
+pub fn unwrapped(bytes: &[u8], start: usize, column: usize) -> String {
+    let mut lines = bytes[start..bytes.len().min(start + 2048)].split(|&byte| byte == b'\n');
+    let mut message = cleaned(lines.next().unwrap_or_default());
+    for line in lines.take(3) {
+        let rest = line.get(column.saturating_sub(2)..).and_then(|it| it.strip_prefix(b"  "));
+        match rest.map(cleaned).filter(|rest| !rest.is_empty() && !rest.starts_with([' ', '-'])) {
+            Some(rest) => message = format!("{message} {rest}"),
+            None => break,
+        }
+    }
+    message
 }
 
 /// A line that holds the name of an input.
@@ -134,7 +154,7 @@ pub fn word(word: &str, context: Context) -> Event {
         _ => return Event::Nothing,
     };
     let uses = vec![(Consumer::Line(consumer.to_owned()), part, value, Abi::default())];
-    Event::Uses { uses, is_build_step: context != Context::Status }
+    Event::Uses { uses, is_build_step: context != Context::Status, minimum: None }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod event;
 mod split;
+mod stream;
 
 use std::io::Read;
 
@@ -9,6 +10,7 @@ use samepy_report::{Finding, Severity};
 
 use crate::claim::{Case, Claim, Consumer, Given, line_of};
 use crate::error::Problem;
+use crate::scan::regex;
 use crate::{Kind, rules};
 use event::Event;
 use split::{Configure, End, Log};
@@ -45,7 +47,8 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
         let (event, text) = &log.events[index];
         let place = line_of(name, line, text);
         match event {
-            Event::Uses { uses, is_build_step } => {
+            Event::Uses { uses, is_build_step, minimum } => {
+                case.circumstances.minimums.extend(minimum);
                 for (consumer, part, value, stated) in uses {
                     let claim = Claim::new(consumer.clone(), part.clone(), value, place.clone());
                     if !(*is_build_step && builds_an_earlier_one(&claim, &case, earlier)) {
@@ -58,7 +61,8 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
                 case.given.extend(Given::new(name, ""));
             }
             Event::NotFound { message, is_fatal } => {
-                let severity = if *is_fatal { Severity::Error } else { Severity::Note };
+                let has_stopped = *is_fatal && configure.end != End::Done;
+                let severity = if has_stopped { Severity::Error } else { Severity::Note };
                 let finding = Finding::new(rules::NOT_FOUND, severity, message);
                 case.findings.push(finding.at(place).help(rules::CHOOSE));
             }
@@ -70,10 +74,28 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
         case.claims.iter().any(|claim| {
             claim.consumer == Consumer::Search("PythonLibs") && claim.stated.version.is_none()
         }) && case.claims.iter().any(|claim| claim.value.contains("pybind11"));
+    let sysroot = regex!(r"sysroot|/staging_dir/|/rootfs/");
+    case.circumstances.is_cross = case.claims.iter().any(|claim| sysroot.is_match(&claim.value));
+    case.findings.extend(unlike_its_parent(&case, earlier));
     if configure.end == End::Unseen {
         case.unseen.push("the end of this configure".to_owned());
     }
     case
+}
+
+/// Each configure has its own verdict, but one inside another's directory is probably its sub-build.
+fn unlike_its_parent(case: &Case, earlier: &[Case]) -> Option<Finding> {
+    fn search(case: &Case) -> Option<&Claim> {
+        case.claims.iter().find(|claim| claim.consumer.family().is_some())
+    }
+    let folder = case.build_dir.as_ref()?;
+    let is_parent = |it: &&Case| it.holds(folder) && it.build_dir != case.build_dir;
+    let (own, parents) = (search(case)?, search(earlier.iter().rev().take(16).find(is_parent)?)?);
+    let message =
+        format!("{folder} uses {}, inside a build that uses {}", own.abi(), parents.abi());
+    let help = "an ExternalProject inherits no -D; `samepy cmake` carries one Python into it";
+    let finding = Finding::new(rules::MIXED, Severity::Note, message).at(own.place.clone());
+    (!own.abi().agrees(parents.abi())).then(|| finding.help(help))
 }
 
 /// A script may configure twice and then build twice.

@@ -9,17 +9,20 @@ use bstr::ByteSlice;
 use memchr::{memchr3, memrchr3};
 
 use super::event::{self, Context, Event};
+use super::stream;
 use crate::error::Problem;
 use crate::scan::{Block, Literals, scan};
 
 const MOST_EVENTS: usize = 20_000;
+/// How many jobs may write to one log at once.
+const MOST_JOBS: usize = 64;
 /// One line may have many hits, and each must not cost the whole of it.
 const REACH: usize = 8 << 10;
 
 #[rustfmt::skip]
 const LITERALS: &[&str] = &[
     // These start a phrase, and are told apart by their first letter in `Splitter::visit`.
-    "Found Python", "Found pybind11", "Could NOT find", "Could not find a package config",
+    "Found Python", "Found\u{a0}Python", "Found pybind11", "Could NOT find", "Could not find a package config",
     "Configuring done", "Configuring incomplete",
     "Build files have been written to: ", "Manually-specified", " compiler identification",
     "_EXECUTABLE", "_ROOT_DIR", "_FIND_VIRTUALENV",
@@ -46,6 +49,8 @@ pub struct Configure {
     pub events: Vec<(usize, usize)>,
     pub end: End,
     pub build_dir: Option<String>,
+    /// The label of the job that printed it, in a log that has labels.
+    job: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -63,6 +68,8 @@ struct Splitter {
     parsed: HashMap<Vec<u8>, usize>,
     kept: HashSet<(Vec<usize>, End)>,
     current: Configure,
+    /// The configures of the other jobs, which may yet go on; the longest idle first.
+    waiting: Vec<Configure>,
     /// The latest words of this configure that need no second look.
     recent: Vec<Vec<u8>>,
     /// The line of the last warning about unused variables.
@@ -81,7 +88,10 @@ pub fn split(reader: impl Read + Send) -> Result<Log, Problem> {
         );
         return Err(Problem::TooLarge(limit));
     }
-    splitter.finish();
+    let last = std::mem::take(&mut splitter.current);
+    for configure in std::mem::take(&mut splitter.waiting).into_iter().chain([last]) {
+        splitter.keep(configure);
+    }
     Ok(splitter.log)
 }
 
@@ -97,12 +107,16 @@ impl Splitter {
         }
         let line = block.line_within(hit.start, REACH);
         let (whole, rest) = (&bytes[line.clone()], &bytes[hit.start..line.end]);
+        self.turn_to(&bytes[line.start..hit.start], true);
         let index = match rest {
             [b'F', ..] => self.parse(rest, whole, event::found),
             [b'C', b'o', b'u', ..] => {
-                let dashes =
-                    if bytes[line.start..hit.start].contains_str("-- ") { "-- " } else { "" };
-                self.parse(&[dashes.as_bytes(), rest].concat(), whole, event::not_found)
+                let message = match bytes[line.start..hit.start].contains_str("-- ") {
+                    true => [b"-- ", rest].concat(),
+                    false if is_in_a_warning(&bytes[..hit.start]) => [b"-- ", rest].concat(),
+                    false => event::unwrapped(bytes, hit.start, hit.start - line.start).into(),
+                };
+                self.parse(&message, whole, event::not_found)
             }
             [b'C', ..] => {
                 self.end(if rest.starts_with(b"Configuring done") {
@@ -132,7 +146,14 @@ impl Splitter {
                 // What stands before the variables, such as a time, would make each line distinct.
                 let start =
                     whole.find("-D").or_else(|| whole[..hit.start - line.start].rfind("  "));
-                self.parse(&whole[start.unwrap_or_default()..], whole, event::variables)
+                let index =
+                    self.parse(&whole[start.unwrap_or_default()..], whole, event::variables);
+                // Python's traceback quotes the command after its output.
+                if whole.contains_str("returned non-zero") && index != usize::MAX {
+                    self.add(index, block.line_number(hit.start));
+                    return line.end;
+                }
+                index
             }
         };
         self.record(index, block.line_number(hit.start));
@@ -155,6 +176,7 @@ impl Splitter {
         }
         let line = &bytes[block.line_within(hit.start, REACH)];
         let Some(context) = context(line) else { return after };
+        self.turn_to(line, context == Context::Status);
         let key = [word, &[context as u8]].concat();
         let index = self.parse(&key, line, |_| event::word(&event::cleaned(word), context));
         self.record(index, block.line_number(hit.start));
@@ -183,9 +205,43 @@ impl Splitter {
         self.log.events.len() - 1
     }
 
+    /// Makes the configure of this line's job the current one. The build may be a later step,
+    /// with a label of its own, so its lines bring in no new job.
+    fn turn_to(&mut self, prefix: &[u8], may_be_new: bool) {
+        let job = stream::label(prefix);
+        if job.is_empty() || job == self.current.job {
+            return;
+        }
+        let next = match self.waiting.iter().position(|configure| configure.job == job) {
+            Some(position) => self.waiting.remove(position),
+            None if !may_be_new => return,
+            None if self.current.job.is_empty() => return self.current.job = job,
+            None => Configure { job, ..Configure::default() },
+        };
+        self.waiting.push(std::mem::replace(&mut self.current, next));
+        self.recent.clear();
+        if self.waiting.len() > MOST_JOBS {
+            let idle = self.waiting.remove(0);
+            self.keep(idle);
+        }
+    }
+
+    fn has(&self, index: usize) -> bool {
+        self.current.events.iter().any(|&(known, _)| known == index)
+    }
+
+    fn add(&mut self, index: usize, line: usize) {
+        if !self.has(index) {
+            self.current.events.push((index, line));
+        }
+    }
+
+    fn has_searched(&self) -> bool {
+        let mut events = self.current.events.iter().map(|&(index, _)| &self.log.events[index].0);
+        events.any(|event| matches!(event, Event::Uses { .. }))
+    }
+
     fn record(&mut self, index: usize, line: usize) {
-        let is_known =
-            |current: &Configure| current.events.iter().any(|&(known, _)| known == index);
         let has_ended = self.current.end != End::Unseen;
         let starts_another = match self.log.events.get(index) {
             None => return,
@@ -195,15 +251,17 @@ impl Splitter {
             Some((Event::Unused(_) | Event::Uses { is_build_step: true, .. }, _)) => false,
             // Errors go to another stream, and may be logged after the end.
             Some((Event::NotFound { is_fatal: true, .. }, _)) => self.current.end == End::Done,
-            Some((Event::Compiler, _)) => has_ended || is_known(&self.current),
+            Some((Event::Compiler, _)) => has_ended || self.has(index),
+            // The last one was interrupted, or its end was not pasted.
+            Some((Event::Passed(_), text)) => {
+                has_ended || (text.contains("cmake ") && self.has_searched())
+            }
             Some(_) => has_ended,
         };
         if starts_another {
             self.finish();
         }
-        if !is_known(&self.current) {
-            self.current.events.push((index, line));
-        }
+        self.add(index, line);
     }
 
     fn end(&mut self, end: End) {
@@ -214,8 +272,13 @@ impl Splitter {
     }
 
     fn finish(&mut self) {
-        let configure = std::mem::take(&mut self.current);
+        let next = Configure { job: self.current.job.clone(), ..Configure::default() };
+        let configure = std::mem::replace(&mut self.current, next);
         self.recent.clear();
+        self.keep(configure);
+    }
+
+    fn keep(&mut self, configure: Configure) {
         if configure.events.is_empty() && configure.end == End::Unseen {
             return;
         }
@@ -229,6 +292,12 @@ impl Splitter {
     }
 }
 
+/// Whether the nearest heading above is a warning's, as it is for a package that is optional.
+fn is_in_a_warning(before: &[u8]) -> bool {
+    let above = &before[before.len().saturating_sub(1024)..];
+    above.rfind("CMake Warning") > above.rfind("CMake Error").max(above.rfind("-- "))
+}
+
 fn context(line: &[u8]) -> Option<Context> {
     // Whatever stands before the dashes is a prefix: a time, a job's name, pip's indentation.
     let head = &line[..line.len().min(200)];
@@ -238,7 +307,9 @@ fn context(line: &[u8]) -> Option<Context> {
                 ["not found", "NOTFOUND", "Installing", "Up-to-date", "runtime path", "gnoring"];
             (!idle.iter().any(|it| message.contains_str(it))).then_some(Context::Status)
         }
-        _ if head.contains_str("Linking C") => Some(Context::Linking),
+        _ if head.contains_str("Linking C") || head.contains_str(".vcxproj -> ") => {
+            Some(Context::Linking)
+        }
         _ => {
             (line.contains_str(".dir/") || line.contains_str(".dir\\")).then_some(Context::Command)
         }

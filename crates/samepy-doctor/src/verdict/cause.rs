@@ -51,9 +51,9 @@ fn of_search(trial: &Trial, stray: &Use, goal: &Python) -> Vec<String> {
 }
 
 fn too_old(trial: &Trial, stray: &Use, goal: &Python) -> Option<String> {
-    let mut minimums = trial.case.circumstances.minimums.iter();
-    let (_, minimum) =
-        minimums.find(|(package, _)| stray.claim.consumer == Consumer::Search(package))?;
+    let minimums = trial.case.circumstances.minimums.iter();
+    let own = minimums.filter(|(package, _)| stray.claim.consumer == Consumer::Search(package));
+    let (_, minimum) = own.max_by_key(|(_, minimum)| minimum.version)?;
     (minimum.version? > goal.abi.version?)
         .then(|| format!("the project asks {} for {minimum} or later", stray.claim.consumer))
 }
@@ -69,8 +69,10 @@ fn apart_from_interpreter(trial: &Trial, stray: &Use) -> Option<String> {
         return None;
     }
     let has_interpreter = trial.interpreters().any(|it| it.claim.consumer.family() == family);
-    Some(if package == "PythonLibs" {
-        "FindPythonLibs ignores the interpreter: it takes the first library and headers that it finds, of any version if it runs before FindPythonInterp".to_owned()
+    Some(if package == "PythonLibs" && trial.case.circumstances.classic_pybind11 {
+        "the cache is stale: pybind11 kept the library of an earlier interpreter".to_owned()
+    } else if package == "PythonLibs" {
+        "FindPythonLibs ignores the interpreter: it takes the first library and headers that it finds, of any version if it runs before FindPythonInterp, and keeps them when the interpreter changes".to_owned()
     } else if has_interpreter && trial.case.circumstances.found_together.contains(&package) {
         format!(
             "the cache is stale: Find{package} kept its headers and library when the interpreter changed"
@@ -90,7 +92,7 @@ fn own_pybind11_search(trial: &Trial, stray: &Use) -> Option<String> {
     };
     let is_classic = trial.case.circumstances.classic_pybind11;
     let cause = match stray.claim.consumer.family()? {
-        Family::Legacy if is_classic => {
+        Family::Legacy if is_classic && stray.claim.part == Part::Interpreter => {
             "pybind11 was loaded before any search with FindPython or FindPython3, so it ran FindPythonInterp itself"
         }
         Family::Python
@@ -117,9 +119,10 @@ fn inputs(trial: &Trial, stray: &Use) -> Option<String> {
             .any(|ask| ask.given == **given && ask.python.same_environment(&stray.python))
     };
     if let Some(given) = own.iter().find(points_here) {
-        let effect = match own.len() + others.len() {
-            1 => "it stays in the cache until it is replaced",
-            _ => "the other inputs do not override it",
+        let effect = match trial.asks.iter().all(|ask| ask.python.same_installation(&stray.python))
+        {
+            true => "it stays in the cache until it is replaced",
+            false => "the other inputs do not override it",
         };
         return Some(format!("{given} was passed, and {effect}"));
     }
@@ -177,7 +180,12 @@ pub fn passed_over(trial: &Trial, stray: &Use, goal: &Python) -> Option<String> 
     }
     let is_newer =
         stray.python.abi.version.zip(goal.abi.version).is_some_and(|(used, goal)| used > goal);
-    let minimum = circumstances.old_minimum.as_ref().filter(|_| is_newer)?;
+    // A Python that only another family was told of is not among those that this one compares.
+    let nearby = [trial.machine.active(), trial.machine.on_path("python3")];
+    let was_in_view = trial.asks.is_empty()
+        || trial.asks.iter().any(|ask| ask.given.family == Some(family))
+        || nearby.iter().flatten().any(|python| python.same_environment(goal));
+    let minimum = circumstances.old_minimum.as_ref().filter(|_| is_newer && was_in_view)?;
     Some(format!(
         "cmake_minimum_required(VERSION {minimum}) leaves policy CMP0094 old, so the highest version wins over PATH order and an active venv"
     ))
@@ -196,13 +204,15 @@ fn unguided(trial: &Trial, stray: &Use) -> String {
         modern => format!("Find{0} ({0}_EXECUTABLE)", modern.prefix()),
     };
     let search = &stray.claim.consumer;
+    let is_another_result =
+        |it: &Use| it.claim.consumer == *search && !it.python.same_installation(&stray.python);
     if trial.case.circumstances.is_pinned {
         "the build directory is pinned to it, or the project points a search away from the pin"
             .to_owned()
     } else if families.len() > 1 && trial.groups.len() > 1 {
         let names: Vec<_> = families.iter().map(name).collect();
         format!("{} search independently, and each reads only its own input", listed(&names))
-    } else if trial.case.kind != Kind::Log {
+    } else if trial.case.kind != Kind::Log && !trial.interpreters().any(is_another_result) {
         format!(
             "{search} took the first Python that it found at the first configure, and keeps it: the cache is stale once you activate another environment or change PATH"
         )

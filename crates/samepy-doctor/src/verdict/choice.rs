@@ -5,14 +5,20 @@ use samepy_report::{Finding, Severity};
 
 use super::group::Group;
 use super::{Ask, Trial, Use, cause, explained, ignored};
-use crate::claim::Part;
+use crate::claim::{Case, Consumer, Part};
 use crate::machine::{Access, Machine, Python};
 use crate::report::table;
 use crate::rules;
 use crate::wanted::Wanted;
 
 /// The Python that the fix should pin: the one that was asked for, or else the likeliest.
-pub fn goal(wanted: Option<&Wanted>, asks: &[Ask], groups: &[Group], machine: &Machine) -> Python {
+pub fn goal(
+    wanted: Option<&Wanted>,
+    asks: &[Ask],
+    groups: &[Group],
+    machine: &Machine,
+    case: &Case,
+) -> Python {
     // Another machine's build is best mended with one of its own Pythons.
     if let Some(python) = wanted.and_then(Wanted::named).filter(|_| machine.access != Access::Text)
     {
@@ -30,7 +36,8 @@ pub fn goal(wanted: Option<&Wanted>, asks: &[Ask], groups: &[Group], machine: &M
         other.as_ref().is_some_and(|it| it.same_environment(python))
     };
     // What is not the default Python was probably chosen on purpose.
-    used.sort_by_key(|it| (!is(it, &active), !it.is_venv(), is(it, &default)));
+    let is_too_old = |python: &Python| python.abi.version.is_some_and(|it| it < case.minimum());
+    used.sort_by_key(|it| (is_too_old(it), !is(it, &active), !it.is_venv(), is(it, &default)));
     candidates.extend(used.into_iter().chain(groups.iter().map(|it| it.python.clone())));
     let suits = |python: &&Python| wanted.is_none_or(|wanted| wanted.accepts_abi(python.abi));
     let installed = || wanted.filter(|_| machine.access != Access::Text)?.installed();
@@ -84,11 +91,34 @@ fn mixed(trial: &Trial) -> Option<Finding> {
     let targets = trial.groups.iter().filter(|group| group.is_target).count();
     let count = targets.max(trial.groups.len() - targets);
     let message = format!("this build uses {count} Pythons");
-    (count > 1).then(|| tabled(trial, rules::MIXED, Severity::Error, message, &strays(trial)))
+    if count < 2 {
+        return None;
+    }
+    let strays = strays(trial);
+    if strays.iter().all(|it| it.python.abi.is_python2()) && asks_for_python2(trial, &strays) {
+        let message = format!("{message}: the project asks for Python 2 as well");
+        let finding = trial.finding(rules::MIXED, Severity::Note, message, &strays);
+        return Some(finding.help("if it should have one, raise the version in that search"));
+    }
+    let finding = tabled(trial, rules::MIXED, Severity::Error, message, &strays);
+    // A pin steers searches and commands, but not a path that is written out.
+    Some(match strays.iter().all(|it| matches!(it.claim.consumer, Consumer::Target(_))) {
+        true => finding.help("if that changes nothing, take the path out of the project's CMake code or flags, and use Python3::Module or ${Python3_EXECUTABLE}"),
+        false => finding,
+    })
+}
+
+fn asks_for_python2(trial: &Trial, strays: &[&Use]) -> bool {
+    let mut minimums = trial.case.circumstances.minimums.iter();
+    minimums.any(|(package, minimum)| {
+        minimum.is_python2()
+            && strays.iter().any(|it| it.claim.consumer == Consumer::Search(package))
+    })
 }
 
 fn unwanted(trial: &Trial, wanted: &Wanted) -> Option<Finding> {
-    let group = trial.groups.iter().find(|group| !group.is_target)?;
+    let hosts = trial.groups.iter().filter(|group| !group.is_target);
+    let group = hosts.min_by_key(|group| group.python.abi.is_python2())?;
     let used = group.interpreters().next().unwrap_or(group.python.clone());
     let severity = if trial.suits_wanted(&group.python) {
         // The same installation builds the same modules, but from other packages.
@@ -111,6 +141,9 @@ fn unexpected(trial: &Trial) -> Option<Finding> {
         return None;
     }
     let search = trial.interpreters().find(|it| it.claim.consumer.family().is_some())?;
+    if trial.case.holds(&search.claim.value) {
+        return None;
+    }
     let (expected, severity, what) = match trial.machine.active() {
         // The deprecated module hides whether its interpreter was passed.
         Some(active) if trial.case.searched(Family::Legacy) => {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use samepy_report::{Finding, Severity};
 
+use super::fix::quoted;
 use super::group::Group;
-use super::{Trial, Use, explained, quoted};
+use super::{Trial, Use, explained};
 use crate::claim::{Consumer, Part};
 use crate::machine::{Access, Python, real};
 use crate::scan::regex;

@@ -101,7 +101,10 @@ impl Group<'_> {
                 format!("{who} {}", it.claim.value)
             }
             (Consumer::Line(_), who) if it.claim.part != Part::Interpreter => {
-                format!("the {} in {who}", it.claim.part)
+                let alike = others.iter().filter(|other| other.claim.consumer == it.claim.consumer);
+                let parts = alike.map(|other| &other.claim.part);
+                let files = parts.filter(|part| matches!(part, Part::Headers | Part::Library));
+                format!("the {} in {who}", listed(&distinct(files.map(Part::to_string))))
             }
             (_, who) => who,
         };

@@ -3,13 +3,15 @@
 mod cause;
 mod choice;
 mod environment;
+mod fix;
 mod group;
 mod ignored;
+mod missing;
 mod stale;
 
 use samepy_report::{Finding, Severity};
 
-use crate::claim::{Case, Claim, Consumer, Given, Part};
+use crate::claim::{Case, Claim, Given, Part};
 use crate::machine::{Access, Machine, Python};
 use crate::wanted::Wanted;
 use crate::{Kind, Report, Row, layout};
@@ -43,27 +45,30 @@ struct Trial<'a> {
 }
 
 pub fn judge(mut case: Case, machine: &Machine, wanted: Option<&Wanted>) -> Report {
+    let own = std::mem::take(&mut case.findings);
     let uses: Vec<_> =
         case.claims.iter().filter_map(|claim| resolve(claim, &case, machine)).collect();
     let asks = asks(&case, machine);
     let groups = group::by_installation(&uses, case.circumstances.is_cross);
     let rows = groups.iter().map(Group::row).collect();
-    let goal = choice::goal(wanted, &asks, &groups, machine);
+    let goal = choice::goal(wanted, &asks, &groups, machine, &case);
     let trial = Trial { case: &case, machine, wanted, uses: &uses, asks, groups, rows, goal };
 
     let mut findings = stale::check(&trial);
     findings.extend(choice::check(&trial));
     findings.extend(environment::check(&trial));
+    findings.extend(own.into_iter().map(|finding| missing::explain(&trial, finding)));
+    if findings.iter().any(Finding::fails) {
+        findings.extend(trial.note_on_moving());
+    }
     let pythons = trial.rows;
-    findings.append(&mut case.findings);
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     Report { subject: case.subject, kind: case.kind, pythons, unseen: case.unseen, findings }
 }
 
 fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'a>> {
     // A venv that the build makes for itself may not be there yet.
-    let is_own = case.build_dir.as_ref().is_some_and(|it| layout::is_inside(&claim.value, it));
-    if is_own && machine.lacks(&claim.value) {
+    if case.holds(&claim.value) && machine.lacks(&claim.value) {
         return None;
     }
     let found = machine.identify(&claim.part, &claim.value);
@@ -144,38 +149,6 @@ impl<'a> Trial<'a> {
             about.first().filter(|_| self.case.kind == Kind::Log).map(|it| it.claim.place.clone());
         Finding { place, ..Finding::new(rule, severity, message) }
     }
-
-    /// The command that pins the build directory to `python`.
-    fn pin_command(&self, python: &Python, extra: &str) -> String {
-        let version = python.abi.version.map(|(major, minor)| format!("{major}.{minor}"));
-        let executable = python.executable.clone().filter(|it| !layout::is_shim(it));
-        let venv = python.environment.clone().filter(|_| python.is_venv());
-        let works = |path: &String| !self.machine.lacks(path) && python.failure.is_none();
-        let is_suitable = self.wanted.is_none_or(|wanted| wanted.accepts_abi(python.abi));
-        let described = self.wanted.and_then(|wanted| Some(wanted.build()?.text.clone()));
-        let request =
-            venv.or(executable).filter(|it| is_suitable && works(it)).or(described).or(version);
-        let folder = self.case.build_dir.as_deref().unwrap_or("build");
-        format!(
-            "samepy cmake --python {} {extra}{}",
-            quoted(request.as_deref().unwrap_or("python3")),
-            quoted(folder)
-        )
-    }
-
-    /// Sub-builds and modules change only when they are built again.
-    fn fix_for(&self, strays: &[&Use]) -> String {
-        let pin = self.pin_command(&self.goal, "");
-        let is_built = |it: &&Use| {
-            it.claim.sub_build.is_some() || matches!(it.claim.consumer, Consumer::Module(_))
-        };
-        match &self.case.build_dir {
-            Some(folder) if strays.iter().any(is_built) => {
-                format!("{pin} && cmake --build {}", quoted(folder))
-            }
-            _ => pin,
-        }
-    }
 }
 
 /// Ends a finding in the usual way: its causes, and the command that mends it.
@@ -185,8 +158,4 @@ fn explained(mut finding: Finding, causes: &[String], fix: &str) -> Finding {
     }
     finding.details.extend(causes.iter().map(|cause| format!("cause: {cause}")));
     finding.detail(format!("fix:   {fix}"))
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.replace('\0', ""), Into::into)
 }

@@ -15,20 +15,26 @@ pub fn check(trial: &Trial) -> Vec<Finding> {
 fn stale(trial: &Trial) -> Option<Finding> {
     let changes: Vec<_> = trial.uses.iter().filter_map(|it| change(trial, it)).collect();
     let severity = changes.iter().map(|(severity, _)| *severity).max()?;
-    let mut finding = Finding::new(rules::STALE, severity, "the cache is stale");
+    let absent = trial.asks.iter().map(|ask| ask.given).find(|it| trial.machine.lacks(&it.value));
+    let (message, cause) = match absent {
+        Some(given) => (
+            "the cache names a Python that is not there",
+            format!("{given} was passed: the path is mistyped, or has been removed since"),
+        ),
+        None => (
+            "the cache is stale",
+            "CMake keeps what it found at the first configure, and that has since been changed or removed".to_owned(),
+        ),
+    };
+    let mut finding = Finding::new(rules::STALE, severity, message);
     finding.details = distinct(changes.into_iter().map(|(_, what)| what));
     finding.details.truncate(8);
-    let cause = "CMake keeps what it found at the first configure, and that has since been changed or removed";
     // The path is still the one to pin, but with what it leads to now.
     let renewed = trial
         .interpreters()
         .filter(|it| it.python.executable == trial.goal.executable)
         .find_map(|it| it.now.as_ref());
-    Some(explained(
-        finding,
-        &[cause.to_owned()],
-        &trial.pin_command(renewed.unwrap_or(&trial.goal), ""),
-    ))
+    Some(explained(finding, &[cause], &trial.pin_command(renewed.unwrap_or(&trial.goal), "")))
 }
 
 fn change(trial: &Trial, it: &Use) -> Option<(Severity, String)> {
@@ -40,7 +46,7 @@ fn change(trial: &Trial, it: &Use) -> Option<(Severity, String)> {
         // An installer deletes its build environment, and makes a new one for the next build.
         let severity =
             if environment::is_build_environment(path) { Severity::Note } else { Severity::Error };
-        return Some((severity, format!("{path} no longer exists")));
+        return Some((severity, format!("{path} does not exist")));
     }
     if let Some(failure) = it.now.as_ref().unwrap_or(&it.python).failure.clone() {
         // A cross build may name the target's interpreter, and a shim depends on the directory.
