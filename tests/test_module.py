@@ -142,6 +142,8 @@ def test_two_spellings_of_one_interpreter_do_not_contradict(box):
 def test_the_newest_flag_switches_everything(box, cmake):
     box.use(cmake)
     project(box, "samepy_find_python(REQUIRED)\nsamepy_find_bindings(nanobind)", "CXX")
+    with (box.root / "src/CMakeLists.txt").open("a") as lists:
+        lists.write("samepy_find_bindings(pybind11)\nnanobind_add_stub(s MODULE m OUTPUT m.pyi)")
     old, new = lab.venv("3.9"), lab.venv("3.12")
     configure(box, f"-DPYTHON_EXECUTABLE={old}/bin/python")
     assert shown(configure(box, f"-DPython_EXECUTABLE={new}/bin/python")) == {f"{new}/bin/python"}
@@ -171,6 +173,61 @@ def test_another_active_venv_takes_over_unless_the_python_was_named(box):
     assert f"Switching from {first}/bin/python3" in result.stderr
     configure(box, f"-DPYTHON_EXECUTABLE={first}/bin/python3")
     assert shown(configure(box, env={"VIRTUAL_ENV": second})) == {f"{first}/bin/python3"}
+
+
+@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("flag", [FLAGS[0], FLAGS[2]])
+def test_a_build_directory_of_the_deprecated_modules_is_taken_over(box, cmake, flag):
+    box.use(cmake, first=[lab.python("3.12").parent])
+    project(box, "find_package(PythonInterp 3 REQUIRED)\nfind_package(PythonLibs 3 REQUIRED)", "C")
+    configure(box, f"-DCMAKE_PREFIX_PATH={lab.python('3.12').parents[1]}")
+    project(box, "samepy_find_python(REQUIRED)\nsamepy_verify()", "C")
+    python = lab.python("3.9")
+    result = configure(box, f"-D{flag}={python}")
+    assert shown(result) == {str(python)}
+    assert shown(result, "headers") == {f"{python.parents[1]}/include/python3.9"}
+
+
+def test_the_projects_own_cache_entries_survive(box):
+    body = """
+        set(PYTHON_TESTS a CACHE INTERNAL "")
+        set(NB_THREADS b CACHE INTERNAL "")
+        samepy_find_python(REQUIRED)
+        message(STATUS "kept ${PYTHON_TESTS}${NB_THREADS}")
+    """
+    project(box, body)
+    assert "kept ab" in configure(box).stdout
+
+
+def test_a_folder_is_no_library(box):
+    project(box, languages="C")
+    python = lab.python("3.9")
+    flags = [f"-DPYTHON_EXECUTABLE={python}", f"-DPYTHON_LIBRARY={python.parents[1]}/lib"]
+    assert "Name the library itself" in configure(box, *flags, status=1).words
+
+
+def test_verify_accepts_a_target_and_says_when_it_has_nothing_to_do(box):
+    body = """
+        samepy_verify()
+        samepy_find_python(REQUIRED)
+        set(PYTHON_LIBRARIES Python3::Python)
+        list(APPEND Python3_LIBRARIES /usr/lib/libutil.so -ldl)
+        samepy_verify()
+    """
+    project(box, body, "C")
+    assert configure(box).stdout.count("nothing to verify") == 1
+
+
+def test_each_forwarded_argument_is_a_definition(box):
+    body = """
+        samepy_find_python(REQUIRED)
+        samepy_forward_args(arguments)
+        list(FILTER arguments EXCLUDE REGEX "^-D")
+        message(STATUS "others [${arguments}]")
+    """
+    project(box, body)
+    roots = f"-DPython_ROOT_DIR={lab.python('3.9').parents[1]};/opt"
+    assert "others []" in configure(box, roots).stdout
 
 
 def test_nothing_private_leaks_into_the_project(box):

@@ -56,14 +56,8 @@ function(_samepython_find_program out)
 endfunction()
 
 function(_samepython_python_in out)
-  _samepython_find_program(
-    found
-    NAMES python3 python pypy3
-    NAMES_PER_DIR
-    PATHS ${ARGN}
-    PATH_SUFFIXES bin Scripts
-    NO_DEFAULT_PATH
-  )
+  set(names "NAMES;python3;python;pypy3;NAMES_PER_DIR")
+  _samepython_find_program(found ${names} PATHS ${ARGN} PATH_SUFFIXES bin Scripts NO_DEFAULT_PATH)
   set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 
@@ -224,6 +218,8 @@ function(_samepython_choose_interpreter)
 
   set(python "")
   set(named OFF)
+  set(files "${INCLUDE_DIR};${LIBRARY}")
+  set(layout "([^;]*)/(include|lib|lib64)/[^;]*(python3\\.[0-9]+[a-z]*)")
   if(EXECUTABLE)
     set(python "${EXECUTABLE}")
     set(named ON)
@@ -238,14 +234,7 @@ function(_samepython_choose_interpreter)
     endif()
   elseif(ROOT_DIR)
     _samepython_default_python(python ${ARGN})
-  elseif(
-    NOT CMAKE_CROSSCOMPILING
-    AND
-      "${INCLUDE_DIR};${LIBRARY}"
-        MATCHES
-        "([^;]*)/(include|lib|lib64)/[^;]*(python3\\.[0-9]+[a-z]*)"
-    AND NOT active
-  )
+  elseif(NOT CMAKE_CROSSCOMPILING AND NOT active AND files MATCHES "${layout}")
     _samepython_find_program(python NAMES ${CMAKE_MATCH_3} PATHS "${CMAKE_MATCH_1}/bin" NO_DEFAULT_PATH)
   elseif(active)
     set(python "${active}")
@@ -275,11 +264,8 @@ endfunction()
 # Drops what FindPython, pybind11 and nanobind have cached about an earlier Python.
 function(_samepython_forget_python)
   get_cmake_property(names CACHE_VARIABLES)
-  list(
-    FILTER names
-    INCLUDE
-    REGEX "^(_Python3?_|PYTHON_|PYBIND11_PYTHON_|NB_)|^(pybind11|nanobind)_DIR$"
-  )
+  set(pybind11 "^PYBIND11_PYTHON_|^PYTHON_(INCLUDE_DIRS|LIBRARIES|IS_DEBUG|VERSION|MODULE_[DEP])")
+  list(FILTER names INCLUDE REGEX "^_Python3?_|${pybind11}|^NB_SUFFIX|^(pybind11|nanobind)_DIR$")
   foreach(name IN LISTS names)
     get_property(type CACHE ${name} PROPERTY TYPE)
     get_property(help CACHE ${name} PROPERTY HELPSTRING)
@@ -287,18 +273,28 @@ function(_samepython_forget_python)
       unset(${name} CACHE)
     endif()
   endforeach()
+  unset(NB_PY_PATH CACHE)
+endfunction()
+
+# The deprecated modules cache their results under the names of their inputs. In a build directory
+# that is older than the project's use of this file, those must not contradict the user's flag.
+function(_samepython_forget_deprecated_results)
+  set(flags "${Python3_EXECUTABLE}${Python_EXECUTABLE}")
+  foreach(name IN ITEMS PYTHON_EXECUTABLE PYTHON_INCLUDE_DIR PYTHON_LIBRARY)
+    get_property(help CACHE ${name} PROPERTY HELPSTRING)
+    if(flags AND help MATCHES "^Path to a " AND NOT CMAKE_CROSSCOMPILING)
+      unset(${name} CACHE)
+    endif()
+    string(APPEND flags "${PYTHON_EXECUTABLE}")
+  endforeach()
 endfunction()
 
 # --- samepy_find_python ---------------------------------------------------------------------------
 
 function(_samepython_declare_locking)
   set(reason "")
-  if(
-    SKBUILD
-    OR PY_BUILD_CMAKE_VERSION
-    OR DEFINED ENV{CIBUILDWHEEL}
-    OR DEFINED ENV{_PYPROJECT_HOOKS_BUILD_BACKEND}
-  )
+  set(wheel_builder "$ENV{CIBUILDWHEEL}$ENV{_PYPROJECT_HOOKS_BUILD_BACKEND}")
+  if(SKBUILD OR PY_BUILD_CMAKE_VERSION OR wheel_builder)
     set(reason ", as it is by default in a wheel build")
   elseif(APPLE)
     # There, a second copy of libpython crashes an interpreter that is linked statically.
@@ -371,26 +367,15 @@ function(_samepython_before_search)
     set_property(GLOBAL PROPERTY _samepython_is_guest ON)
   endif()
   get_property(is_guest GLOBAL PROPERTY _samepython_is_guest)
+  if(NOT is_guest)
+    _samepython_forget_deprecated_results()
+  endif()
 
   set(hints "")
-  foreach(
-    input
-    IN
-    ITEMS
-      ROOT_DIR
-      FIND_ABI
-      FIND_FRAMEWORK
-      FIND_IMPLEMENTATIONS
-      FIND_REGISTRY
-      FIND_STRATEGY
-      FIND_UNVERSIONED_NAMES
-      FIND_VIRTUALENV
-      USE_STATIC_LIBS
-      INCLUDE_DIR
-      LIBRARY
-      SABI_LIBRARY
-      NumPy_INCLUDE_DIR
-  )
+  set(paths "ROOT_DIR;INCLUDE_DIR;LIBRARY;SABI_LIBRARY;NumPy_INCLUDE_DIR")
+  set(kinds "FIND_ABI;FIND_IMPLEMENTATIONS;USE_STATIC_LIBS")
+  set(order "FIND_FRAMEWORK;FIND_REGISTRY;FIND_STRATEGY;FIND_UNVERSIONED_NAMES;FIND_VIRTUALENV")
+  foreach(input IN LISTS paths kinds order)
     _samepython_read_input(${input})
     string(APPEND hints "${${input}}|")
     foreach(name IN ITEMS Python3_${input} Python_${input})
@@ -504,6 +489,8 @@ function(_samepython_check_inputs)
           endif()
         endforeach()
       endforeach()
+    elseif(input STREQUAL "LIBRARY" AND IS_DIRECTORY "${value}" AND NOT APPLE)
+      message(FATAL_ERROR "${name} is the folder ${value}. Name the library itself, or drop it.")
     elseif(input STREQUAL "LIBRARY")
       _samepython_is_our_library(agrees "${value}")
     elseif(EXISTS "${value}/patchlevel.h")
@@ -604,17 +591,18 @@ endmacro()
 # --- samepy_find_bindings -------------------------------------------------------------------------
 
 function(_samepython_require_python caller)
-  if(Python3_Interpreter_FOUND AND NOT TARGET Python3::Module)
+  if(Python3_FOUND AND NOT TARGET Python3::Module)
     message(
       FATAL_ERROR
       "${caller}() needs the headers of ${Python3_EXECUTABLE}. Install them (python3-dev or "
-      "python3-devel on Linux), and ask samepy_find_python() for Development.Module."
+      "python3-devel on Linux), and enable C or C++ before samepy_find_python(). In a cross build, "
+      "ask it for Development.Module."
     )
-  elseif(NOT Python3_FOUND OR NOT TARGET Python3::Module)
+  elseif(NOT Python3_FOUND)
     message(
       FATAL_ERROR
       "${caller}() needs a Python. samepy_find_python() must have found one, in this directory or "
-      "one above it."
+      "one above it, and not inside a function."
     )
   endif()
 endfunction()
@@ -657,7 +645,7 @@ function(_samepython_try_bindings package place)
     unset(${package}_DIR CACHE)
   endif()
   set(_samepython_given_folder "${${package}_DIR}" PARENT_SCOPE)
-  set(_samepython_arguments "${arguments}" PARENT_SCOPE)
+  set(_samepython_arguments CONFIG ${arguments} PARENT_SCOPE)
 endfunction()
 
 function(_samepython_install_command out package version)
@@ -720,13 +708,7 @@ macro(samepy_find_bindings _samepython_package)
   list(FILTER _samepython_version EXCLUDE REGEX "^(REQUIRED|CONFIG|QUIET)$")
   foreach(_samepython_place IN LISTS _samepython_places)
     _samepython_try_bindings(${_samepython_package} ${_samepython_place})
-    find_package(
-      ${_samepython_package}
-      ${_samepython_version}
-      CONFIG
-      QUIET
-      ${_samepython_arguments}
-    )
+    find_package(${_samepython_package} ${_samepython_version} QUIET ${_samepython_arguments})
     _samepython_tried_bindings(${_samepython_package} ${_samepython_place} "${_samepython_version}")
     if(${_samepython_package}_FOUND)
       break()
@@ -892,28 +874,16 @@ function(_samepython_hide_symbols target)
 endfunction()
 
 function(samepy_add_extension target)
-  set(
-    single
-    BINDINGS
-    OUTPUT_NAME
-    OUTPUT_DIRECTORY
-    INSTALL_DIR
-    STABLE_ABI
-  )
+  set(single "BINDINGS;OUTPUT_NAME;OUTPUT_DIRECTORY;INSTALL_DIR;STABLE_ABI")
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "${single}" "SOURCES;LINK_LIBRARIES")
   list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES LINK_LIBRARIES)
+  set(call "samepy_add_extension(${target})")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
-    message(
-      FATAL_ERROR
-      "samepy_add_extension(${target}): unknown arguments: ${arg_UNPARSED_ARGUMENTS}"
-    )
+    message(FATAL_ERROR "${call}: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   elseif(NOT arg_SOURCES)
-    message(FATAL_ERROR "samepy_add_extension(${target}) needs SOURCES.")
+    message(FATAL_ERROR "${call} needs SOURCES.")
   elseif(arg_KEYWORDS_MISSING_VALUES)
-    message(
-      FATAL_ERROR
-      "samepy_add_extension(${target}): ${arg_KEYWORDS_MISSING_VALUES} needs a value."
-    )
+    message(FATAL_ERROR "${call}: ${arg_KEYWORDS_MISSING_VALUES} needs a value.")
   endif()
   _samepython_require_python(samepy_add_extension)
 
@@ -953,24 +923,12 @@ function(samepy_add_extension target)
   endif()
   if(DEFINED arg_OUTPUT_DIRECTORY)
     # The empty expression stops multi-configuration generators from adding a folder.
-    get_filename_component(
-      folder
-      "${arg_OUTPUT_DIRECTORY}"
-      ABSOLUTE
-      BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}"
-    )
-    if(arg_OUTPUT_DIRECTORY MATCHES "^\\$<")
-      set(folder "${arg_OUTPUT_DIRECTORY}")
-    endif()
-    set_property(TARGET ${target} PROPERTY LIBRARY_OUTPUT_DIRECTORY "${folder}$<0:>")
-    set_property(TARGET ${target} PROPERTY RUNTIME_OUTPUT_DIRECTORY "${folder}$<0:>")
+    set_property(TARGET ${target} PROPERTY LIBRARY_OUTPUT_DIRECTORY "${arg_OUTPUT_DIRECTORY}$<0:>")
+    set_property(TARGET ${target} PROPERTY RUNTIME_OUTPUT_DIRECTORY "${arg_OUTPUT_DIRECTORY}$<0:>")
   endif()
   if(DEFINED arg_INSTALL_DIR)
-    install(
-      TARGETS ${target}
-      LIBRARY DESTINATION "${arg_INSTALL_DIR}"
-      RUNTIME DESTINATION "${arg_INSTALL_DIR}"
-    )
+    set(destination DESTINATION "${arg_INSTALL_DIR}")
+    install(TARGETS ${target} LIBRARY ${destination} RUNTIME ${destination})
   endif()
 endfunction()
 
@@ -987,7 +945,8 @@ function(samepy_forward_args out)
   # With types, the arguments suit CMAKE_CACHE_ARGS as well as CMAKE_ARGS.
   set(arguments "-DSAMEPY_VERSION_LOCKED:BOOL=${SAMEPY_VERSION_LOCKED}")
   foreach(name IN LISTS names)
-    if(${name})
+    # A list of prefixes would become several arguments, and the executable says enough.
+    if(${name} AND NOT ${name} MATCHES ";")
       list(APPEND arguments "-D${name}:FILEPATH=${${name}}")
     endif()
   endforeach()
@@ -1017,8 +976,12 @@ function(_samepython_agrees out name value)
     list(GET value 0 theirs)
     _samepython_is_inside(agrees "${theirs}" "${ours}")
   elseif(name MATCHES "LIBRAR" AND NOT CMAKE_CROSSCOMPILING)
-    list(GET value -1 theirs)
-    _samepython_is_our_library(agrees "${theirs}")
+    # The project may have put a target here, or other libraries too.
+    list(FILTER value INCLUDE REGEX "/[^/]*([Pp]ython|pypy)[^/]*$")
+    if(value)
+      list(GET value -1 theirs)
+      _samepython_is_our_library(agrees "${theirs}")
+    endif()
   elseif(value MATCHES "^\\.(cpython-|cp)3([0-9]+)")
     get_property(minor GLOBAL PROPERTY _samepython_minor)
     string(COMPARE EQUAL "${CMAKE_MATCH_2}" "${minor}" agrees)
@@ -1029,6 +992,7 @@ endfunction()
 function(samepy_verify)
   get_property(python GLOBAL PROPERTY _samepython_executable)
   if(NOT python)
+    message(STATUS "samepy_verify: nothing to verify, as samepy_find_python() has found no Python")
     return()
   endif()
   # The private names are cached, so they show a search that was made inside a function.

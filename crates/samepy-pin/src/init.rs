@@ -123,7 +123,7 @@ mod tests {
     fn the_module_reads_every_input_that_chooses_a_python() {
         let inputs = VARIABLES.iter().filter(|variable| variable.role == Role::Input);
         for input in inputs.filter(|input| !input.suffix.starts_with("ARTIFACTS_")) {
-            let listed = MODULE.lines().any(|line| line.trim() == input.suffix);
+            let listed = MODULE.split([';', '"', ' ', '(', ')']).any(|word| word == input.suffix);
             assert!(listed, "{}", input.suffix);
         }
     }
