@@ -267,6 +267,43 @@ def test_the_output_of_cmake_la_is_a_cache(box):
     assert list(faults(box, "-", input=listing)) == ["mixed-pythons"]
 
 
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_sound_build_with_awkward_names(box, generator):
+    body = """
+        target_include_directories(hello PRIVATE compat/include/python3.8)
+        add_custom_target(generate COMMAND ${Python3_EXECUTABLE} -V)
+    """
+    project(box, MODULE + body, "C")
+    box.write("src/compat/include/python3.8/shim.h", "")
+    venv = box.venv("a$b'c (1)", "3.9")
+    configure(box, "-G", generator, f"-DPython3_EXECUTABLE={venv}/bin/python")
+    assert faults(box, "build") == {}
+    box.samepy("cmake", "--python", A, "build")
+    assert faults(box, "build") == {}
+
+
+def test_the_fix_replaces_a_setting_of_the_projects_own(box):
+    project(box, f'find_package(Python3 REQUIRED)\nset(TEST_PYTHON {B} CACHE FILEPATH "For tests")')
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    mend(box, faults(box, "build")["mixed-pythons"])
+    assert faults(box, "build", "--python", A) == {}
+
+
+def test_the_pins_own_commands_are_not_foreign(box):
+    project(box, "find_package(Python3 REQUIRED)\nfind_program(PIP pip)")
+    box.use(first=[lab.tool("pip").parent])
+    box.samepy("cmake", "--python", lab.venv("3.12"), "-S", "src", "-B", "build")
+    assert "/.samepy/bin/pip" in (box.root / "build/CMakeCache.txt").read_text()
+    assert faults(box, "build") == {}
+
+
+@pytest.mark.parametrize("command", ["${CMAKE_COMMAND} -E env A=b python3 -V", "python3-config"])
+def test_trace_sees_other_bare_commands(box, command):
+    project(box, f"find_package(Python3 REQUIRED)\nexecute_process(COMMAND {command})")
+    configure(box)
+    assert list(faults(box, "build", "--trace")) == ["unpinned-command"]
+
+
 def test_what_is_not_there_is_said(box):
     project(box, "")
     configure(box)

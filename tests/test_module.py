@@ -188,6 +188,17 @@ def test_a_build_directory_of_the_deprecated_modules_is_taken_over(box, cmake, f
     assert shown(result, "headers") == {f"{python.parents[1]}/include/python3.9"}
 
 
+@pytest.mark.parametrize("cmake", ["3.25", "4.5"])
+def test_a_python_that_nobody_named_gives_way_to_a_higher_minimum(box, cmake):
+    box.use(cmake, first=[lab.python("3.9").parent, lab.python("3.12").parent])
+    project(box, "samepy_find_python(${MINIMUM} REQUIRED)", "C")
+    assert shown(configure(box, "-DMINIMUM=3.8")) == {str(lab.python("3.9"))}
+    box.use(cmake, first=[lab.python("3.12").parent])
+    assert shown(configure(box)) == {str(lab.python("3.9"))}
+    headers = f"{lab.python('3.12').parents[1]}/include/python3.12"
+    assert shown(configure(box, "-DMINIMUM=3.10"), "headers") == {headers}
+
+
 def test_the_projects_own_cache_entries_survive(box):
     body = """
         set(PYTHON_TESTS a CACHE INTERNAL "")

@@ -86,7 +86,7 @@ pub fn part_of(path: &str) -> Option<Part> {
 }
 
 /// The commands whose output, or whose imports, must suit the build's Python.
-fn tool_name(name: &str) -> Option<&str> {
+pub fn tool_name(name: &str) -> Option<&str> {
     let tools = regex!(
         r"^(f2py|cython|cythonize|pythran|pytest|py\.test|pip|stubgen|(?:numpy|pybind11|python[0-9.]*)-config|pybind11-stubgen)[-0-9.]*(?:\.exe)?$"
     );
@@ -103,7 +103,7 @@ pub fn prefix<'a>(part: &Part, path: &'a str) -> Option<&'a str> {
     let pattern = match part {
         _ if !is_absolute(path) || is_shim(path) => return None,
         Part::Suffix => return None,
-        Part::Interpreter | Part::Tool(_) => regex!(r"^(.*?)(?:/bin|/Scripts)?/[^/]*$"),
+        Part::Interpreter | Part::Tool(_) => regex!(r"^(.*?)(?:/bin|/[Ss]cripts)?/[^/]*$"),
         Part::Headers => regex!(r"^(.*)/(?:[Ii]nclude|Headers)(?:/|$)"),
         // Boost is built for a version, and installed apart from it.
         Part::Library if path.contains("boost_python") => return None,
@@ -117,7 +117,7 @@ pub fn prefix<'a>(part: &Part, path: &'a str) -> Option<&'a str> {
 /// installations go by several names.
 pub fn certain_base<'a>(part: &Part, path: &'a str) -> Option<&'a str> {
     let aliased = regex!(
-        r"/Cellar/|/python@|^/usr/local/Frameworks|/homebrew/|Python3\.framework|\.framework$|^/opt/python/|^/opt/_internal/|/uv/python/[a-z]+-3\.[0-9]+[-+]|~[0-9]|sysroot|venv|virtualenv|/\.\./|^$"
+        r"/Cellar/|/python@|^/usr/local/Frameworks|/homebrew/|Python3\.framework|\.framework$|^/opt/python/|^/opt/_internal/|/uv/python/[a-z]+-3\.[0-9]+[-+]|~[0-9]|\.sdk/|^/nix/store/|sysroot|venv|virtualenv|/\.\.?(?:/|$)|//|^$"
     );
     let never_a_venv = regex!(
         r"^/usr$|pyenv/versions/[0-9][^/]*$|/hostedtoolcache/.*Python/[^/]+/[^/]+$|/uv/python/[^/]+$|(?i:conda|mamba|miniforge)[0-9]*(?:/envs/[^/]+)?$|/Python3[0-9]+[^/]*$|Python\.framework/Versions/[^/]+$"
@@ -182,6 +182,8 @@ mod tests {
             ("/v/lib/python3.9/site-packages/numpy/core/include", "NumPy, Python 3.9, ?"),
             ("'.cpython-37m-x86_64-linux-gnu.so',", "suffix, CPython 3.7, ?"),
             ("/usr/lib/libboost_python311.so", "library, CPython 3.11, ?"),
+            ("/opt/conda/envs/../lib/libpython3.9.so", "library, CPython 3.9, ?"),
+            ("/nix/store/a-python3-env/include/python3.9", "headers, CPython 3.9, ?"),
             ("/src/python", "nothing"),
             ("/src/include/python", "nothing"),
             ("/v/lib/python3.9/site-packages/cmake/data/bin/cmake", "nothing"),

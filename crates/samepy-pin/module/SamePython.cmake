@@ -84,7 +84,11 @@ function(_samepython_absolute_executable out name)
     file(TO_CMAKE_PATH "${path}" path)
   endif()
   if(NOT EXISTS "${path}" OR IS_DIRECTORY "${path}")
-    message(FATAL_ERROR "${name} is \"${${name}}\", which is not a program. Name an interpreter.")
+    message(
+      FATAL_ERROR
+      "${name} is \"${${name}}\", which is not a program. Name an interpreter, "
+      "or drop it from the cache: `cmake -U ${name} .`"
+    )
   endif()
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
@@ -177,6 +181,18 @@ function(_samepython_ask out executable module expression)
   endif()
 endfunction()
 
+# Empties the variable `name` unless its interpreter suits the version among the arguments.
+function(_samepython_require_version name)
+  set(Python3_EXECUTABLE "${${name}}")
+  list(FILTER ARGN INCLUDE REGEX "^([0-9].*|EXACT)$")
+  if(Python3_EXECUTABLE)
+    find_package(Python3 ${ARGN} QUIET COMPONENTS Interpreter)
+    if(NOT Python3_FOUND)
+      set(${name} "" PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
 # The plain `python3` of the hinted prefix or of PATH, if its version suits the arguments. FindPython
 # tries versioned names first, which under pyenv run another Python, and skips free-threaded ones.
 function(_samepython_default_python out)
@@ -192,14 +208,9 @@ function(_samepython_default_python out)
     _samepython_find_program(python NAMES python3 python NAMES_PER_DIR)
   endif()
   if(python)
-    _samepython_ask(Python3_EXECUTABLE "${python}" sys "sys.executable")
-  endif()
-  if(python AND Python3_EXECUTABLE)
-    list(FILTER ARGN INCLUDE REGEX "^([0-9].*|EXACT)$")
-    find_package(Python3 ${ARGN} QUIET COMPONENTS Interpreter)
-    if(Python3_FOUND)
-      set(${out} "${Python3_EXECUTABLE}" PARENT_SCOPE)
-    endif()
+    _samepython_ask(python "${python}" sys "sys.executable")
+    _samepython_require_version(python ${ARGN})
+    set(${out} "${python}" PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -214,6 +225,9 @@ function(_samepython_choose_interpreter)
     AND NOT (EXISTS "${previous}" AND hints STREQUAL "${_SAMEPYTHON_HINTS}")
   )
     set(previous "")
+  elseif(NOT _SAMEPYTHON_NAMED AND NOT own_search AND NOT EXECUTABLE AND ARGN MATCHES "^[0-9]")
+    # Nobody asked for it, and the project may have raised its minimum since.
+    _samepython_require_version(previous ${ARGN})
   endif()
 
   set(python "")

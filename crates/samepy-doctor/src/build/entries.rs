@@ -191,6 +191,8 @@ impl Reader<'_> {
         let part = match (layout::part_of(&value), entry.name.strip_suffix("_DIR")) {
             (_, Some(name @ ("pybind11" | "nanobind"))) => Part::Package(name.to_owned()),
             (Some(Part::Suffix) | None, _) => return,
+            // The pin's stand-in runs the pinned Python's.
+            (Some(Part::Tool(_)), _) if value.contains("/.samepy/") => return,
             // An install destination may look like a package.
             (Some(Part::Package(_)), _) if entry.name.to_ascii_uppercase().contains("INSTALL") => {
                 return;

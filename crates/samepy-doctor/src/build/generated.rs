@@ -13,7 +13,7 @@ use samepy_python::files;
 use samepy_report::{Finding, Severity, display_path};
 
 use crate::claim::{Case, Claim, Consumer, Part, line_of};
-use crate::scan::{Literals, scan};
+use crate::scan::{Literals, regex, scan};
 use crate::{layout, rules};
 
 #[rustfmt::skip]
@@ -153,9 +153,10 @@ impl Words {
         if let Some(known) = self.0.get(word) {
             return known.clone();
         }
-        let found =
-            layout::recognise(&word.replace("\\ ", " ").replace("$$", "$").replace('"', ""))
-                .filter(|(_, value)| !layout::is_python2(value) && !value.contains("/.samepy/"));
+        let plain =
+            regex!(r#"\\([ $`])"#).replace_all(&word.replace("$$", "$"), "$1").replace('"', "");
+        let found = layout::recognise(&plain)
+            .filter(|(_, value)| !layout::is_python2(value) && !value.contains("/.samepy/"));
         if self.0.len() < 10_000 {
             self.0.insert(word.to_owned(), found.clone());
         }
@@ -239,6 +240,7 @@ mod tests {
             values(Role::Command, "cd /b/python && python3 x.py && echo python"),
             ["python3"]
         );
+        assert_eq!(values(Role::Command, r#""/a\$$b/bin/python" -V"#), ["/a$b/bin/python"]);
         assert_eq!(values(Role::Command, "cmake -E env A=b python3 -m x python"), ["python3"]);
     }
 }

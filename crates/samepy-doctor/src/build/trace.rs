@@ -176,8 +176,14 @@ fn record(call: &Call, place: Place, case: &mut Case) {
         return case.findings.push(Finding::new(rules::TRACED, Severity::Note, message).at(place));
     }
     for command in call.args.split(|word| word == "COMMAND").skip(1) {
-        let words: Vec<_> = command.iter().take(2).flat_map(|word| word.split(';')).collect();
-        record_process(&words, &place, case);
+        let words: Vec<_> = command.iter().flat_map(|word| word.split(';')).collect();
+        let words = match words.as_slice() {
+            [_, "-E", "env", rest @ ..] | ["env" | "/usr/bin/env", rest @ ..] => {
+                &rest[rest.iter().take_while(|it| it.contains('=') || **it == "--").count()..]
+            }
+            all => all,
+        };
+        record_process(words, &place, case);
     }
 }
 
@@ -186,6 +192,7 @@ fn record_process(words: &[&str], place: &Place, case: &mut Case) {
     let fault = |severity, what: String| {
         Finding::new(rules::BARE, severity, format!("execute_process runs {what}")).help(help)
     };
+    let is_pythons = |name| layout::is_interpreter_name(name) || layout::tool_name(name).is_some();
     let finding = match *words {
         ["", next, ..] if matches!(next, "-c" | "-m") || next.ends_with(".py") => {
             fault(Severity::Error, "nothing: the variable for the interpreter is empty".to_owned())
@@ -193,7 +200,7 @@ fn record_process(words: &[&str], place: &Place, case: &mut Case) {
         [target, ..] if target.ends_with("::Interpreter") => {
             fault(Severity::Error, format!("nothing: it cannot resolve the target {target}"))
         }
-        [bare, ..] if layout::is_interpreter_name(bare) && !case.circumstances.is_pinned => {
+        [bare, ..] if is_pythons(bare) && !case.circumstances.is_pinned => {
             fault(Severity::Warning, format!("whichever `{bare}` is first on PATH"))
         }
         [program, ..] => {

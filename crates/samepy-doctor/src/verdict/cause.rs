@@ -91,8 +91,9 @@ fn own_pybind11_search(trial: &Trial, stray: &Use) -> Option<String> {
             && it.python.same_installation(&stray.python)
     };
     let is_classic = trial.case.circumstances.classic_pybind11;
+    let has_modern = trial.case.searched(Family::Python3) || trial.case.searched(Family::Python);
     let cause = match stray.claim.consumer.family()? {
-        Family::Legacy if is_classic && stray.claim.part == Part::Interpreter => {
+        Family::Legacy if is_classic && stray.claim.part == Part::Interpreter && has_modern => {
             "pybind11 was loaded before any search with FindPython or FindPython3, so it ran FindPythonInterp itself"
         }
         Family::Python

@@ -53,8 +53,11 @@ fn sees(trial: &Trial, python: &Python, it: &Use) -> bool {
             return true;
         }
     }
-    // Unasked, an interpreter may see its base's packages, the system's or the user's.
-    let shared = regex!(r"^/usr(?:/local)?$|/\.local$|/Library/Python/|/AppData/|/homebrew$");
+    // Unasked, an interpreter may see its base's packages, the system's or the user's. Nix and Spack give
+    // each package a prefix of its own, and manylinux's go by two names.
+    let shared = regex!(
+        r"^/usr(?:/local)?$|/\.local$|/Library/Python/|/AppData/|/homebrew$|^/nix/store/|/py-[^/]+$|^/opt/_internal/"
+    );
     let may_see =
         python.probed.is_none() && (python.base.as_ref() == Some(home) || shared.is_match(home));
     // `python3-config` belongs to the installation, and a venv has none of its own.

@@ -4,8 +4,8 @@ use samepy_cmake::cache::FILE_NAME;
 use samepy_report::{Finding, Severity};
 
 use super::{Trial, Use};
-use crate::claim::Consumer;
-use crate::machine::{Access, Python};
+use crate::claim::{Consumer, Part};
+use crate::machine::{Access, Python, slashed};
 use crate::scan::regex;
 use crate::{layout, rules};
 
@@ -34,7 +34,8 @@ impl Trial<'_> {
 
     /// Sub-builds and modules change only when they are built again.
     pub(super) fn fix_for(&self, strays: &[&Use]) -> String {
-        let pin = self.pin_command(&self.goal, "");
+        let entries: String = strays.iter().filter_map(|it| self.replacement(it)).collect();
+        let pin = self.pin_command(&self.goal, &entries);
         let is_built = |it: &&Use| {
             it.claim.sub_build.is_some() || matches!(it.claim.consumer, Consumer::Module(_))
         };
@@ -51,6 +52,20 @@ impl Trial<'_> {
             format!("this directory was configured as {recorded}, and then moved or copied");
         let help = "CMake cannot reuse its cache, so add your other options to the fix";
         Some(Finding::new(rules::STALE, Severity::Note, message).help(help))
+    }
+
+    /// A pin leaves alone a setting of the project's own, so the command must name it.
+    fn replacement(&self, stray: &Use) -> Option<String> {
+        let Consumer::Entry(name) = &stray.claim.consumer else { return None };
+        let probed = self.goal.probed.as_ref();
+        let value = match stray.claim.part {
+            _ if !self.case.circumstances.named_entries.contains(name) => return None,
+            Part::Interpreter => self.goal.executable.clone()?,
+            Part::Headers => slashed(probed?.include_dir.as_ref()?),
+            Part::Library => slashed(probed?.shared_library.as_ref()?),
+            _ => return None,
+        };
+        Some(format!("-D{}={} ", quoted(name), quoted(&value)))
     }
 
     fn request_for(&self, python: &Python) -> String {

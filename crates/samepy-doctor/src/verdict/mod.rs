@@ -11,7 +11,7 @@ mod stale;
 
 use samepy_report::{Finding, Severity};
 
-use crate::claim::{Case, Claim, Given, Part};
+use crate::claim::{Case, Claim, Consumer, Given, Part};
 use crate::machine::{Access, Machine, Python};
 use crate::wanted::Wanted;
 use crate::{Kind, Report, Row, layout};
@@ -69,6 +69,21 @@ pub fn judge(mut case: Case, machine: &Machine, wanted: Option<&Wanted>) -> Repo
 fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'a>> {
     // A venv that the build makes for itself may not be there yet.
     if case.holds(&claim.value) && machine.lacks(&claim.value) {
+        return None;
+    }
+    // Beside real headers, a folder that is only named like them does nothing.
+    let is_hollow = |it: &Claim| {
+        ["Python.h", "pyconfig.h"].iter().all(|file| machine.lacks(&format!("{}/{file}", it.value)))
+    };
+    if matches!((&claim.consumer, &claim.part), (Consumer::Target(_), Part::Headers))
+        && is_hollow(claim)
+        && case
+            .claims
+            .iter()
+            .filter(|it| it.part == Part::Headers)
+            .take(16)
+            .any(|it| !is_hollow(it))
+    {
         return None;
     }
     let found = machine.identify(&claim.part, &claim.value);
