@@ -290,10 +290,11 @@ def test_the_fix_replaces_a_setting_of_the_projects_own(box):
 
 
 def test_the_pins_own_commands_are_not_foreign(box):
-    project(box, "find_package(Python3 REQUIRED)\nfind_program(PIP pip)")
-    box.use(first=[lab.tool("pip").parent])
-    box.samepy("cmake", "--python", lab.venv("3.12"), "-S", "src", "-B", "build")
-    assert "/.samepy/bin/pip" in (box.root / "build/CMakeCache.txt").read_text()
+    project(box, "find_package(Python3 REQUIRED)\nfind_program(F2PY f2py)")
+    (box.home / ".local/lib/python3.9/site-packages").mkdir(parents=True)
+    box.write("home/.local/bin/f2py", f"#!{A}\n", executable=True)
+    box.samepy("cmake", "--python", A, "-S", "src", "-B", "build")
+    assert "/.samepy/bin/f2py" in (box.root / "build/CMakeCache.txt").read_text()
     assert faults(box, "build") == {}
 
 
