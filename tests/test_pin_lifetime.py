@@ -136,11 +136,16 @@ def test_without_the_binary_cmakes_modules_take_over(box, cmake):
     assert shown(box.run("cmake", "build"))["Python3_SOABI"].startswith("cpython-36m")
 
 
-def test_fresh_forgets_options_and_lets_an_active_venv_win(box):
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_fresh_forgets_options_and_lets_an_active_venv_win(box, cmake):
+    box.use(cmake, first=[RIVAL.parent])
     project(box, "find_package(Python)\nshow(Python_VERSION_MINOR MINE)")
     pin(box, "-DMINE=1")
     again = ["cmake", "--fresh", "-S", "src", "-B", "build"]
-    assert shown(box.samepy(*again)) == {"Python_VERSION_MINOR": "9", "MINE": ""}
+    assert shown(box.samepy("cmake", "--fresh", "build")) == {
+        "Python_VERSION_MINOR": "9",
+        "MINE": "",
+    }
     assert (
         shown(box.samepy(*again, env={"VIRTUAL_ENV": lab.venv("3.12")}))["Python_VERSION_MINOR"]
         == "12"

@@ -10,7 +10,7 @@ use samepy_cmake::presets::{Preset, Presets};
 use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish, files};
 
 use crate::pin::{FOLDER, Record, executable_names, write_preload};
-use crate::{Error, Pin, inputs, program, quote, stale};
+use crate::{Error, Pin, fresh, inputs, program, quote, stale};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -176,13 +176,19 @@ impl Configure {
                 .iter()
                 .map(|entry| format!("-U{}", entry.name)),
         );
-        command.args(arguments);
+        let clears = self.fresh && fresh::is_lacking(self.host.command(&self.cmake));
+        command.args(arguments.iter().filter(|argument| !(clears && *argument == "--fresh")));
 
         let same_pin = !stale::is_switch(&self.cache, &chosen.python);
         let allow_mixed =
             options.allow_mixed || (same_pin && record.is_some_and(|record| record.allow_mixed));
         let pin = Pin::write(&self.inner, &folder, chosen.python.clone(), allow_mixed)?;
         write_preload(&self.build)?;
+        if clears {
+            fresh::forget(&self.build)?;
+            // Without its cache, a lone build directory no longer leads to its sources.
+            command.arg("-S").arg(&self.source).arg("-B").arg(&self.build);
+        }
         let mut known = values(&self.cache);
         known.extend(self.definitions.clone());
         for (name, value) in pin.definitions(&known) {

@@ -9,6 +9,7 @@ pub mod configure;
 mod error;
 pub mod export;
 mod facts;
+mod fresh;
 pub mod init;
 mod inputs;
 mod meson;
