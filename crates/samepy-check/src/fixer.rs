@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_report::{Edit, Finding, Safety, Severity, apply};
@@ -142,15 +143,22 @@ impl Attempt<'_, '_> {
 
     /// Makes each fix that does not collide with an earlier one. Returns whether anything changed.
     fn apply<'f>(&mut self, findings: impl Iterator<Item = &'f Finding>) -> bool {
-        let mut by_file: FxHashMap<&PathBuf, Vec<&Edit>> = FxHashMap::default();
+        // In the order of their places, and then of their arrival.
+        let mut by_file: FxHashMap<&PathBuf, BTreeMap<_, &Edit>> = FxHashMap::default();
+        let mut accepted_count = 0_usize;
         let mut accepted: FxHashSet<&Edit> = FxHashSet::default();
+        let mut made = FxHashSet::default();
         for (finding, fix) in findings.filter_map(|it| Some((it, it.fix.as_ref()?))) {
+            // The findings of one migration share their edits.
+            if made.contains(&Arc::as_ptr(&fix.edits)) {
+                self.fixed.push(finding.clone());
+                continue;
+            }
             let new: Vec<_> = fix.edits.iter().filter(|edit| !accepted.contains(edit)).collect();
             let collides = |edit: &&Edit| {
                 by_file.get(&edit.file).is_some_and(|all| {
-                    all[all.partition_point(|it| it.range.end <= edit.range.start)..]
-                        .first()
-                        .is_some_and(|it| it.overlaps(edit))
+                    let nearest = all.range(..(edit.range.end, 0, 0)).next_back();
+                    nearest.is_some_and(|(_, it)| it.overlaps(edit))
                 })
             };
             // Two moves of one command share their deletion, and would make two copies of it.
@@ -159,15 +167,11 @@ impl Attempt<'_, '_> {
                 continue;
             }
             for edit in new.into_iter().filter(|&edit| accepted.insert(edit)) {
-                // They stay in order, so that a collision is found by bisection.
-                let all = by_file.entry(&edit.file).or_default();
-                all.insert(
-                    all.partition_point(|it| {
-                        (it.range.start, it.range.end) <= (edit.range.start, edit.range.end)
-                    }),
-                    edit,
-                );
+                let key = (edit.range.start, edit.range.end, accepted_count);
+                by_file.entry(&edit.file).or_default().insert(key, edit);
+                accepted_count += 1;
             }
+            made.insert(Arc::as_ptr(&fix.edits));
             self.fixed.push(finding.clone());
         }
         let tree = &mut self.scope.tree;
@@ -175,7 +179,7 @@ impl Attempt<'_, '_> {
             .sources()
             .filter_map(|(file, source)| Some((file, source, by_file.get(&source.real)?)));
         let results = edited.map(|(file, source, edits)| {
-            Some((file, apply(&source.bytes, edits.iter().copied())?))
+            Some((file, apply(&source.bytes, edits.values().copied())?))
         });
         let results: Vec<_> = results.collect::<Option<_>>().unwrap_or_default();
         let changed = !results.is_empty();

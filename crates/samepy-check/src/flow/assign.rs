@@ -41,6 +41,9 @@ impl Interpreter<'_> {
             self.project.writes.push(write);
         } else if !value::is_known(text) && may_be_python(text) {
             self.raise_doubt(Doubt::Anything);
+        } else if redirects_searches(text) {
+            let at = self.point(site);
+            self.project.redirections.push(at);
         }
         match reach {
             Reach::Scope => self.variables.set(text, value),
@@ -70,10 +73,30 @@ impl Interpreter<'_> {
                 Some(end) => (&rest[..end], Reach::CacheDefault),
                 None => (rest, Reach::Scope),
             };
+        // A loop that hands on variables whose names it has listed may hand on the search's results.
+        if reach != Reach::Scope
+            && !value::is_known(&target.text)
+            && self.visible_family().is_some()
+        {
+            let own_value = format!("${{{}}}", self.tree.text(target.span));
+            if values.iter().any(|it| self.tree.text(it.span) == own_value)
+                && self.lists_variables(site)
+            {
+                self.raise_doubt(Doubt::Anything);
+            }
+        }
         // `set(list)` is how people start a list, so only Python's names count as unset by it.
         let unsets =
             values.is_empty() && reach == Reach::Scope && Name::parse(&target.text).is_some();
         self.write(site, target, reach, (!unsets).then(|| Value::assigned(&list_of(values))));
+    }
+
+    /// Whether the file of `site` asks CMake for the names of all variables.
+    fn lists_variables(&self, site: Site) -> bool {
+        let tree = self.tree;
+        tree.sites(site.file).any(|it| {
+            tree.command(it).name.starts_with("get_") && tree.has_argument(it, "VARIABLES")
+        })
     }
 
     pub(super) fn unset(&mut self, site: Site, words: &[Word]) {
@@ -178,4 +201,15 @@ fn derived(words: &[Word]) -> Value {
 fn may_be_python(text: &str) -> bool {
     let known = text.replace(UNKNOWN, "");
     ["python_", "python3_"].contains(&known.to_ascii_lowercase().as_str()) || known == "_EXECUTABLE"
+}
+
+fn redirects_searches(variable: &str) -> bool {
+    const PLACES: [&str; 5] = ["PREFIX", "PROGRAM", "LIBRARY", "INCLUDE", "IGNORE"];
+    match variable.strip_prefix("CMAKE_") {
+        Some(rest) => {
+            rest.starts_with("FIND_")
+                || rest.strip_suffix("_PATH").is_some_and(|it| PLACES.contains(&it))
+        }
+        None => ["ENV{PATH}", "ENV{VIRTUAL_ENV}", "ENV{CONDA_PREFIX}"].contains(&variable),
+    }
 }

@@ -6,6 +6,13 @@ use super::{Body, Directory, Exit, Interpreter};
 use crate::model::{Doubt, Use, Word};
 use crate::tree::{self, FileId, Site, Span};
 
+/// Variables that name files for `project()` to include, and whether every call of it does.
+const PROJECT_HOOKS: [(&str, bool); 3] = [
+    ("CMAKE_PROJECT_INCLUDE_BEFORE", true),
+    ("CMAKE_PROJECT_TOP_LEVEL_INCLUDES", false),
+    ("CMAKE_PROJECT_INCLUDE", true),
+];
+
 impl Interpreter<'_> {
     /// The tree paths that a word may name. A value that branches left open names several.
     fn paths(&self, text: &str) -> impl Iterator<Item = String> {
@@ -27,7 +34,7 @@ impl Interpreter<'_> {
         self.variables.set(name, Some(Value::assigned(text)));
     }
 
-    pub(super) fn start_project(&mut self, words: &[Word]) {
+    pub(super) fn start_project(&mut self, site: Site, words: &[Word]) {
         let folder = format!("{ROOT}/{}", self.directory.path);
         self.set_text("PROJECT_SOURCE_DIR", &folder);
         let Some(name) = words.first() else { return };
@@ -38,7 +45,17 @@ impl Interpreter<'_> {
             &format!("{}_BINARY_DIR", name.text),
             Some(Value::assigned(&value::BUILD.to_string())),
         );
+        let is_first = self.project.name.is_none();
         self.project.name.get_or_insert_with(|| name.text.clone());
+        let hooks = PROJECT_HOOKS.iter().filter(|hook| is_first || hook.1);
+        let values: Vec<_> = hooks.filter_map(|it| self.variables.get(it.0).cloned()).collect();
+        for value in values {
+            let files: Vec<_> =
+                self.paths(&value.text).filter_map(|path| self.tree.file(&path)).collect();
+            for file in files {
+                self.enter_file(site, file, false, |this| this.run_included(file));
+            }
+        }
     }
 
     fn run_file(&mut self, file: FileId, folder: &str) {
@@ -195,15 +212,16 @@ impl Interpreter<'_> {
 
     pub(super) fn configure(&mut self, site: Site, command: &str, words: &[Word]) {
         let Some(input) = words.first() else { return };
-        let Some(file) = self.paths(&input.text).find_map(|path| self.tree.file(&path)) else {
-            return;
-        };
         let has = |keyword| words.iter().any(|word| word.text == keyword);
         if has("COPYONLY") {
             return;
         }
-        self.project.templates.insert(file, self.visible_family());
         let takes_braces = command == "configure_file" && !has("@ONLY");
+        let Some(file) = self.paths(&input.text).find_map(|path| self.tree.file(&path)) else {
+            self.project.has_unknown_templates |= takes_braces && input.text.contains(UNKNOWN);
+            return;
+        };
+        self.project.templates.insert(file, self.visible_family());
         self.fill_in(site, Span::new(file, &(0..self.tree.source(file).bytes.len())), takes_braces);
     }
 

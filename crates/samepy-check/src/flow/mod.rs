@@ -164,7 +164,7 @@ impl Interpreter<'_> {
             "string" => self.string(site, words),
             "cmake_parse_arguments" => self.parse_arguments(words),
             "cmake_minimum_required" | "cmake_policy" => self.set_policies(site, words),
-            "project" => self.start_project(words),
+            "project" => self.start_project(site, words),
             "include" => self.include(site, words),
             "add_subdirectory" => self.add_subdirectory(site, words),
             "find_package" | "find_dependency" => self.find_package(site, words),
@@ -191,7 +191,8 @@ impl Interpreter<'_> {
             let visible = self.visible_family();
             let at = self.point(site);
             let folder = self.directory.path.clone();
-            self.project.calls.push(Call { at, words: words.to_vec(), visible, folder });
+            let (words, may_be_unsearched) = (words.to_vec(), self.may_be_unsearched());
+            self.project.calls.push(Call { at, words, visible, may_be_unsearched, folder });
         }
         self.define_target(name, words);
         self.write_outputs(site, name, words);

@@ -147,7 +147,7 @@ impl Interpreter<'_> {
         self.search(site, family, module, by, Request::everything());
     }
 
-    fn may_set(&mut self, families: &[Family]) {
+    pub(super) fn may_set(&mut self, families: &[Family]) {
         for &family in families {
             self.project.maybe_searched.insert(family);
             self.perhaps(|this| this.set_results(family, &Request::everything(), Module::Both));
@@ -159,9 +159,9 @@ impl Interpreter<'_> {
 
     fn load_pybind11(&mut self, site: Site, arrival: Arrival) {
         let setting = |name| {
-            self.variables
-                .get(name)
-                .map(|it| value::constant(&it.text).or((&*it.text == "NEW").then_some(true)))
+            self.variables.get(name).map(|it| {
+                value::constant(&it.text).or(["NEW", "COMPAT"].contains(&&*it.text).then_some(true))
+            })
         };
         let (wants_new, no_python) = (setting("PYBIND11_FINDPYTHON"), setting("PYBIND11_NOPYTHON"));
         if no_python == Some(Some(true)) {
@@ -193,6 +193,12 @@ impl Interpreter<'_> {
             (Family::Legacy, Family::Python)
         };
         self.outside_search(site, family, Searcher::Pybind11);
+        // This mode runs FindPython, and copies its results to the old names.
+        if self.variables.get("PYBIND11_FINDPYTHON").is_some_and(|it| it.text.contains("COMPAT")) {
+            self.perhaps(|this| {
+                this.set_results(Family::Legacy, &Request::everything(), Module::Both)
+            });
+        }
         if is_new.is_none() || (arrival == Arrival::Source && wants_new.is_none()) {
             self.project.maybe_searched.insert(other);
             self.perhaps(|this| this.set_results(other, &Request::everything(), Module::Both));

@@ -40,8 +40,11 @@ impl Interpreter<'_> {
             "PythonLibs" => Module::Libs,
             _ => Module::Modern,
         };
-        let is_copy =
-            family == Family::Legacy && self.module(&format!("Find{package}"), false).is_some();
+        let shadow = self.module(&format!("Find{package}"), false);
+        let is_copy = family == Family::Legacy && shadow.is_some();
+        if !is_copy && shadow.is_some_and(|it| self.tree.source(it).is_namesake()) {
+            return self.may_set(&Family::ALL);
+        }
         let by = if is_copy {
             Searcher::Package("the project's copy of the module")
         } else {
@@ -124,6 +127,10 @@ impl Interpreter<'_> {
         Family::ALL.into_iter().find(|family| candidates.split(';').any(|it| it == family.prefix()))
     }
 
+    pub(super) fn may_be_unsearched(&self) -> bool {
+        self.variables.get(VISIBLE).is_none_or(|it| it.maybe)
+    }
+
     pub(super) fn set_results(&mut self, family: Family, request: &Request, module: Module) {
         let is_legacy = family == Family::Legacy;
         let is_interactive =
@@ -138,7 +145,7 @@ impl Interpreter<'_> {
             } else {
                 variable.part
             };
-            if request.asks_for(part) && (variable.role != Role::Input || is_cached) {
+            if request.sets(part, variable.suffix) && (variable.role != Role::Input || is_cached) {
                 let value = result(family, variable.suffix);
                 if is_cached {
                     self.variables.set_cached(&name, Some(value.clone()));

@@ -8,6 +8,7 @@ use samepy_cmake::names::Family;
 
 pub use self::invocation::Invocation;
 pub use self::twin::twin;
+use crate::model::Program;
 use crate::name::{Mention, Name};
 use crate::tree::{FileId, Kind, Language, Source, Span};
 
@@ -30,6 +31,8 @@ pub struct Flag {
     /// The same for all flags of a file that are passed together.
     pub command: usize,
     pub invocation: Invocation,
+    /// Whether it gives the interpreter by a name such as `python3`, and not by a path.
+    pub is_bare: bool,
 }
 
 pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
@@ -48,9 +51,24 @@ pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
             style,
             command,
             invocation,
+            is_bare: name.suffix() == "EXECUTABLE" && has_bare_value(source, mention),
         })
     };
     source.mentions.iter().filter_map(flag).collect()
+}
+
+fn has_bare_value(source: &Source, mention: &Mention) -> bool {
+    let after = line_around(source, mention.range.end).1.to_str_lossy();
+    let word = after.split(char::is_whitespace).next().unwrap_or_default();
+    let value = word.split_once('=').map_or("", |it| it.1).trim_matches(['"', '\'', '`', ',', ']']);
+    Program::is_bare_interpreter(value)
+}
+
+/// The command up to an offset, with the lines that it continues.
+fn command_before(source: &Source, offset: usize) -> &[u8] {
+    let text = lead(source, offset);
+    let is_end = |&at: &usize| !text[..at].trim_end().ends_with(b"\\");
+    text.rfind_iter("\n").find(is_end).map_or(text, |at| &text[at + 1..])
 }
 
 /// The text before an offset, within the window.
@@ -115,7 +133,7 @@ fn is_key(source: &Source, mention: &Mention) -> bool {
 
 /// Whether the flag is for CMake, and is passed or recommended rather than warned against.
 fn is_advice(source: &Source, mention: &Mention) -> bool {
-    const OTHER_TOOLS: [&str; 10] = [
+    const OTHER_TOOLS: [&str; 13] = [
         "cflags",
         "cxxflags",
         "cppflags",
@@ -126,8 +144,11 @@ fn is_advice(source: &Source, mention: &Mention) -> bool {
         "cc) ",
         "extra_compile_args",
         "mvn ",
+        "meson ",
+        "gradle",
+        "java ",
     ];
-    const WARNINGS: [&str; 12] = [
+    const WARNINGS: [&str; 14] = [
         "no longer",
         "deprecated",
         "instead",
@@ -140,10 +161,13 @@ fn is_advice(source: &Source, mention: &Mention) -> bool {
         "do not use",
         "don't use",
         "does not",
+        "not used",
+        "remove",
     ];
     let offset = mention.range.start;
     let (before, after) = line_around(source, offset);
     let line = [before, after].concat().to_ascii_lowercase();
+    let command = [command_before(source, offset), after].concat().to_ascii_lowercase();
     let is_message = |index: usize| &*source.script.commands[index].name == "message";
     let is_prose = source.kind == Kind::Driver(Language::Prose)
         || source.kind == Kind::Cmake
@@ -152,6 +176,6 @@ fn is_advice(source: &Source, mention: &Mention) -> bool {
         || source.script.is_comment(offset)
         || source.script.command_at(offset).is_some_and(is_message);
     is_for_users
-        && (line.contains_str("cmake") || !OTHER_TOOLS.iter().any(|tool| line.contains_str(tool)))
+        && (command.contains_str("cmake") || !OTHER_TOOLS.iter().any(|it| command.contains_str(it)))
         && !(is_prose && WARNINGS.iter().any(|word| line.contains_str(word)))
 }

@@ -1,6 +1,7 @@
 //! Writing a flag a second time under another name, in the syntax of the file that it is in.
 
 use bstr::ByteSlice;
+use samepy_cmake::syntax::is_name_byte;
 
 use super::{Flag, Style, line_around};
 use crate::mend::{Change, line_ending};
@@ -76,7 +77,11 @@ impl Twin<'_> {
     fn dash(&self, dash: usize, language: Language) -> Option<Change> {
         let bytes = &self.source.bytes;
         let Some(quote) = dash.checked_sub(1).filter(|&at| is_quote(&bytes[at])) else {
-            return self.word(dash, language);
+            // Joined to something else, it is a part of one value or an item of some other list.
+            let before = line_around(self.source, dash).0;
+            let stands_alone = before.last().is_none_or(|it| b" \t`(".contains(it))
+                && !before.trim_end().ends_with(b",");
+            return self.word(dash, language).filter(|_| stands_alone);
         };
         let is_python = language == Language::Python;
         let start = quote
@@ -87,10 +92,17 @@ impl Twin<'_> {
             _ if content.contains_str(" -") => self.word(dash, language),
             // `"-D", "NAME=value"` is two items.
             _ if content == b"-D" => None,
-            Some(b'(') if is_python && lead.ends_with(b"append(") => self.line(),
+            // After `else:` and its like, a copy of the line would repeat the clause.
+            Some(b'(') if is_python && lead.ends_with(b"append(") => {
+                self.line().filter(|_| !line_around(self.source, start).0.contains(&b':'))
+            }
+            _ if is_python && is_in_call(lead) => None,
             Some(b'[' | b',') => self.list_item(start),
             Some(b'(') if is_python || language == Language::PowerShell => self.list_item(start),
-            Some(b'=' | b':') => self.word(dash, language),
+            Some(b'=' | b':') if holds_many(line_around(self.source, start).0) => {
+                self.word(dash, language)
+            }
+            Some(b'=' | b':') => None,
             _ if is_python => None,
             _ => self.word(start, language),
         }
@@ -105,13 +117,15 @@ impl Twin<'_> {
         let ends = |byte: u8| {
             byte.is_ascii_whitespace()
                 || b";&|,".contains(&byte)
+                || (byte == b'>' && !line.contains(&b'<'))
                 || (byte == b'`' && language != Language::Shell)
         };
         let length = head + extent(&line[head..], ends)?;
         let word = line[..length].trim_end_with(|c| c == '\\' || c == '^');
         let is_formatted =
             language == Language::Python && (word.contains(&b'%') || word.contains_str("{}"));
-        if is_formatted || word.ends_with(b"=") || !word.contains(&b'=') {
+        let is_escaped = word.len() < length && !line[length..].trim().is_empty();
+        if is_formatted || is_escaped || !is_whole_flag(word) {
             return None;
         }
         let previous = self.source.bytes[..start - before.len()].trim_end();
@@ -129,6 +143,37 @@ impl Twin<'_> {
         };
         self.copy(start, start + word.len(), &separator)
     }
+}
+
+/// Whether it has a value, and closes all that it opens.
+fn is_whole_flag(word: &[u8]) -> bool {
+    let count = |wanted: u8| word.iter().filter(|&&byte| byte == wanted).count();
+    word.contains(&b'=')
+        && !word.ends_with(b"=")
+        && b"\"'`".iter().all(|&quote| count(quote) % 2 == 0)
+        && count(b'(') == count(b')')
+        && count(b'<') == count(b'>')
+}
+
+/// Whether a variable's name says that its value is split into words.
+fn holds_many(assignment: &[u8]) -> bool {
+    let name = assignment.to_ascii_lowercase();
+    ["args", "flags", "opts", "options"].iter().any(|it| name.contains_str(it))
+}
+
+/// Whether Python code ends among the arguments of a call, whose number is not ours to change.
+fn is_in_call(code: &[u8]) -> bool {
+    let mut depth = 0_usize;
+    for (at, byte) in code.iter().enumerate().rev().take(super::WINDOW) {
+        match byte {
+            b')' | b']' | b'}' => depth += 1,
+            b'(' | b'[' | b'{' if depth > 0 => depth -= 1,
+            b'(' => return code[..at].last().is_some_and(|&it| is_name_byte(it)),
+            b'[' | b'{' => break,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// How far `text` runs before a byte that `ends` it, outside quotes and brackets, or before a quote

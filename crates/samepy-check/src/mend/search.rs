@@ -63,12 +63,11 @@ pub fn add_component(project: &Project, search: &Search, component: &str) -> Opt
 pub fn hoist(project: &Project, search: &Search, point: Point) -> Option<[Change; 2]> {
     let at = project.written(search);
     let target = project.anchor(&[point, at])?;
-    let is_between = |order| (point.order..search.at.order).contains(&order);
     let is_free = arguments(project, search)?.iter().all(|it| !it.1.contains('$'))
-        && !project.writes.iter().any(|write| is_between(write.at.order))
         && at.site == search.at.site
         && target.file == at.site.file
-        && project.encloses(at, point);
+        && project.encloses(at, point)
+        && !project.is_steered_from(target, at);
     is_free.then(|| move_before(project.tree, at.site, target))
 }
 

@@ -13,6 +13,17 @@ fn fill(snippet: &str, first: Family, second: Family) -> String {
     snippet.replace("FIRST", first.prefix()).replace("SECOND", second.prefix())
 }
 
+/// Lines that let the input `old` stand for `new`. Where the project puts `new` in the cache, it is
+/// there on the next configure, and a change of `old` must not pass in silence.
+pub fn accept(old: &str, new: &str, is_cached: bool) -> String {
+    let snippet = if is_cached {
+        include_str!("snippets/accept_cached_input.cmake")
+    } else {
+        include_str!("snippets/accept_input.cmake")
+    };
+    snippet.replace("OLD", old).replace("NEW", new)
+}
+
 /// Lets `other`'s `*_EXECUTABLE` stand for `family`'s at all of these points.
 pub fn accept_flag(
     project: &Project,
@@ -20,7 +31,8 @@ pub fn accept_flag(
     family: Family,
     other: Family,
 ) -> Option<Change> {
-    let snippet = fill(include_str!("snippets/accept_flag.cmake"), family, other);
+    let lines = accept(&name::executable(other), &name::executable(family), false);
+    let snippet = format!("# Accept the interpreter under either name.\n{lines}");
     Some(insert_before(project.tree, project.anchor(points)?, &snippet))
 }
 

@@ -15,6 +15,8 @@ pub struct Call {
     pub words: Vec<Word>,
     /// The family whose interpreter is in scope.
     pub visible: Option<Family>,
+    /// Whether some path leads here past every search.
+    pub may_be_unsearched: bool,
     /// The source folder of the directory that it runs in.
     pub folder: String,
 }
@@ -71,7 +73,26 @@ impl Project<'_> {
         let is_keyword = |word: &Word| word.text == "COMMAND" || word.text.ends_with("_COMMAND");
         let keywords = call.words.iter().enumerate().filter(|(_, word)| is_keyword(word));
         let starts = first.into_iter().chain(keywords.map(|(index, _)| index + 1));
-        starts.filter_map(|start| program(call.words.get(start..)?)).collect()
+        let mut programs = Vec::new();
+        for line in starts.filter_map(|start| call.words.get(start..)) {
+            let line = &line[..line.iter().position(is_keyword).unwrap_or(line.len())];
+            programs.extend(program(line));
+            // After anything but `cd`, such as activating a venv, PATH may be another.
+            if let [cd, _, and, rest @ ..] = line
+                && (&*cd.text, &*and.text) == ("cd", "&&")
+            {
+                programs.extend(program(rest));
+            }
+        }
+        programs
+    }
+
+    /// The family whose interpreter a call can count on, whichever options are chosen.
+    pub fn found_for(&self, call: &Call) -> Option<Family> {
+        let search = || self.searches_before(call.at).next_back();
+        call.visible.filter(|_| {
+            !call.may_be_unsearched || search().is_some_and(|it| self.implies(call.at, it.at))
+        })
     }
 
     /// Commands that run both with and without one family's interpreter in scope.
@@ -131,6 +152,9 @@ fn program(mut words: &[Word]) -> Option<&Word> {
             [_, "-E", "chdir"] => 4,
             ["env" | "/usr/bin/env" | "--", ..] => 1,
             ["sh" | "bash" | "/bin/sh" | "/bin/bash", "-c", _] => 2,
+            // The command chooses its own PATH.
+            [setting, ..] if setting.starts_with("PATH=") => return None,
+            ["--modify", ..] => 1,
             [setting, ..] if setting.split(' ').next().is_some_and(|it| it.contains('=')) => 1,
             _ => return words.first(),
         };
@@ -174,6 +198,11 @@ impl Program {
         };
         let tool = TOOLS.iter().find(|tool| is_it(tool.0)).map(|tool| Self::Tool(tool.1));
         tool.or(is_it("python").then_some(Self::Interpreter))
+    }
+
+    /// Whether it names an interpreter for PATH to find.
+    pub fn is_bare_interpreter(text: &str) -> bool {
+        !text.contains('/') && Self::named(text) == Some(Self::Interpreter)
     }
 
     /// The words that run it with the interpreter in `variable`.

@@ -78,6 +78,14 @@ impl Project<'_> {
             && !is_for_target(first)
             && !is_for_target(second)
             && !self.is_fallback(second.at, first.family)
+            && !(first.at.site == second.at.site && self.is_in_trial_loop(second))
+    }
+
+    /// Whether it is in a loop that may stop at the first success.
+    fn is_in_trial_loop(&self, search: &Search) -> bool {
+        let breaks =
+            |opener| self.tree.block(opener).any(|it| &*self.tree.command(it).name == "break");
+        search.is_own() && self.trail.calls(search.at.step).any(breaks)
     }
 
     /// Whether it runs only in a cross build, where host and target differ on purpose.

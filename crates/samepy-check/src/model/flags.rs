@@ -1,9 +1,10 @@
 //! What becomes of the inputs that users are given to pass.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::{Family, Part};
 
-use super::{Doubt, Pair, Project, Search, Searcher, Write};
+use super::{Doubt, Pair, Project, Reach, Search, Searcher, Write};
+use crate::flow::value;
 use crate::inputs::Flag;
 
 #[derive(Clone, Copy)]
@@ -35,6 +36,69 @@ impl Project<'_> {
         lost.filter_map(|flag| Some((flag, self.fate(flag)?))).collect()
     }
 
+    /// Flags that give FindPython an interpreter by name, where it takes only an absolute path.
+    pub fn bare_flags(&self) -> impl Iterator<Item = (&Flag, &Search)> {
+        let flags = self
+            .flags
+            .iter()
+            .filter(|it| it.is_bare && it.name.exact && it.name.family != Family::Legacy);
+        flags.filter_map(|flag| {
+            let search = self.live_searches().find(|it| it.family == flag.name.family)?;
+            // The project may look the name up for itself.
+            let is_handled = self.writes.iter().any(|it| {
+                it.name == flag.name
+                    && it.span.is_some()
+                    && it.at.order < search.at.order
+                    && it.value.as_deref().is_some_and(|it| it.contains(value::UNKNOWN))
+            });
+            (search.is_own() && !is_handled).then_some((flag, search))
+        })
+    }
+
+    /// Inputs that the project sets before a search, under a name that nothing reads.
+    pub fn lost_hints(&self) -> Vec<(&Write, &Search)> {
+        let is_hint = |it: &&Write| {
+            it.name.is_input()
+                && !it.at.detached
+                && it.reach != Reach::Parent
+                && it.versions.has_find_python()
+                && &*self.tree.command(it.at.site).name == "set"
+                && it.value.as_deref().is_some_and(|it| !it.is_empty() && !value::is_marked(it))
+        };
+        let mut hints = self.writes.iter().filter(is_hint).peekable();
+        if hints.peek().is_none() || self.is_nested {
+            return Vec::new();
+        }
+        // A name that stands anywhere else, even in a comment, may serve something.
+        let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+        for (_, source) in self.tree.sources() {
+            for mention in &source.mentions {
+                *counts.entry(&source.bytes[mention.range.clone()]).or_default() += 1;
+            }
+        }
+        let read: FxHashSet<_> = self.reads.iter().map(|it| it.text.as_str()).collect();
+        let families: FxHashSet<_> = self
+            .searches
+            .iter()
+            .map(|it| it.family)
+            .chain(self.maybe_searched.iter().copied())
+            .collect();
+        let last_doubt = self.doubts.last().map_or(0, |it| it.0);
+        let lost = |hint| {
+            let Write { name, text, at, .. }: &Write = hint;
+            let search = self.searches_after(*at).next().filter(|it| it.is_own())?;
+            let is_read = name.exact && families.contains(&name.family);
+            let is_lost = !is_read
+                && !read.contains(text.as_str())
+                && counts.get(text.as_bytes()) == Some(&1)
+                && last_doubt < at.order
+                && name.input_in(search.family).is_some()
+                && search.input(name.suffix()).is_none();
+            is_lost.then_some((hint, search))
+        };
+        hints.filter_map(lost).collect()
+    }
+
     fn is_searched_for(&self, flag: &Flag) -> bool {
         let family = flag.name.family;
         let reads_it = |it: &Search| {
@@ -52,7 +116,8 @@ impl Project<'_> {
         let search =
             current().find(|it| it.family == flag.name.family).or_else(|| current().next())?;
         let text = self.tree.text(flag.span);
-        let write = self.writes.iter().find(|write| write.text == text && write.value.is_some());
+        let write =
+            self.writes.iter().find(|it| it.text == text && it.value.is_some() && !it.at.detached);
         Some(write.map_or(Fate::Ignored(search), |write| Fate::Overwritten(search, write)))
     }
 

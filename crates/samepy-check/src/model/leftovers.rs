@@ -118,7 +118,12 @@ impl Project<'_> {
         if let Some(search) =
             earlier().find(|it| it.family == name.family && name.part != Part::Any)
         {
-            return Some(Cause::MissingComponent(search));
+            let has_part = search.request.asks_for(name.part);
+            return Some(if has_part {
+                Cause::OtherName(search)
+            } else {
+                Cause::MissingComponent(search)
+            });
         }
         let visible = earlier().find(|search| Some(search.family) == read.visible);
         let later = self.searches_after(read.at).filter(|search| search.family != name.family);

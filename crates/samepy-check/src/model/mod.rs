@@ -41,6 +41,8 @@ pub struct Project<'t> {
     pub calls: Vec<Call>,
     pub comparisons: Vec<Comparison>,
     pub bindings: Vec<Bindings>,
+    /// Changes to where every search looks, such as to `CMAKE_PREFIX_PATH`.
+    pub redirections: Vec<Point>,
 
     /// The CMake files that were run.
     pub files: FxHashSet<FileId>,
@@ -48,6 +50,8 @@ pub struct Project<'t> {
     pub executed: FxHashSet<Site>,
     /// Configured files, with the family whose interpreter was in scope.
     pub templates: FxHashMap<FileId, Option<Family>>,
+    /// Whether it fills in `${NAME}` in files that the model can't name.
+    pub has_unknown_templates: bool,
     /// Scripts, docs and templates in its folder, and inner projects that may rely on its search.
     pub companions: Vec<FileId>,
     pub flags: Vec<Flag>,
@@ -82,9 +86,11 @@ impl<'t> Project<'t> {
             calls: Vec::new(),
             comparisons: Vec::new(),
             bindings: Vec::new(),
+            redirections: Vec::new(),
             files: FxHashSet::default(),
             executed: FxHashSet::default(),
             templates: FxHashMap::default(),
+            has_unknown_templates: false,
             companions: Vec::new(),
             flags: Vec::new(),
             sub_builds: Vec::new(),

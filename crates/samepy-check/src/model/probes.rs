@@ -18,6 +18,10 @@ impl Project<'_> {
         {
             return true;
         }
+        // Only scikit-build sets `SKBUILD`, and it passes the inputs too.
+        if name.exact && name.is_input() && self.is_under(read.at, true, |it| it == "SKBUILD") {
+            return true;
+        }
         let is_users = name.is_input() && self.searches_before(read.at).next().is_none();
         // An input that is handed on may be empty; a result may not.
         let may_hand_on = is_users || (name.is_only_input() && name.family != Family::Legacy);

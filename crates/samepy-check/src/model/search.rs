@@ -74,7 +74,9 @@ impl Search {
     pub fn gives(&self, name: Name) -> bool {
         let is_version = self.family == Family::Legacy && name.part == Part::Any;
         self.family == name.family
-            && self.request.asks_for(if is_version { Part::Interpreter } else { name.part })
+            && self
+                .request
+                .sets(if is_version { Part::Interpreter } else { name.part }, name.suffix())
     }
 
     /// What to call it in a sentence.
@@ -114,8 +116,10 @@ impl Request {
                 "COMPONENTS" | "OPTIONAL_COMPONENTS" => in_components = true,
                 "EXACT" => request.is_exact = true,
                 "GLOBAL" => request.is_global = true,
-                "" | "QUIET" | "MODULE" | "OPTIONAL" | "NO_POLICY_SCOPE" | "BYPASS_PROVIDER" => {}
-                "CONFIG" | "NO_MODULE" | "HINTS" | "PATHS" | "REGISTRY_VIEW" => break,
+                "" | "QUIET" | "MODULE" | "OPTIONAL" | "NO_POLICY_SCOPE" | "BYPASS_PROVIDER"
+                | "UNWIND_INCLUDE" => {}
+                "CONFIG" | "CONFIGS" | "NAMES" | "HINTS" | "REGISTRY_VIEW" => break,
+                text if text.starts_with("NO_") || text.contains("PATH") => break,
                 text if text.starts_with(|c: char| c.is_ascii_digit()) => {
                     request.version = Some(text.into())
                 }
@@ -158,6 +162,19 @@ impl Request {
     /// Whether it may ask for this.
     pub fn asks_for(&self, part: Part) -> bool {
         self.is_open || self.names(part)
+    }
+
+    /// Whether it may set this result, which belongs to `part`.
+    pub fn sets(&self, part: Part, suffix: &str) -> bool {
+        self.asks_for(part) && (suffix != "Development_FOUND" || self.lone_development().is_none())
+    }
+
+    /// The one part of `Development` that it asks for, which leaves `Development_FOUND` false.
+    pub fn lone_development(&self) -> Option<&'static str> {
+        let parts = ["Development.Module", "Development.Embed"];
+        let [module, embed] = parts.map(|it| self.has(it));
+        (module != embed && !self.is_open && !self.has("Development"))
+            .then_some(parts[usize::from(embed)])
     }
 
     pub fn wants_python2(&self) -> bool {

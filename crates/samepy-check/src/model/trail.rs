@@ -138,6 +138,12 @@ impl Project<'_> {
             || !self.atoms(b).any(|atom| first.iter().any(|other| contradict(&atom, other)))
     }
 
+    /// Whether each condition on the way to `other` is also one on the way to `point`.
+    pub fn implies(&self, point: Point, other: Point) -> bool {
+        let known: Vec<_> = self.atoms(point).collect();
+        self.atoms(other).all(|atom| known.contains(&atom))
+    }
+
     /// Whether `point` is reached only where a test of a word that `accepts` came out as `holds`.
     pub fn is_under(&self, point: Point, holds: bool, accepts: impl Fn(&str) -> bool) -> bool {
         self.atoms(point)
@@ -225,6 +231,27 @@ impl Project<'_> {
         let block = self.route(outer);
         !self.tree.is_foreign(outer.site.file)
             && self.route(inner).starts_with(&block[..block.len() - 1])
+    }
+
+    /// Whether the commands from `first` up to a later search of the same file can bear on it, or
+    /// keep it from running.
+    pub fn is_steered_from(&self, first: Site, search: Point) -> bool {
+        const COMMANDS: [&str; 5] =
+            ["project", "enable_language", "cmake_minimum_required", "cmake_policy", "return"];
+        let range = first.index..search.site.index;
+        let is_between = |site: Site| site.file == first.file && range.contains(&site.index);
+        let leads_to =
+            |it: &Point| is_between(it.site) || self.trail.calls(it.step).any(is_between);
+        // What those commands led to is the last that happened before the search.
+        let writes = &self.writes[..self.writes.partition_point(|it| it.at.order < search.order)];
+        let redirections =
+            &self.redirections[..self.redirections.partition_point(|it| it.order < search.order)];
+        let is_others = |it: &&Point| self.trail.calls(it.step).all(|call| call != search.site);
+        writes.iter().map(|it| &it.at).rfind(is_others).is_some_and(leads_to)
+            || redirections.iter().rfind(is_others).is_some_and(leads_to)
+            || range
+                .clone()
+                .any(|index| COMMANDS.contains(&&*self.tree.command(Site { index, ..first }).name))
     }
 
     /// Whether both are commands of one block.

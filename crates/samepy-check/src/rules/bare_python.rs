@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 use samepy_report::RuleDoc;
 
@@ -22,6 +24,8 @@ fn check(project: &Project, report: &mut Report) {
     let targets: FxHashSet<_> =
         project.calls.iter().flat_map(|call| project.targets_of(call)).map(|it| &it.text).collect();
     let unsteady = project.unsteady_calls();
+    let sets_path =
+        LazyCell::new(|| project.code_holds(&["(ENV{PATH}", "\"PATH=", " PATH=", ";PATH="]));
     for call in &project.calls {
         for word in project.programs(call) {
             let command = word.text.split(' ').next().unwrap_or_default();
@@ -58,6 +62,10 @@ fn check(project: &Project, report: &mut Report) {
                                 "the search is optional, and may have found nothing",
                             )
                             .unsafe_if(
+                                *sets_path,
+                                "the project sets PATH, perhaps to choose another Python",
+                            )
+                            .unsafe_if(
                                 program != Program::Interpreter,
                                 "the tool must then be installed in that Python",
                             )
@@ -71,7 +79,7 @@ fn check(project: &Project, report: &mut Report) {
 fn repair(project: &Project, call: &Call, word: &Word, instead: &str) -> Option<Repair> {
     let is_plain = project.tree.text(word.span) == word.text
         && !word.text.contains(' ')
-        && call.visible.is_some()
+        && project.found_for(call).is_some()
         && !call.at.detached;
     is_plain.then(|| {
         Repair::new(

@@ -1,7 +1,8 @@
+use samepy_cmake::names::Family;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::mend::migrate;
+use crate::mend::migrate::{self, Obstacle};
 use crate::model::{Policies, Project};
 use crate::name;
 
@@ -9,13 +10,15 @@ pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
         name: "deprecated-module",
         summary: "FindPythonInterp or FindPythonLibs is used",
-        explanation: "\
+        explanation:
+            "\
 These modules have been deprecated since CMake 3.12. They search apart from each other and from
 FindPython3, so the interpreter and the headers can belong to two Pythons. With a policy version of
 3.27 or more (CMP0148) they find nothing, and an optional feature silently turns itself off: that
 is an error. A branch that only an old CMake reaches is not reported.
 
-The fix moves the whole project to FindPython3, or to FindPython where the project uses that.",
+The fix moves the whole project to FindPython3, or to FindPython where the project uses that.
+Where that can't be done for you, the first finding shows each kind of obstacle and what clears it.",
     },
     check,
 };
@@ -26,6 +29,7 @@ fn check(project: &Project, report: &mut Report) {
     }
     let migration = migrate::migrate(project);
     let family = migrate::family(project);
+    let first = project.deprecated_searches().map(|it| project.place(it)).min();
     for search in project.deprecated_searches() {
         let is_gone = search.policies.removes_legacy
             && search.versions.before > Policies::CMP0148
@@ -40,12 +44,20 @@ fn check(project: &Project, report: &mut Report) {
         };
         found = match &migration {
             Ok(repair) => found.repair(repair.clone()),
-            Err(obstacle) => found.label(obstacle.span, &obstacle.reason).help(format!(
-                "move to {} by hand; it can't be done for you, as {}",
-                name::module(family),
-                obstacle.reason
-            )),
+            // The first finding shows them all, and the others say why they have no fix.
+            Err(all) if Some(span) == first => blocked(found, all, family),
+            Err(all) => blocked(found, &all[..all.len().min(1)], family),
         };
         report.push(found);
     }
+}
+
+fn blocked(found: Diagnostic, obstacles: &[Obstacle], family: Family) -> Diagnostic {
+    let [Obstacle { span, reason, advice }, others @ ..] = obstacles else { return found };
+    let module = name::module(family);
+    let help = format!("`--fix` can't move the project to {module}, as {reason}: {advice}");
+    let found = found.label(*span, *reason).help(help);
+    others
+        .iter()
+        .fold(found, |found, it| found.label(it.span, format!("{}: {}", it.reason, it.advice)))
 }

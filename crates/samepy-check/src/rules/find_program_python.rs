@@ -56,17 +56,18 @@ fn check(project: &Project, report: &mut Report) {
             Some(instead) => format!("use `{instead}`"),
             None => "use the search's results".to_owned(),
         };
-        let repair = (program == Program::Interpreter && call.visible.is_some()).then(|| {
-            let line = format!(
-                "set({} \"${{{executable}}}\" CACHE FILEPATH \"Python interpreter\")",
-                project.tree.text(variable.span)
-            );
-            Repair::new(
-                "uses the interpreter that was found",
-                [Change::new(project.tree.span(call.at.site), line)],
-            )
-            .unsafe_because("another Python may have been wanted here")
-        });
+        let repair =
+            (program == Program::Interpreter && project.found_for(call).is_some()).then(|| {
+                let line = format!(
+                    "set({} \"${{{executable}}}\" CACHE FILEPATH \"Python interpreter\")",
+                    project.tree.text(variable.span)
+                );
+                Repair::new(
+                    "uses the interpreter that was found",
+                    [Change::new(project.tree.span(call.at.site), line)],
+                )
+                .unsafe_because("another Python may have been wanted here")
+            });
         report.push(
             Diagnostic::warning(
                 project.tree.span(call.at.site),

@@ -10,11 +10,12 @@ use crate::tree::{Kind, Language};
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
         name: "ignored-input",
-        summary: "A script, preset or document passes a variable that nothing reads",
+        summary: "An input is passed or set, and nothing reads it",
         explanation: "\
 Each family reads only its own inputs, in their exact spelling. `-DPYTHON_EXECUTABLE` does not reach
 FindPython3, `-DPYTHON3_EXECUTABLE` reaches nothing, and `Python3_INCLUDE_DIRS` is a result that the
-search overwrites. CMake at most mentions an unused variable, and takes another Python.
+search overwrites. CMake at most mentions an unused variable, and takes another Python. The same
+goes for a `set()` before the search, and for `-DPython3_EXECUTABLE=python3`, which is not a path.
 
 A flag is not reported where another flag of the same command does the job, or where the command
 builds some other project.",
@@ -23,6 +24,31 @@ builds some other project.",
 };
 
 fn check(project: &Project, report: &mut Report) {
+    check_flags(project, report);
+    for (flag, search) in project.bare_flags() {
+        let message =
+            format!("{} ignores an interpreter that is not an absolute path", search.label());
+        report.push(
+            Diagnostic::warning(flag.span, message)
+                .label(project.place(search), "this search may take another Python")
+                .help("pass the full path, such as `$(command -v python3)`"),
+        );
+    }
+    for (hint, search) in project.lost_hints() {
+        let (Some(span), Some(right)) = (hint.span, hint.name.input_in(search.family)) else {
+            continue;
+        };
+        let repair = Repair::new(format!("renames it to `{right}`"), [Change::new(span, &right)])
+            .unsafe_because("the setting then takes effect, and may choose another Python");
+        report.push(
+            Diagnostic::warning(span, format!("`{}` is set, but nothing reads it", hint.text))
+                .label(project.place(search), format!("this search reads `{right}`"))
+                .repair(repair),
+        );
+    }
+}
+
+fn check_flags(project: &Project, report: &mut Report) {
     for (flag, fate) in project.lost_flags() {
         let (Fate::Ignored(search) | Fate::Overwritten(search, _)) = fate;
         let (tree, text) = (project.tree, project.tree.text(flag.span));

@@ -39,9 +39,14 @@ fn check(project: &Project, report: &mut Report) {
     if words.peek().is_none() || !builds_only_modules(project) {
         return;
     }
+    let has_subprojects = project.doubt_after(0) == Doubt::Subproject;
     for word in words {
-        let repair = (project.tree.text(word.span) == word.text)
-            .then(|| Repair::replace(word.span, "Development.Module"));
+        let repair = (project.tree.text(word.span) == word.text).then(|| {
+            Repair::replace(word.span, "Development.Module").unsafe_if(
+                has_subprojects,
+                "a subproject that is not in the tree may link libpython",
+            )
+        });
         report.push(
             Diagnostic::warning(
                 word.span,
@@ -62,5 +67,13 @@ fn builds_only_modules(project: &Project) -> bool {
     has_module
         && libraries.all(|call| !call.has("STATIC") && !call.has("SHARED"))
         && !project.code_holds(&EMBEDDING)
+        && !is_used_elsewhere(project)
         && project.doubt_after(0) != Doubt::Anything
+}
+
+/// Whether a template or vendored code needs libpython.
+fn is_used_elsewhere(project: &Project) -> bool {
+    let mut words = project.calls.iter().flat_map(|call| &call.words);
+    project.reads.iter().any(|read| read.name.suffix().starts_with("LIBRAR"))
+        || words.any(|word| word.text.ends_with("::Python"))
 }

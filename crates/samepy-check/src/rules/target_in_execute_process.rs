@@ -29,12 +29,16 @@ fn check(project: &Project, report: &mut Report) {
             };
             let instead = format!("\"${{{}}}\"", name::executable(family));
             let change = Change::new(word.with_quotes(project.tree), &instead);
+            // A variable may hold more words, or serve other callers.
+            let is_written = project.tree.text(word.span) == word.text;
+            let repair = Repair::new(format!("changes it to `{instead}`"), [change]);
             report.push(
                 Diagnostic::error(
                     word.span,
                     format!("`execute_process` can't run the target `{target}`"),
                 )
-                .repair(Repair::new(format!("changes it to `{instead}`"), [change])),
+                .help(format!("run `{instead}`"))
+                .repair(is_written.then_some(repair)),
             );
         }
     }

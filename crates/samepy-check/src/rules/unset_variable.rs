@@ -37,8 +37,12 @@ fn check(project: &Project, report: &mut Report) {
             && !matches!(cause, Cause::NoSearch | Cause::Convention(_))
             && &*project.tree.command(read.at.site).name != "message";
         let unless = saviour.map(|it| format!(", unless {it} passes it")).unwrap_or_default();
+        // FindPython sets this one to false where it was not asked for.
+        let is_false =
+            read.name.suffix() == "Development_FOUND" && read.name.family != Family::Legacy;
+        let state = if is_false { "never true" } else { "empty" };
         let found =
-            Diagnostic::error_if(is_certain, span, format!("`{text}` is empty here{unless}"));
+            Diagnostic::error_if(is_certain, span, format!("`{text}` is {state} here{unless}"));
         report.push(match cause {
             Cause::OtherName(search) => other_name(project, &leftover, search, found),
             Cause::Convention(family) => found
@@ -84,7 +88,10 @@ fn other_name(
     search: &Search,
     found: Diagnostic,
 ) -> Diagnostic {
-    let Some(new) = leftover.read.name.result_in(search.family) else {
+    let name = leftover.read.name;
+    let part = search.request.lone_development().filter(|_| name.suffix() == "Development_FOUND");
+    let part = part.map(|it| format!("{}_{it}_FOUND", search.family.prefix()));
+    let Some(new) = part.or_else(|| name.result_in(search.family)) else {
         return found.label(
             project.place(search),
             format!("this search uses {}, which does not set it", search.label()),

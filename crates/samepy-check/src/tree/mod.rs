@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use samepy_cmake::syntax::{self, Argument, Command, Script};
 
 pub use self::kind::{Kind, Language};
+pub use self::ownership::is_vendored;
 pub use self::root::root_of;
 use crate::name::{self, Mention};
 
@@ -77,6 +78,11 @@ impl Source {
 
     pub fn folder(&self) -> &str {
         split(&self.path).0
+    }
+
+    /// Of a `FindPython.cmake` or the like: whether it shares only its name with CMake's.
+    pub fn is_namesake(&self) -> bool {
+        memchr::memmem::find(&self.bytes, b"FindPython/Support.cmake").is_none()
     }
 
     pub fn set_bytes(&mut self, bytes: Vec<u8>) {

@@ -53,6 +53,11 @@ impl<'a> Ownership<'a> {
     }
 }
 
+/// Whether a tree path lies in a folder of other people's code, by the folders' names alone.
+pub fn is_vendored(path: &str) -> bool {
+    path.split('/').any(is_vendor_folder)
+}
+
 /// Whether a folder of this name holds other people's code.
 fn is_vendor_folder(name: &str) -> bool {
     const NAMES: [&str; 11] = [

@@ -1,5 +1,7 @@
 //! Renaming the deprecated modules' variables, and leaving alone what only looks like them.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
@@ -7,7 +9,6 @@ use samepy_cmake::names::Family;
 use super::Migration;
 use crate::inputs::{self, line_around};
 use crate::mend::{Change, remove};
-use crate::model::Reach;
 use crate::name::{self, Mention};
 use crate::tree::{FileId, Kind, Language, Site, Source, Span};
 
@@ -36,10 +37,13 @@ enum Sense {
 }
 
 impl Migration<'_> {
-    pub(super) fn rename(&self) -> Vec<Change> {
+    /// `defaults` keep their names.
+    pub(super) fn rename(&self, defaults: &FxHashSet<Span>) -> Vec<Change> {
         let (project, tree) = (self.project, self.project.tree);
         let mut known = self.known_senses();
+        known.extend(defaults.iter().map(|&span| (span, None)));
         let (mut changes, kept) = self.bridges();
+        changes.extend(self.package_properties());
         let templates = project.templates.keys().copied();
         let mut files: Vec<FileId> =
             project.files.iter().chain(&project.companions).copied().chain(templates).collect();
@@ -70,11 +74,9 @@ impl Migration<'_> {
         let project = self.project;
         let mut senses = FxHashMap::default();
         for write in &project.writes {
-            // A cache entry that the project declares stays the old flag, which is then passed on.
-            let is_flag = write.reach == Reach::CacheDefault && write.text == "PYTHON_EXECUTABLE";
-            senses.extend(write.span.map(|span| (span, (!is_flag).then_some(Sense::Input))));
+            senses.extend(write.span.map(|span| (span, Some(Sense::Input))));
         }
-        for read in &project.reads {
+        for read in project.reads.iter().filter(|it| self.moves(it.name)) {
             let is_given =
                 !read.searched && project.searches_before(read.at).all(|it| !it.gives(read.name));
             senses.extend(read.span.map(|span| {
@@ -116,17 +118,35 @@ impl Migration<'_> {
         Some(Change::new(span, new))
     }
 
-    /// Whether a command gives the new `*_EXECUTABLE` the value of the old.
+    /// What FeatureSummary is told of the old packages.
+    fn package_properties(&self) -> impl Iterator<Item = Change> {
+        let tree = self.project.tree;
+        let sites = self.project.commands_with(&["set_package_properties"]);
+        let names: BTreeSet<_> = sites
+            .filter_map(|site| tree.arguments(site).next())
+            .filter(|(_, name)| Family::of_package(name) == Some(Family::Legacy))
+            .map(|it| it.0)
+            .collect();
+        names.into_iter().map(|span| Change::new(span, self.family.prefix()))
+    }
+
+    /// Whether a command gives a new input the value of the old one.
     pub(super) fn is_forwarding(&self, site: Site) -> bool {
         let words: Vec<_> = self.project.tree.arguments(site).map(|it| it.1).collect();
+        let [new, value, ..] = &words[..] else { return false };
+        let old = value.strip_prefix("${").and_then(|it| name::Name::parse(it.strip_suffix('}')?));
         &*self.project.tree.command(site).name == "set"
-            && matches!(&words[..], [new, old, ..] if *new == name::executable(self.family) && old == "${PYTHON_EXECUTABLE}")
+            && old
+                .filter(|&it| self.moves(it) && it.is_input())
+                .and_then(|it| it.input_in(self.family))
+                .is_some_and(|it| it == *new)
     }
 
     /// Commands that copy between the old and the new names would come to copy a variable to itself.
     /// Returns the removal of those that are no longer needed, and those that must stay as they are.
     fn bridges(&self) -> (Vec<Change>, FxHashSet<Site>) {
         let (project, tree) = (self.project, self.project.tree);
+        let is_list_used = project.code_holds(&["${Python_ADDITIONAL_VERSIONS}"]);
         let (mut removals, mut kept) = (Vec::new(), FxHashSet::default());
         for file in project.cmake_files().filter(|it| !it.1.foreign).map(|it| it.0) {
             for site in tree.sites(file).filter(|&site| &*tree.command(site).name == "set") {
@@ -146,9 +166,7 @@ impl Migration<'_> {
                 if self.is_forwarding(site) || (is_copy && guard.is_some()) {
                     kept.insert(site);
                     kept.extend(guard.into_iter().flat_map(|guard| tree.block(guard)));
-                } else if (is_copy && words.len() == 2)
-                    || (is_obsolete && !project.code_holds(&["${Python_ADDITIONAL_VERSIONS}"]))
-                {
+                } else if (is_copy && words.len() == 2) || (is_obsolete && !is_list_used) {
                     kept.insert(site);
                     removals.push(remove(tree, site));
                 }
@@ -183,9 +201,7 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
     let command =
         source.script.command_at(mention.range.start).map(|it| &*source.script.commands[it].name);
     match source.kind {
-        Kind::Cmake | Kind::Template if is_placeholder => {
-            (source.file_name() != "Makefile.in").then_some(Sense::Result)
-        }
+        _ if is_placeholder => (source.file_name() != "Makefile.in").then_some(Sense::Result),
         Kind::Cmake if before.ends_with(b"\\${") => None,
         Kind::Cmake if before.ends_with(b"${") => Some(Sense::Result),
         Kind::Cmake if command == Some("message") && !before.ends_with(b"ENV{") => {

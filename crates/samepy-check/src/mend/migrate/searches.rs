@@ -4,10 +4,11 @@ use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
-use super::obstacles::stop;
-use super::{Migration, Obstacle};
+use super::Migration;
+use crate::flow::value::MAJOR;
 use crate::mend::{Change, remove, search};
-use crate::model::{Module, Search, Searcher};
+use crate::model::{Module, Point, Search, Searcher};
+use crate::name::Name;
 use crate::tree::{Site, Span};
 
 impl<'p> Migration<'p> {
@@ -32,26 +33,40 @@ impl<'p> Migration<'p> {
     fn can_merge(&self, first: &Search, second: &Search) -> bool {
         let (project, tree) = (self.project, self.project.tree);
         let [a, b] = [first, second].map(|search| project.written(search));
-        let is_neutral = |index| {
-            let site = Site { index, ..a.site };
-            tree.command(site).closer.is_none() && &*tree.command(site).name != "set"
+        let is_plain = |index| tree.command(Site { index, ..a.site }).closer.is_none();
+        let has_comment = || {
+            let (span, comments) = (tree.span(b.site), &tree.source(b.site.file).script.comments);
+            let next = comments.get(comments.partition_point(|it| it.start < span.start));
+            next.is_some_and(|it| it.start < span.end)
+        };
+        // A variable may be set between the two, and its version can't be ranked against another.
+        let is_settled = || {
+            let [ours, theirs] = [first, second].map(|it| self.version(it));
+            let is_computed = |words: &[String]| words.iter().any(|it| it.contains('$'));
+            let options = self.written_arguments(second).into_iter().filter(|it| !is_version(it));
+            let is_ranked = ours == theirs
+                || ours.is_empty()
+                || theirs.is_empty()
+                || !(is_computed(&ours) || is_computed(&theirs));
+            let is_literal = !is_computed(&theirs) && !is_computed(&options.collect::<Vec<_>>());
+            is_ranked && (is_literal || a.site.index + 1 == b.site.index)
         };
         first.module != second.module
             && project.are_siblings(a, b)
             && tree.command(a.site).name == tree.command(b.site).name
-            && (a.site.index + 1..b.site.index).all(is_neutral)
-            && !project
-                .writes
-                .iter()
-                .any(|write| (first.at.order..second.at.order).contains(&write.at.order))
+            && (a.site.index + 1..b.site.index).all(is_plain)
+            && !project.is_steered_from(Site { index: a.site.index + 1, ..a.site }, b)
+            && !has_comment()
+            && is_settled()
     }
 
-    pub(super) fn rewrite_searches(&self) -> Result<Vec<Change>, Obstacle> {
+    pub(super) fn rewrite_searches(&self, groups: &[Vec<&Search>]) -> Vec<Change> {
         let (project, tree) = (self.project, self.project.tree);
         let mut changes = Vec::new();
-        for group in self.groups() {
+        let needs = self.needs();
+        for group in groups {
             let site = project.written(group[0]).site;
-            let call = self.new_call(&group)?;
+            let call = self.new_call(group, &needs);
             let command = tree.command(site);
             let (Some(package), Some(last)) = (group[0].package(), command.arguments.last()) else {
                 continue;
@@ -74,7 +89,7 @@ impl<'p> Migration<'p> {
             changes
                 .extend(group[1..].iter().map(|search| remove(tree, project.written(search).site)));
         }
-        Ok(changes)
+        changes
     }
 
     /// Keeps each argument that stays where it is, so that line breaks and comments do too.
@@ -116,24 +131,14 @@ impl<'p> Migration<'p> {
         changes
     }
 
-    fn new_call(&self, group: &[&Search]) -> Result<NewCall, Obstacle> {
-        let mut written = Vec::new();
-        for search in group {
-            let is_include = &*self.project.tree.command(search.at.site).name == "include";
-            match search::arguments(self.project, search) {
-                Some(arguments) => {
-                    written.push(arguments.into_iter().map(|it| it.1).collect::<Vec<_>>())
-                }
-                None if is_include => written.push(Vec::new()),
-                None => {
-                    return stop(
-                        self.project.place(search),
-                        "this wrapper does not pass its arguments on as they are",
-                    );
-                }
-            }
-        }
-        let versions = written.iter().map(|arguments| self.version(arguments));
+    fn written_arguments(&self, search: &Search) -> Vec<String> {
+        let arguments = search::arguments(self.project, search).unwrap_or_default();
+        arguments.into_iter().map(|it| it.1).collect()
+    }
+
+    fn new_call(&self, group: &[&Search], needs: &Needs) -> NewCall {
+        let written: Vec<_> = group.iter().map(|it| self.written_arguments(it)).collect();
+        let versions = group.iter().map(|search| self.version(search));
         let version = versions.rev().max_by_key(|it| {
             (it.len(), it.first().and_then(|it| CmakeVersion::parse(it.trim_matches('"'))))
         });
@@ -146,28 +151,30 @@ impl<'p> Migration<'p> {
                 options.push(word.clone());
             }
         }
-        Ok(NewCall {
+        NewCall {
             version: version.unwrap_or_default(),
             options,
-            components: self.components(group),
-        })
+            components: self.components(group, needs),
+        }
     }
 
     /// The version and `EXACT`, unless they say nothing new.
-    fn version(&self, arguments: &[String]) -> Vec<String> {
+    pub(super) fn version(&self, search: &Search) -> Vec<String> {
+        let arguments = self.written_arguments(search);
         let Some(version) = arguments.first().filter(|it| is_version(it)) else {
             return Vec::new();
         };
         let is_implied = version.trim_matches('"') == "3" && self.family == Family::Python3;
         // `PythonLibs ${PYTHON_VERSION_STRING}` only asks to match the interpreter, as FindPython does.
-        if is_implied || version.contains("${PYTHON_VERSION_") {
+        let is_found = search.request.version.as_ref().is_some_and(|it| it.starts_with(MAJOR));
+        if is_implied || is_found {
             return Vec::new();
         }
         [version].into_iter().chain(arguments.iter().filter(|it| *it == "EXACT")).cloned().collect()
     }
 
-    fn components(&self, group: &[&Search]) -> Vec<String> {
-        let project = self.project;
+    fn components(&self, group: &[&Search], needs: &Needs) -> Vec<String> {
+        let (project, at) = (self.project, group[0].at);
         let libs = group.iter().find(|search| search.module == Module::Libs);
         let is_optional = match libs {
             Some(libs) => {
@@ -177,38 +184,59 @@ impl<'p> Migration<'p> {
         };
         // A search resets the `_FOUND` variables of the components that it does not ask for.
         let follows_libs = || {
-            project.searches_before(group[0].at).any(|it| {
-                it.request.names(Part::Development)
-                    && (it.family == Family::Legacy || it.family == self.family)
-            })
+            let mut earlier =
+                needs.development_searches.iter().take_while(|it| it.order < at.order);
+            needs.last_test > at.order && earlier.any(|&it| project.on_one_path(it, at))
         };
-        let is_tested = || {
-            project.reads.iter().any(|it| {
-                it.name.suffix() == "Development_FOUND" && it.at.order > group[0].at.order
-            })
-        };
-        // pybind11 stops searching for itself once FindPython has run.
-        let is_pybind11 = |it: &Search| it.by == Searcher::Pybind11;
-        let feeds_pybind11 = project.searches.iter().any(|it| {
-            is_pybind11(it)
-                && it.at.order > group[0].at.order
-                && project.on_one_path(it.at, group[0].at)
-        }) && !self.searches.iter().any(|it| it.module == Module::Libs);
+        let feeds_pybind11 =
+            needs.pybind11.iter().any(|&it| it.order > at.order && project.on_one_path(it, at));
         let mut words = vec!["COMPONENTS", "Interpreter"];
-        if libs.is_some() || feeds_pybind11 || (is_tested() && follows_libs()) {
+        if libs.is_some() || feeds_pybind11 || follows_libs() {
             words.extend((is_optional && !feeds_pybind11).then_some("OPTIONAL_COMPONENTS"));
-            words.push(self.development());
+            words.push(needs.component);
         }
         words.into_iter().map(str::to_owned).collect()
     }
 
-    fn development(&self) -> &'static str {
+    fn needs(&self) -> Needs {
         let project = self.project;
-        let needs_library = project.reads.iter().any(|read| {
-            read.name.suffix().starts_with("LIBRAR") && !project.tree.is_foreign(read.at.site.file)
-        }) || project.code_holds(&["pybind11::embed"]);
-        if needs_library { "Development" } else { search::module_component(project) }
+        let tests = project.reads.iter().filter(|it| it.name.suffix() == "Development_FOUND");
+        // `Development_FOUND` is false after a search for `Development.Module`.
+        let takes_both = |name: Name| {
+            name.suffix().starts_with("LIBRAR") || name.suffix() == "Development_FOUND"
+        };
+        let unseen = project.unseen_mentions().filter_map(|it| Name::parse(&project.tree.text(it)));
+        let needs_library = project.reads.iter().map(|it| it.name).chain(unseen).any(takes_both)
+            || self.readers.others_need_library()
+            || project.code_holds(&["pybind11::embed"]);
+        let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
+        let points = |keep: &dyn Fn(&Search) -> bool| {
+            project.searches.iter().filter(|it| keep(it)).map(|it| it.at).collect()
+        };
+        Needs {
+            component: if needs_library {
+                "Development"
+            } else {
+                search::module_component(project)
+            },
+            last_test: tests.map(|it| it.at.order).max().unwrap_or(0),
+            development_searches: points(&|it| {
+                it.request.names(Part::Development)
+                    && [Family::Legacy, self.family].contains(&it.family)
+            }),
+            pybind11: points(&|it| it.by == Searcher::Pybind11 && !has_libs),
+        }
     }
+}
+
+/// What the project as a whole wants of the headers and library.
+struct Needs {
+    component: &'static str,
+    /// When it last asks whether they were found.
+    last_test: usize,
+    development_searches: Vec<Point>,
+    /// Where pybind11 has been finding them, which it stops doing once FindPython has run.
+    pybind11: Vec<Point>,
 }
 
 struct NewCall {

@@ -1,0 +1,114 @@
+//! The cache showed the old results to every scope, and to other people's code.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+use samepy_cmake::names::{Family, Part};
+
+use super::Migration;
+use crate::mend::{Change, export, insert_after};
+use crate::model::{Binding, Doubt, Module, Project, Search};
+use crate::name::Name;
+
+/// How many searches back to look for one that has set the old name already. To miss one costs only
+/// a line that was not needed.
+const LOOK_BACK: usize = 16;
+
+/// For each old name, the last point at which code that needs help to see it may read it.
+#[derive(Default)]
+pub(super) struct Readers {
+    /// The project's own code, outside the scope of the search.
+    outside: BTreeMap<String, usize>,
+    /// Code that is not renamed, because it is vendored or can't be seen.
+    others: BTreeMap<String, usize>,
+}
+
+impl Readers {
+    pub fn of(project: &Project) -> Self {
+        let mut readers = Self::default();
+        let note = |names: &mut BTreeMap<String, usize>, name: &str, order: usize| {
+            names.entry(name.to_owned()).and_modify(|it| *it = order.max(*it)).or_insert(order);
+        };
+        for read in
+            project.reads.iter().filter(|it| it.searched && it.name.family == Family::Legacy)
+        {
+            if project.tree.is_foreign(read.at.site.file) {
+                note(&mut readers.others, &read.text, read.at.order);
+            } else if read.binding == Binding::Cache {
+                note(&mut readers.outside, &read.text, read.at.order);
+            }
+        }
+        for search in project.searches.iter().filter(|it| it.family == Family::Legacy) {
+            if !search.is_own() || project.tree.is_foreign(project.written(search).site.file) {
+                note(&mut readers.others, "PYTHON_EXECUTABLE", search.at.order);
+                // On its own FindPythonLibs takes no notice of the interpreter.
+                for name in ["PYTHON_INCLUDE_DIR", "PYTHON_LIBRARY"] {
+                    if search.module == Module::Libs {
+                        note(&mut readers.others, name, search.at.order);
+                    }
+                }
+            }
+        }
+        let uses_old_names = project.maybe_searched.contains(&Family::Legacy);
+        for &(order, doubt) in &project.doubts {
+            note(&mut readers.others, "PYTHON_EXECUTABLE", order);
+            if doubt == Doubt::Anything || (doubt == Doubt::Package && uses_old_names) {
+                note(&mut readers.others, "PYTHON_INCLUDE_DIRS", order);
+                note(&mut readers.others, "PYTHON_LIBRARIES", order);
+            }
+        }
+        readers
+    }
+
+    pub fn others_need_library(&self) -> bool {
+        self.others.keys().any(|name| name.starts_with("PYTHON_LIBRAR"))
+    }
+}
+
+impl Migration<'_> {
+    /// Also returns the new names that go into the cache.
+    pub(super) fn keep_results_visible(
+        &self,
+        groups: &[Vec<&Search>],
+    ) -> (Vec<Change>, FxHashSet<String>) {
+        let project = self.project;
+        let (mut changes, mut cached) = (Vec::new(), FxHashSet::default());
+        for (index, group) in groups.iter().enumerate() {
+            let Some(&search) = group.first().filter(|it| !it.at.detached) else { continue };
+            let site = project.written(search).site;
+            let later = |names: &BTreeMap<String, usize>| -> Vec<(String, Name, String)> {
+                let names = names.iter().filter(|it| *it.1 >= search.at.order);
+                let renamed = names.filter_map(|(old, _)| {
+                    let name = Name::parse(old).filter(|&it| self.moves(it))?;
+                    Some((old.clone(), name, name.result_in(self.family)?))
+                });
+                renamed.filter(|it| group.iter().any(|search| search.gives(it.1))).collect()
+            };
+            let names: BTreeSet<_> =
+                later(&self.readers.outside).into_iter().map(|it| it.2).collect();
+            if !names.is_empty() {
+                changes.push(export(project.tree, site, names.iter().map(String::as_str)));
+                cached.extend(names);
+            }
+            let covers_it = |it: &&Search| {
+                it.module == Module::Interp && project.encloses(project.written(it), search.at)
+            };
+            let is_covered =
+                groups[index.saturating_sub(LOOK_BACK)..index].iter().flatten().any(covers_it);
+            let reach = if search.is_top_scope { "" } else { " CACHE INTERNAL \"\"" };
+            let lines: String = later(&self.readers.others)
+                .into_iter()
+                .filter(|(_, name, _)| {
+                    !(is_covered && name.part == Part::Interpreter && name.is_input())
+                })
+                .map(|(old, _, new)| format!("set({old} \"${{{new}}}\"{reach})\n"))
+                .collect();
+            if !lines.is_empty() {
+                let snippet =
+                    format!("# Other projects' code may still use the old name.\n{lines}");
+                changes.push(insert_after(project.tree, site, &snippet));
+            }
+        }
+        (changes, cached)
+    }
+}

@@ -1,0 +1,5 @@
+if(OLD AND NOT NEW)
+  set(NEW "${OLD}" CACHE STRING "" FORCE)
+elseif(OLD AND NOT OLD STREQUAL NEW)
+  message(WARNING "OLD is ignored, because NEW is set")
+endif()

@@ -1,0 +1,3 @@
+if(OLD AND NOT NEW)
+  set(NEW "${OLD}")
+endif()
