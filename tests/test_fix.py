@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 
@@ -151,6 +152,132 @@ def test_a_mended_test_runs_on_an_older_cmake(box):
     mend(box, "faulty/variable-newer-than-minimum")
     configure(box, cmake="3.25")
     assert "100% tests passed" in box.run("ctest", cwd=box.root / "build").stdout
+
+
+INTERP = "find_package(PythonInterp 3 REQUIRED)\n"
+LIBS = "find_package(PythonLibs 3 REQUIRED)\n"
+OLD_FLAG = f"-DPYTHON_EXECUTABLE={WANTED}"
+
+
+def show(*names):
+    return "".join(f'message(STATUS "shown: ${{{name}}}")\n' for name in names)
+
+
+SHOW = show("PYTHON_EXECUTABLE")
+HAND = "execute_process(COMMAND ${CMAKE_COMMAND} -DPYTHON_EXECUTABLE=${PYTHON_EXECUTABLE} %s)\n"
+
+# Projects that a plain rename changes: the top file after its start, other files, and flags.
+PRESERVED = {
+    "headers-found": (
+        f"{INTERP}find_package(PythonLibs 3)\n{show('PYTHONLIBS_FOUND', 'PYTHON_INCLUDE_DIRS')}",
+        {},
+        [],
+    ),
+    "default-behind-a-test": (
+        f'if(NOT PYTHON_EXECUTABLE)\nset(PYTHON_EXECUTABLE "{WANTED}" CACHE FILEPATH "")\nendif()\n'
+        f"{INTERP}{SHOW}",
+        {},
+        [],
+    ),
+    "default-in-a-sibling": (
+        "add_subdirectory(a)\nadd_subdirectory(b)\n",
+        {
+            "a/CMakeLists.txt": f'set(PYTHON_EXECUTABLE "{WANTED}" CACHE FILEPATH "")\n{INTERP}',
+            "b/CMakeLists.txt": INTERP + SHOW,
+        },
+        [],
+    ),
+    "version-in-a-variable": (
+        "set(PYTHON_VERSION_WANTED 3.99)\nfind_package(PythonInterp ${PYTHON_VERSION_WANTED})\n"
+        + show("PYTHONINTERP_FOUND"),
+        {},
+        [],
+    ),
+    "program-after-the-scope": (
+        f"function(search)\n{INTERP}endfunction()\nsearch()\n"
+        f"find_program(PYTHON_EXECUTABLE sh)\n{show('PYTHON_EXECUTABLE')}",
+        {},
+        [],
+    ),
+    "parameter": (f"{INTERP}function(f PYTHON_EXECUTABLE)\n{SHOW}endfunction()\nf(x)\n", {}, []),
+    "module-from-outside": (
+        f"{INTERP}{LIBS}include(${{THEIRS}})\n",
+        {"../theirs.cmake": show("PYTHON_EXECUTABLE", "PYTHON_INCLUDE_DIRS", "PYTHON_LIBRARIES")},
+        ["-DTHEIRS=../theirs.cmake"],
+    ),
+    "included-and-run": (
+        f"{INTERP}include(s.cmake)\n" + HAND % "-P ${CMAKE_SOURCE_DIR}/s.cmake",
+        {"s.cmake": SHOW},
+        [],
+    ),
+    "script-from-a-glob": (
+        f"{INTERP}file(GLOB script t/*)\n" + HAND % "-P ${script}",
+        {"t/s.cmake": SHOW},
+        [],
+    ),
+    "template-from-a-glob": (
+        f"{INTERP}file(GLOB tool *.py)\nconfigure_file(${{tool}} tool)\n"
+        "file(STRINGS ${CMAKE_BINARY_DIR}/tool text)\n" + show("text"),
+        {"tool.py": "#!@PYTHON_EXECUTABLE@\n"},
+        [OLD_FLAG],
+    ),
+    "sub-build-without-a-search": (
+        f"{INTERP}if(MORE)\nadd_subdirectory(${{MORE}})\nendif()\n"
+        + HAND % "-S ${CMAKE_SOURCE_DIR}/in -B ${CMAKE_BINARY_DIR}/in",
+        {"in/CMakeLists.txt": START + SHOW},
+        [],
+    ),
+    "pybind11-with-headers-elsewhere": (
+        f"enable_language(CXX)\n{INTERP}if(EMBED)\n{LIBS}endif()\nfind_package(pybind11 REQUIRED)\n"
+        "pybind11_add_module(m m.cpp)\n" + show("PYTHON_MODULE_EXTENSION"),
+        {"m.cpp": ""},
+        [OLD_FLAG, f"-Dpybind11_ROOT={PACKAGES}/pybind11"],
+    ),
+}
+
+
+def shown(box, *flags):
+    """What a fresh configure shows. The modules prefer different names for one interpreter."""
+    shutil.rmtree(box.root / "build", ignore_errors=True)
+    lines = re.findall(r"(?m)^-- shown: (.*)", configure(box, *flags, cmake="3.25"))
+    return [re.sub(r"bin/python[\d.]*$", "bin/python", line) for line in lines]
+
+
+@pytest.mark.parametrize("name", PRESERVED)
+def test_a_safe_migration_changes_no_result(box, name):
+    text, others, flags = PRESERVED[name]
+    top = box.write("src/CMakeLists.txt", START + text)
+    for path, content in others.items():
+        box.write(f"src/{path}", content)
+    before = shown(box, *flags)
+    box.samepy("check", "--fix", cwd=top.parent)
+    assert b"PythonInterp" not in b"".join(snapshot(top.parent).values())
+    assert before and all(before) and shown(box, *flags) == before
+
+
+def test_the_old_flags_for_headers_and_library_keep_working(box):
+    text = START + INTERP + LIBS + show("PYTHON_INCLUDE_DIRS", "PYTHON_LIBRARIES")
+    box.samepy("check", "--fix", cwd=box.write("src/CMakeLists.txt", text).parent)
+    base = lab.python("3.12").parent.parent
+    headers, library = box.root / "python3.12", box.root / "libpython3.12.so"
+    shutil.copytree(base / "include/python3.12", headers)
+    shutil.copy(base / "lib/libpython3.12.so", library)
+    flags = [f"-DPYTHON_INCLUDE_DIR={headers}", f"-DPYTHON_LIBRARY={library}"]
+    assert shown(box, *flags) == [str(headers), str(library)]
+
+
+def test_an_old_flag_that_a_cached_result_outranks_is_not_dropped_in_silence(box):
+    text = f"{START}function(search)\n{INTERP}endfunction()\nsearch()\n{SHOW}"
+    box.samepy("check", "--fix", cwd=box.write("src/CMakeLists.txt", text).parent)
+    assert "is ignored" not in configure(box, OLD_FLAG) + configure(box)
+    assert "is ignored" in configure(box, f"-DPYTHON_EXECUTABLE={lab.python('3.12')}")
+
+
+def test_a_refused_migration_shows_each_obstacle_and_what_clears_it(box):
+    text = "find_package(PythonInterp 2.7)\nunset(PYTHON_EXECUTABLE CACHE)\n"
+    box.write("CMakeLists.txt", START + text)
+    output = box.samepy("check", "--fix", "--unsafe-fixes", status=1).stdout
+    assert "drop Python 2" in output and "search once for each family" in output
 
 
 def test_an_unsafe_fix_waits_to_be_asked_and_says_why(box):

@@ -4,12 +4,15 @@
 //! file must be after every fix; files without one must not change, if any file has one. A line
 //! ends with `<<rule>>` for each warning on it and `<<rule!>>` for each error. `@3.18` stands for the
 //! two lines that start a project, and `@find` for a search for Python3's interpreter.
+//!
+//! A title that starts with `left alone` says that no fix changes anything, `safe` that there are
+//! fixes and all are safe, and `unsafe` that one is not.
 #![cfg(test)]
 
 mod support;
 
 use samepy_check::Fixing;
-use samepy_report::Severity;
+use samepy_report::{Safety, Severity};
 use support::{Files, Sandbox, fixed, is_cmake};
 
 #[derive(Default)]
@@ -77,7 +80,13 @@ impl Case {
         if found != expected {
             problems.push(format!("{}: found {found:?}, expected {expected:?}", self.title));
         }
-        let wanted = saved(&self.after);
+        let fixes = findings.iter().filter_map(|it| it.fix.as_ref());
+        let is_safe = fixes.map(|fix| fix.safety == Safety::Safe).reduce(|a, b| a && b);
+        let grade = self.title.split(':').next().unwrap();
+        if ["safe", "unsafe"].contains(&grade) && is_safe != Some(grade == "safe") {
+            problems.push(format!("{}: the fixes are graded otherwise", self.title));
+        }
+        let wanted = if grade == "left alone" { files.clone() } else { saved(&self.after) };
         for (name, bytes) in fixed(&files).into_iter().filter(|_| !wanted.is_empty()) {
             if &bytes != wanted.get(&name).unwrap_or(&files[&name]) {
                 problems.push(format!(

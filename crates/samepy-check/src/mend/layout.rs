@@ -48,15 +48,17 @@ fn introduction(tree: &Tree, site: Site) -> usize {
     if is_header { own_line } else { start }
 }
 
-/// The file's step of indentation.
+/// The file's step of indentation, from the blocks near its start.
 fn indent_step(source: &Source) -> String {
+    const COMMANDS: usize = 1000;
+    const BLOCKS: usize = 16;
     let step = |pair: &[samepy_cmake::syntax::Command]| {
         let [outer, inner] = [&pair[0], &pair[1]].map(|it| indent_at(source, it.range.start));
-        let step =
-            inner.strip_prefix(&outer).filter(|it| !it.is_empty() && pair[0].closer.is_some())?;
-        Some(step.to_owned())
+        Some(inner.strip_prefix(&outer).filter(|it| !it.is_empty())?.to_owned())
     };
-    source.script.commands.windows(2).find_map(step).unwrap_or_else(|| "  ".to_owned())
+    let pairs = source.script.commands.windows(2).take(COMMANDS);
+    let mut blocks = pairs.filter(|pair| pair[0].closer.is_some()).take(BLOCKS);
+    blocks.find_map(step).unwrap_or_else(|| "  ".to_owned())
 }
 
 /// The lines of a snippet, in the indentation and letter case of the command at `site`.

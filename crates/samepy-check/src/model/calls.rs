@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
 use super::{Point, Project, Word};
-use crate::flow::value;
-use crate::tree::{Site, Span};
+use crate::flow::{self, value};
+use crate::tree::{self, Site, Span};
 
 /// Parts of words that make a command worth keeping.
 const TOPICS: [&str; 6] = ["ython", "YTHON", "abi3", "Py_LIMITED", "distutils", "sys.version"];
@@ -47,6 +47,13 @@ impl Call {
 
     pub fn after(&self, keyword: &str) -> Option<&Word> {
         self.words.iter().skip_while(|word| word.text != keyword).nth(1)
+    }
+
+    /// The folder that it configures, as a path in the tree.
+    pub fn source_folder(&self) -> Option<String> {
+        let source = self.after("SOURCE_DIR").or(self.after("-S")).or(self.after("URL"))?;
+        let folder = flow::tree_path(&self.folder, &source.text)?;
+        tree::join(&folder, self.after("SOURCE_SUBDIR").map_or("", |it| &it.text))
     }
 
     pub fn runs_script(&self) -> bool {

@@ -63,7 +63,8 @@ fn adopt(outer: &mut Project, inner: &mut Project) {
     inner
         .maybe_searched
         .extend(searched.chain(written).chain(outer.maybe_searched.iter().copied()));
-    if inner.searches.is_empty() {
+    let is_sub_build = |call: &Call| call.source_folder().as_deref() == Some(inner.folder);
+    if inner.searches.is_empty() && !outer.calls.iter().any(is_sub_build) {
         outer.companions.extend(inner.files.iter().chain(&inner.companions));
     }
 }
@@ -136,9 +137,7 @@ impl<'t> Index<'t> {
     }
 
     fn sub_build(&self, index: usize, call: &Call, projects: &[Project]) -> Option<SubBuild> {
-        let source = call.after("SOURCE_DIR").or(call.after("-S")).or(call.after("URL"))?;
-        let folder = flow::tree_path(&call.folder, &source.text)?;
-        let folder = tree::join(&folder, call.after("SOURCE_SUBDIR").map_or("", |it| &it.text))?;
+        let folder = call.source_folder()?;
         let inner = &projects[*self.by_folder.get(folder.as_str())?];
         let leaders = inner.leaders();
         let current = leaders.iter().filter(|search| !inner.is_for_old_cmake(search));

@@ -22,6 +22,7 @@ pub use self::leftovers::{Cause, Leftover};
 pub use self::link::projects;
 pub use self::search::{Module, Policies, Request, Search, Searcher, Versions};
 pub use self::trail::{Point, Step, StepId, Trail};
+use crate::flow::value;
 use crate::inputs::Flag;
 use crate::tree::{FileId, Kind, Site, Source, Span, Tree};
 
@@ -191,8 +192,10 @@ impl<'t> Project<'t> {
     /// Whether the file is run on its own, by `cmake -P` or at install time, with variables of its own.
     pub fn is_script(&self, file: FileId) -> bool {
         let source = self.tree.source(file);
-        let names_it =
-            |call: &Call| call.words.iter().any(|word| word.text.ends_with(source.file_name()));
+        let is_it = |word: &Word| {
+            word.text.rsplit(['/', value::UNKNOWN]).next() == Some(source.file_name())
+        };
+        let names_it = |call: &Call| call.words.iter().any(is_it);
         source.kind == Kind::Cmake
             && self.calls.iter().any(|call| call.runs_script() && names_it(call))
     }

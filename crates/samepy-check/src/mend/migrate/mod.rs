@@ -5,11 +5,13 @@ mod obstacles;
 mod old_inputs;
 mod rename;
 mod risks;
+mod scripts;
 mod searches;
 mod visibility;
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 
 pub use self::obstacles::Obstacle;
@@ -17,6 +19,7 @@ use self::visibility::Readers;
 use super::{Change, Repair};
 use crate::model::{Library, Project, Search, Searcher};
 use crate::name::{self, Name};
+use crate::tree::FileId;
 
 struct Migration<'p> {
     project: &'p Project<'p>,
@@ -24,6 +27,8 @@ struct Migration<'p> {
     searches: Vec<&'p Search>,
     /// Whether the old names of the headers and library are a search's, and not the project's own.
     has_development: bool,
+    /// Files that keep the old names.
+    scripts: FxHashSet<FileId>,
     readers: Readers,
 }
 
@@ -42,12 +47,14 @@ pub fn migrate(project: &Project) -> Result<Repair, Vec<Obstacle>> {
             && it.request.asks_for(Part::Development)
             && (it.is_own() || it.by == Searcher::Pybind11)
     };
+    let scripts = scripts::handed_old_names(project);
     let migration = Migration {
         project,
         family: family(project),
         searches: project.deprecated_searches().collect(),
         has_development: project.searches.iter().any(gives_headers),
-        readers: Readers::of(project),
+        readers: Readers::of(project, &scripts),
+        scripts,
     };
     let obstacles = migration.obstacles();
     if !obstacles.is_empty() {

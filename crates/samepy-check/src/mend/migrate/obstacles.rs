@@ -65,6 +65,7 @@ const TEMPLATE: Why = Why(
     "`configure_file` may or may not fill this in",
     "write it as `@NAME@` if it does, and as `$NAME` if not",
 );
+const GENERATED: Why = Why("this search runs in other people's builds", "move it by hand first");
 const NAMESAKE: Why = Why("this module hides CMake's of the same name", "rename or delete it");
 
 impl Migration<'_> {
@@ -224,6 +225,15 @@ impl Migration<'_> {
             let source = tree.source(file);
             let may_be_filled =
                 project.has_unknown_templates && !project.templates.contains_key(&file);
+            let is_search = |&site: &Site| {
+                tree.command(site).name.starts_with("find_")
+                    && Family::of_package(&tree.first_argument(site)) == Some(Family::Legacy)
+            };
+            if source.kind == Kind::Template {
+                found.extend(
+                    tree.sites(file).filter(is_search).map(|it| (tree.span(it), GENERATED)),
+                );
+            }
             for mention in source.mentions.iter().filter(|it| self.moves(it.name)) {
                 let before = line_around(source, mention.range.start).0.trim_ascii_end();
                 let span = Span::new(file, &mention.range);

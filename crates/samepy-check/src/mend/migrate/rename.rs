@@ -10,7 +10,7 @@ use super::Migration;
 use crate::inputs::{self, line_around};
 use crate::mend::{Change, remove};
 use crate::name::{self, Mention};
-use crate::tree::{FileId, Kind, Language, Site, Source, Span};
+use crate::tree::{FileId, Kind, Language, Site, Source, Span, Tree};
 
 /// Besides those that the model follows, commands that take a variable by its name or speak of it.
 const BY_NAME: [&str; 13] = [
@@ -50,11 +50,9 @@ impl Migration<'_> {
         files.extend(project.flags.iter().map(|flag| flag.span.file));
         files.sort();
         files.dedup();
-        // A script that is handed the old names keeps them, as its callers' flags do.
-        let is_handed = |file| {
-            project.is_script(file) && self.searches.iter().all(|it| it.at.site.file != file)
-        };
-        for file in files.into_iter().filter(|&file| !tree.is_foreign(file) && !is_handed(file)) {
+        files.retain(|file| !tree.is_foreign(*file) && !self.scripts.contains(file));
+        for file in files {
+            known.extend(parameters(tree, file).into_iter().map(|span| (span, None)));
             let source = tree.source(file);
             for mention in source.mentions.iter().filter(|it| self.moves(it.name)) {
                 let span = Span::new(file, &mention.range);
@@ -180,6 +178,23 @@ impl Migration<'_> {
         &*tree.command(site).name == "if"
             && tree.mentions_in(tree.span(site)).iter().any(|it| it.name.family == Family::Legacy)
     }
+}
+
+/// The uses of parameters that only share a name with a Python variable.
+fn parameters(tree: &Tree, file: FileId) -> Vec<Span> {
+    let mut uses = Vec::new();
+    for site in
+        tree.sites(file).filter(|&it| matches!(&*tree.command(it).name, "function" | "macro"))
+    {
+        let head = tree.span(site);
+        let body =
+            Span { end: tree.block(site).last().map_or(head.end, |it| tree.span(it).end), ..head };
+        for parameter in tree.mentions_in(head) {
+            let same = tree.mentions_in(body).iter().filter(|it| it.name == parameter.name);
+            uses.extend(same.map(|it| Span::new(file, &it.range)));
+        }
+    }
+    uses
 }
 
 /// For a place that the model did not evaluate: what its spelling says.

@@ -188,11 +188,13 @@ impl<'p> Migration<'p> {
                 needs.development_searches.iter().take_while(|it| it.order < at.order);
             needs.last_test > at.order && earlier.any(|&it| project.on_one_path(it, at))
         };
-        let feeds_pybind11 =
-            needs.pybind11.iter().any(|&it| it.order > at.order && project.on_one_path(it, at));
+        let mut fed = needs.pybind11.iter().filter(|&&it| project.on_one_path(it, at)).peekable();
         let mut words = vec!["COMPONENTS", "Interpreter"];
-        if libs.is_some() || feeds_pybind11 || follows_libs() {
-            words.extend((is_optional && !feeds_pybind11).then_some("OPTIONAL_COMPONENTS"));
+        if libs.is_some() || fed.peek().is_some() || follows_libs() {
+            // pybind11 has done without libpython, and without headers where it was not loaded.
+            let is_needed =
+                needs.component != "Development" && fed.any(|&it| project.implies(at, it));
+            words.extend((is_optional && !is_needed).then_some("OPTIONAL_COMPONENTS"));
             words.push(needs.component);
         }
         words.into_iter().map(str::to_owned).collect()
@@ -209,7 +211,10 @@ impl<'p> Migration<'p> {
         let needs_library = project.reads.iter().map(|it| it.name).chain(unseen).any(takes_both)
             || self.readers.others_need_library()
             || project.code_holds(&["pybind11::embed"]);
-        let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
+        let is_served = |pybind11: &Search| {
+            let mut earlier = project.searches_before(pybind11.at).rev();
+            earlier.any(|it| it.module == Module::Libs && project.implies(pybind11.at, it.at))
+        };
         let points = |keep: &dyn Fn(&Search) -> bool| {
             project.searches.iter().filter(|it| keep(it)).map(|it| it.at).collect()
         };
@@ -224,7 +229,7 @@ impl<'p> Migration<'p> {
                 it.request.names(Part::Development)
                     && [Family::Legacy, self.family].contains(&it.family)
             }),
-            pybind11: points(&|it| it.by == Searcher::Pybind11 && !has_libs),
+            pybind11: points(&|it| it.by == Searcher::Pybind11 && !is_served(it)),
         }
     }
 }

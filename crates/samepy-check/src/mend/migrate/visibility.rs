@@ -7,8 +7,9 @@ use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
 use crate::mend::{Change, export, insert_after};
-use crate::model::{Binding, Doubt, Module, Project, Search};
+use crate::model::{Binding, Doubt, Module, Project, Search, Write};
 use crate::name::Name;
+use crate::tree::FileId;
 
 /// How many searches back to look for one that has set the old name already. To miss one costs only
 /// a line that was not needed.
@@ -24,7 +25,7 @@ pub(super) struct Readers {
 }
 
 impl Readers {
-    pub fn of(project: &Project) -> Self {
+    pub fn of(project: &Project, scripts: &FxHashSet<FileId>) -> Self {
         let mut readers = Self::default();
         let note = |names: &mut BTreeMap<String, usize>, name: &str, order: usize| {
             names.entry(name.to_owned()).and_modify(|it| *it = order.max(*it)).or_insert(order);
@@ -32,10 +33,18 @@ impl Readers {
         for read in
             project.reads.iter().filter(|it| it.searched && it.name.family == Family::Legacy)
         {
-            if project.tree.is_foreign(read.at.site.file) {
+            let file = read.at.site.file;
+            if project.tree.is_foreign(file) || (scripts.contains(&file) && !read.at.detached) {
                 note(&mut readers.others, &read.text, read.at.order);
-            } else if read.binding == Binding::Cache {
+            } else if read.binding == Binding::Cache && !scripts.contains(&file) {
                 note(&mut readers.outside, &read.text, read.at.order);
+            }
+        }
+        // `find_program` does nothing when the cache has its variable already.
+        let is_finder = |it: &&Write| project.tree.command(it.at.site).name.starts_with("find_");
+        if project.searches.iter().any(|it| it.family == Family::Legacy && !it.is_top_scope) {
+            for write in project.writes.iter().filter(is_finder) {
+                note(&mut readers.outside, &write.text, write.at.order);
             }
         }
         for search in project.searches.iter().filter(|it| it.family == Family::Legacy) {
