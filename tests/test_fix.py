@@ -219,7 +219,7 @@ PRESERVED = {
         f"{INTERP}file(GLOB tool *.py)\nconfigure_file(${{tool}} tool)\n"
         "file(STRINGS ${CMAKE_BINARY_DIR}/tool text)\n" + show("text"),
         {"tool.py": "#!@PYTHON_EXECUTABLE@\n"},
-        [OLD_FLAG],
+        [],
     ),
     "sub-build-without-a-search": (
         f"{INTERP}if(MORE)\nadd_subdirectory(${{MORE}})\nendif()\n"

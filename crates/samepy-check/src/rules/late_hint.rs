@@ -45,6 +45,11 @@ fn check(project: &Project, report: &mut Report) {
 
 /// The search that the hint was meant for, if it comes too late to serve anything.
 fn search_before<'p>(project: &'p Project, hint: &Write) -> Option<&'p Search> {
+    let is_choice = &*project.tree.command(hint.at.site).name == "set"
+        && hint.value.as_ref().is_some_and(|text| !value::is_marked(text) && !text.is_empty());
+    if !is_choice {
+        return None;
+    }
     let family = hint.name.family;
     let search = project.searches_before(hint.at).find(|it| it.family == family && it.is_own())?;
     let is_read_later =
@@ -57,8 +62,6 @@ fn search_before<'p>(project: &'p Project, hint: &Write) -> Option<&'p Search> {
         family != Family::Legacy && project.are_siblings(project.written(search), hint.at)
     };
     let is_late = serves_nothing
-        && &*project.tree.command(hint.at.site).name == "set"
-        && hint.value.as_ref().is_some_and(|text| !value::is_marked(text) && !text.is_empty())
         && !search.has_setting(hint.name.suffix())
         && project.searches_after(hint.at).all(|it| it.family != family)
         && !project.maybe_searched.contains(&family)
