@@ -1,5 +1,6 @@
 //! Commands that run programs or make targets.
 
+use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
@@ -89,6 +90,27 @@ impl Project<'_> {
                 && (&*cd.text, &*and.text) == ("cd", "&&")
             {
                 programs.extend(program(rest));
+            }
+        }
+        programs
+    }
+
+    /// The programs that the text of an `install(CODE)` runs, where they are written out.
+    pub fn installing_programs(&self, call: &Call) -> Vec<Word> {
+        let mut programs = Vec::new();
+        let Some(code) = call.after("CODE").filter(|_| self.name_of(call) == "install") else {
+            return programs;
+        };
+        let bytes = &self.tree.source(code.span.file).bytes[code.span.range()];
+        for keyword in bytes.find_iter("COMMAND") {
+            let rest = &bytes[keyword + "COMMAND".len()..];
+            let line = rest.trim_ascii_start();
+            let length = line.find_byteset(" \t\r\n)").unwrap_or(line.len());
+            let start = code.span.end - line.len();
+            if line.len() < rest.len() {
+                let span = Span { start, end: start + length, ..code.span };
+                let text = line[..length].to_str_lossy().into_owned();
+                programs.push(Word { text, span, is_quoted: false });
             }
         }
         programs

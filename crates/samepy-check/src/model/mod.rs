@@ -8,6 +8,7 @@ mod leftovers;
 mod link;
 mod probes;
 mod search;
+mod targets;
 mod trail;
 
 use rustc_hash::{FxHashMap, FxHashSet};

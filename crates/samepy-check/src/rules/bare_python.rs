@@ -27,7 +27,8 @@ fn check(project: &Project, report: &mut Report) {
     let sets_path =
         LazyCell::new(|| project.code_holds(&["(ENV{PATH}", "\"PATH=", " PATH=", ";PATH="]));
     for call in &project.calls {
-        for word in project.programs(call) {
+        let installing = project.installing_programs(call);
+        for word in project.programs(call).into_iter().chain(&installing) {
             let command = word.text.split(' ').next().unwrap_or_default();
             let Some(program) = Program::named(command) else { continue };
             // At configure time, before any search, it may be how the project chooses its Python.
@@ -80,7 +81,9 @@ fn repair(project: &Project, call: &Call, word: &Word, instead: &str) -> Option<
     let is_plain = project.tree.text(word.span) == word.text
         && !word.text.contains(' ')
         && project.found_for(call).is_some()
-        && !call.at.detached;
+        && !call.at.detached
+        // Its code is a string, with quoting and a time of expansion of its own.
+        && project.name_of(call) != "install";
     is_plain.then(|| {
         Repair::new(
             "uses the interpreter that was found",

@@ -13,6 +13,7 @@ mod empty_string_test;
 mod find_program_python;
 mod ignored_input;
 mod late_hint;
+mod missing_target;
 mod mixed_families;
 mod needless_libpython;
 mod newer_than_minimum;
@@ -45,6 +46,7 @@ pub static RULES: &[Rule] = &[
     pybind11_before_search::RULE,
     bindings_without_search::RULE,
     unset_variable::RULE,
+    missing_target::RULE,
     newer_than_minimum::RULE,
     late_hint::RULE,
     ignored_input::RULE,
