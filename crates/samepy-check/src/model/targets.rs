@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use samepy_cmake::names::{Family, Part};
 
-use super::{Call, Project, Search};
+use super::{Call, Project, Search, Searcher};
 use crate::tree::Span;
 
 const TARGETS: [(&str, Part); 5] = [
@@ -82,6 +82,7 @@ impl Project<'_> {
                 && call.words.first().is_some_and(|it| it.text.starts_with(&namespace))
         };
         self.maybe_searched.contains(&family)
+            || self.searches.iter().any(|it| it.by == Searcher::Samepy)
             || self.calls.iter().any(makes)
             || self.cmake_files().any(|(_, source)| source.bytes.contains_str(&test))
     }

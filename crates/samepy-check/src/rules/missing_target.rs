@@ -43,10 +43,13 @@ fn check(project: &Project, report: &mut Report) {
                 _ => instead.to_owned(),
             };
             let start = Span { end: used.span.start + prefix.len(), ..used.span };
-            let repair = Repair::new(format!("uses `{instead}`'s"), [Change::new(start, &in_case)])
-                .unsafe_if(doubt != Doubt::None, "another package may make the search");
+            let repair = Repair::new(
+                format!("changes the prefix to `{in_case}`"),
+                [Change::new(start, &in_case)],
+            )
+            .unsafe_if(doubt != Doubt::None, "another package may make the search");
             found
-                .label(project.place(search), format!("this search defines `{instead}`'s"))
+                .label(project.place(search), format!("this search uses the prefix `{instead}`"))
                 .help(format!("write `{instead}` for `{prefix}`"))
                 .repair(is_written.then_some(repair))
         } else {
