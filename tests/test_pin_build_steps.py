@@ -203,3 +203,42 @@ def test_unusual_sub_builds(box):
     assert shown(box.run("cmake", "--build", "build")) == dict.fromkeys(
         ["hooked", "other"], str(HEADERS)
     )
+
+
+def test_a_found_script_can_be_given_to_the_interpreter(box):
+    venv = box.venv("it'''s é", "3.9")
+    box.write(
+        f"{venv}/bin/lit", "#!/usr/bin/env python3\nimport sys\nprint(sys.argv[1], end='')", True
+    )
+    box.write(f"{venv}/bin/other-tool", "#!/bin/sh", True)
+    body = """
+        find_program(LIT lit)
+        execute_process(COMMAND ${LIT} "a b" OUTPUT_VARIABLE direct)
+        execute_process(COMMAND ${Python3_EXECUTABLE} ${LIT} "a b" OUTPUT_VARIABLE given)
+        show(LIT direct given)
+    """
+    project(box, body)
+    assert shown(pin(box, python=venv)) == {
+        "LIT": f"{box.root}/build/.samepy/bin/lit",
+        "direct": "a b",
+        "given": "a b",
+    }
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_a_sub_build_keeps_both_of_its_hooks(box, cmake):
+    box.use(cmake, first=[RIVAL.parent])
+    project(box, "find_package(PythonLibs)\nshow(PYTHON_INCLUDE_DIRS hooks)", name="inner")
+    early, late = (box.write(name, f"list(APPEND hooks {name})") for name in ("early", "late"))
+    body = f"""
+        include(ExternalProject)
+        ExternalProject_Add(inner SOURCE_DIR {box.root}/inner INSTALL_COMMAND ""
+          CMAKE_ARGS -DCMAKE_PROJECT_INCLUDE={late}
+          CMAKE_CACHE_ARGS -DCMAKE_PROJECT_INCLUDE_BEFORE:FILEPATH={early})
+    """
+    project(box, body)
+    pin(box)
+    assert shown(box.run("cmake", "--build", "build")) == {
+        "PYTHON_INCLUDE_DIRS": str(HEADERS),
+        "hooks": "early;late",
+    }

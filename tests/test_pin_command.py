@@ -96,3 +96,56 @@ def test_every_format_keeps_an_awkward_path(box):
     )
     box.samepy("pin", "--python", venv, "--preset", "p", cwd=source)
     assert shown(box.run("cmake", "--preset", "p", cwd=source)) == {"Python_EXECUTABLE": python}
+
+
+def write_presets(box, file, **presets):
+    listed = [{"name": name, "cacheVariables": variables} for name, variables in presets.items()]
+    return box.write(f"src/{file}", json.dumps({"version": 3, "configurePresets": listed}))
+
+
+def test_a_preset_follows_its_new_parents(box):
+    source = project(box, SEARCH + "\nshow(hooks Python3_ROOT_DIR)")
+    for name in ("a", "b", "late"):
+        box.write(f"src/{name}.cmake", f"list(APPEND hooks {name})")
+    early = "CMAKE_PROJECT_INCLUDE_BEFORE"
+    write_presets(
+        box,
+        "CMakePresets.json",
+        a={early: "${sourceDir}/a.cmake", "Python3_ROOT_DIR": str(RIVAL.parent.parent)},
+        b={early: "${sourceDir}/b.cmake", "CMAKE_PROJECT_INCLUDE": "${sourceDir}/late.cmake"},
+        cross={"CMAKE_SYSTEM_NAME": "Linux", "Python3_ROOT_DIR": "/sysroot"},
+    )
+
+    def configured(*arguments):
+        box.samepy("pin", "--preset", "py", *arguments, cwd=source)
+        values = shown(box.run("cmake", "--fresh", "--preset", "py", cwd=source))
+        return values["hooks"], values["Python3_ROOT_DIR"]
+
+    assert configured("--python", WANTED, "--inherits", "a") == ("a", "")
+    written = (source / "CMakeUserPresets.json").read_text()
+    assert configured() == ("a", "")
+    assert (source / "CMakeUserPresets.json").read_text() == written
+    assert configured("--inherits", "b") == ("b;late", "")
+    assert configured("--python", WANTED, "--inherits", "cross") == ("", "/sysroot")
+
+
+def test_a_presets_own_hook_outlasts_every_update(box):
+    source = project(box, SEARCH)
+    box.write("src/own.cmake", "set(MINE own)")
+    early = "CMAKE_PROJECT_INCLUDE_BEFORE"
+    write_presets(box, "CMakePresets.json", dev={early: "/the/parents.cmake"})
+    file = write_presets(box, "CMakeUserPresets.json", py={early: "${sourceDir}/own.cmake"})
+    for arguments in (["--python", RIVAL], ["--python", WANTED, "--inherits", "dev"], []):
+        box.samepy("pin", "--preset", "py", *arguments, cwd=source)
+        assert shown(box.run("cmake", "--preset", "py", cwd=source))["MINE"] == "own"
+    assert "${sourceDir}/own.cmake" in file.read_text()
+
+
+def test_a_preset_that_would_make_cmake_reject_the_file_is_refused(box):
+    source = project(box, SEARCH)
+    box.samepy("pin", "--preset", "a", cwd=source)
+    box.samepy("pin", "--preset", "b", "--inherits", "a", cwd=source)
+    cycle = box.samepy("pin", "--preset", "a", "--inherits", "b", cwd=source, status=2)
+    assert "inherit from itself" in cycle.stderr
+    box.samepy("pin", "--preset", "", cwd=source, status=2)
+    box.run("cmake", "--list-presets", cwd=source)

@@ -329,3 +329,62 @@ def test_a_suffix_that_the_project_cached_follows_a_switch(box):
 def test_another_installation_set_without_a_search_gets_a_warning(box):
     project(box, f'set(PYTHON_EXECUTABLE "{RIVAL}")')
     assert f"the project sets PYTHON_EXECUTABLE to {RIVAL}" in flat(pin(box))
+
+
+CACHED = """
+find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+set(series ${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR})
+set(RELATIVE lib/python${series}/site-packages CACHE STRING "")
+set(ABSOLUTE ${CMAKE_INSTALL_PREFIX}/lib/python${series}/site-packages CACHE PATH "")
+set(LISTED "/opt/include;${Python3_INCLUDE_DIRS}" CACHE STRING "")
+set(OPTIONS "-O2 -I${Python3_INCLUDE_DIRS}" CACHE STRING "")
+set(STDLIB ${Python3_STDLIB} CACHE PATH "")
+set(PY_SERIES ${series} CACHE STRING "")
+set(LIB_SERIES 1.0 CACHE STRING "")
+set(TOOLS "" CACHE PATH "")
+show(RELATIVE ABSOLUTE LISTED OPTIONS STDLIB PY_SERIES LIB_SERIES TOOLS)
+"""
+
+
+@pytest.mark.parametrize("how", ["pinned", "plain", "recreated"])
+def test_a_switch_resets_what_the_project_worked_out_and_says_so(box, how):
+    project(box, CACHED, languages="C")
+    mine = ["-DLIB_SERIES=3.12", "-DTOOLS=/opt/tools/lib/python3.12/site-packages"]
+    old = box.venv(python="3.12") / "bin/python"
+    if how == "plain":
+        box.run("cmake", "-S", "src", "-B", "build", f"-DPython3_EXECUTABLE={old}", *mine)
+    else:
+        pin(box, *mine, python=old)
+    if how == "recreated":
+        shutil.rmtree(box.root / "venv")
+        box.venv(python="3.9")
+    result = box.run("cmake", "build") if how == "recreated" else pin(box)
+    assert shown(result) == shown(pin(box, "--fresh", *mine))
+    assert "PY_SERIES is reset, because it named the old Python: 3.12" in result.output
+
+
+def test_a_switch_keeps_the_users_other_python_and_warns_of_the_old_one(box):
+    project(box, "find_program(DOCS python3)\nfind_program(FOUND python3)\nshow(DOCS FOUND TYPED)")
+    docs = box.venv(python="3.6") / "bin/python"
+    pin(box, f"-DDOCS={docs}", f"-DTYPED={HEADERS}")
+    result = pin(box, python=RIVAL)
+    assert shown(result) == {"DOCS": str(docs), "FOUND": str(RIVAL), "TYPED": str(HEADERS)}
+    assert "TYPED is kept, and still names the old Python" in result.stderr
+
+
+def test_a_switch_in_a_cross_build_replaces_the_hosts_tools_only(box):
+    body = (
+        'find_program(F2PY f2py)\nset(TARGET_INCLUDE "" CACHE PATH "")\nshow(F2PY TARGET_INCLUDE)'
+    )
+    project(box, body)
+    pin(box, "-DCMAKE_SYSTEM_NAME=Linux", f"-DTARGET_INCLUDE={HEADERS}")
+    assert shown(pin(box, python=lab.venv("3.12"))) == {
+        "F2PY": f"{lab.venv('3.12')}/bin/f2py",
+        "TARGET_INCLUDE": str(HEADERS),
+    }
+
+
+def test_a_folder_whose_name_is_not_utf8_is_refused(box):
+    project(box, "")
+    assert "not UTF-8" in box.samepy("cmake", "-S", "src", "-B", "caf\udce9", status=2).stderr
+    assert not list(box.root.glob("caf*"))

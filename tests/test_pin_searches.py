@@ -234,3 +234,10 @@ def test_searches_in_a_row_and_a_second_configure(box, cmake, name):
         }
         assert libraries <= {python["library"]}
         assert libraries or name in ("3.15", "pypy3.9")
+
+
+@pytest.mark.parametrize("root", [f"{BASE}/", f"{BASE}/bin", f"{WANTED}/"])
+def test_a_root_that_holds_the_pinned_python_does_not_replace_its_venv(box, both_paths, root):
+    project(box, "find_package(Python3)\nshow(Python3_EXECUTABLE)")
+    result = pin(box, f"-DPython3_ROOT_DIR={root}", python=WANTED / "bin/python3")
+    assert shown(result) == {"Python3_EXECUTABLE": f"{WANTED}/bin/python3"}

@@ -120,3 +120,20 @@ def test_a_build_directory_keeps_its_python_unless_one_is_asked_for(box):
     assert shown(box.samepy("run", "--", *configure, env={"SAMEPY_PYTHON": RIVAL})) == {
         "Python_EXECUTABLE": str(RIVAL)
     }
+
+
+def test_the_pythons_cmake_package_serves_a_build_backend_and_an_empty_path(box):
+    venv = box.venv()
+    (venv / "lib/python3.12/site-packages/cmake").symlink_to(lab.cmake("3.31").parents[2])
+    project(box, "show(CMAKE_MINOR_VERSION Python3_EXECUTABLE)")
+
+    def minor_version(cmake):
+        values = shown(run(box, "sh", "-c", f"{cmake} --fresh -S src -B build", python=venv))
+        assert values["Python3_EXECUTABLE"] == f"{venv}/bin/python"
+        return values["CMAKE_MINOR_VERSION"]
+
+    box.use("3.25")
+    assert (minor_version("cmake"), minor_version("$CMAKE_EXECUTABLE")) == ("25", "31")
+    (box.tools / "sh").symlink_to("/bin/sh")
+    box.env["PATH"] = str(box.tools)
+    assert minor_version("cmake") == "31"

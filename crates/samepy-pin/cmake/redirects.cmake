@@ -18,6 +18,8 @@ function(_samepy_follow_project)
 
     if(relation STREQUAL "unknown" AND NOT forces)
       # CMake too passes over a hint that leads to no Python.
+    elseif(answer MATCHES "^# relation same, holds the pin" AND NOT input MATCHES "_EXECUTABLE$")
+      set(facts "${pinned_facts}")
     elseif(relation MATCHES "python2|unknown")
       set(facts "")
     elseif(relation STREQUAL "other" AND forces)

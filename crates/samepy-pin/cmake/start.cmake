@@ -36,6 +36,8 @@ function(_samepy_start)
   endforeach()
   set(SAMEPY_PIN "${pin_id}" CACHE INTERNAL "Which Python the cache's entries belong to")
   set(SAMEPY_PINNED_EXECUTABLE "${py_executable}" CACHE INTERNAL "")
+  list(GET py_folders 0 stdlib)
+  set(SAMEPY_PINNED_STDLIB "${stdlib}" CACHE INTERNAL "")
 
   # Reading an input keeps CMake from calling it unused: samepy has used it.
   get_cmake_property(names CACHE_VARIABLES)

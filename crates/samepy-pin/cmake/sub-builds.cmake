@@ -22,10 +22,11 @@ function(_samepy_on_external_project variable access)
     list(APPEND arguments -DSAMEPY_STOCK_FIND=ON)
   endif()
 
-  # These are loaded after the arguments, so a hook among them displaces the pin's.
+  # These are loaded after the arguments, so a hook among them would displace the pin's.
   get_property(cached TARGET "${name}" PROPERTY _EP_CMAKE_CACHE_ARGS)
-  if(cached MATCHES "-DCMAKE_PROJECT_INCLUDE_BEFORE")
-    list(APPEND arguments "-DCMAKE_PROJECT_INCLUDE=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/enter.cmake")
+  if(cached MATCHES "-DCMAKE_PROJECT_INCLUDE_BEFORE:")
+    string(REPLACE "${CMAKE_MATCH_0}" "-DSAMEPY_PROJECT_INCLUDE_BEFORE:" cached "${cached}")
+    set_property(TARGET "${name}" PROPERTY _EP_CMAKE_CACHE_ARGS "${cached}")
   endif()
 
   get_property(is_custom TARGET "${name}" PROPERTY _EP_CONFIGURE_COMMAND SET)

@@ -47,7 +47,17 @@ impl<'a> Callback<'a> {
 
         let cache = Cache::of_build(build).unwrap_or_default();
         let mut code = String::new();
-        for entry in stale::entries(&cache, build, &pin.python) {
+        let switch = stale::switch(&self.host, &cache, build, &pin.python);
+        // This run may have given the entry a new value.
+        for (entry, notice) in &switch.notices {
+            code += &format!(
+                "get_property(value CACHE {} PROPERTY VALUE)\nif(value STREQUAL {})\nmessage(STATUS {})\nendif()\n",
+                quote::cmake(&entry.name),
+                quote::cmake(&entry.value),
+                quote::cmake(&format!("samepy: {notice}"))
+            );
+        }
+        for entry in &switch.stale {
             code += &format!(
                 "_samepy_drop({} {})\n",
                 quote::cmake(&entry.name),
@@ -71,9 +81,13 @@ impl<'a> Callback<'a> {
         Ok(match self.host.probe(path) {
             Ok(python) => {
                 facts::paths(&python).try_for_each(quote::check)?;
-                let relation =
-                    if python.same_installation(&self.pinned()?) { "same" } else { "other" };
-                format!("# relation {relation}\n{}", facts::describe(&python).0)
+                let pinned = self.pinned()?;
+                let is_same = python.same_installation(&pinned);
+                let relation = if is_same { "same" } else { "other" };
+                // A hint at a venv's base, or at the venv by another path, is no reason to leave the venv.
+                let holds_pin = is_same && (!python.is_venv() || python.same_environment(&pinned));
+                let remark = if holds_pin { ", holds the pin" } else { "" };
+                format!("# relation {relation}{remark}\n{}", facts::describe(&python).0)
             }
             Err(samepy_python::Error::TooOld(_)) => "# relation python2".to_owned(),
             Err(_) => String::new(),

@@ -66,10 +66,7 @@ pub(crate) fn write(python: &Interpreter, folder: &Path) -> io::Result<Vec<PathB
         }
     }
     for (name, program) in &commands {
-        // Not a link: Python finds its venv from the path that started it, and writes that path
-        // into the scripts and venvs that it makes.
-        let script = format!("#!/bin/sh\nexec {} \"$@\"\n", quote::shell(&quote::path(program)));
-        files::write_script(&folder.join(name), script.as_bytes())?;
+        files::write_script(&folder.join(name), stand_in(program).as_bytes())?;
     }
     Ok(own_folder_will_do
         .then_some(own_folder)
@@ -77,6 +74,20 @@ pub(crate) fn write(python: &Interpreter, folder: &Path) -> io::Result<Vec<PathB
         .chain([folder])
         .map(Path::to_owned)
         .collect())
+}
+
+/// Not a link: Python finds its venv from the path that started it, and writes that path into the
+/// scripts and venvs that it makes. It is Python as well as shell, because projects pass the scripts
+/// that they find to the interpreter.
+fn stand_in(program: &Path) -> String {
+    let path = quote::path(program);
+    // Quoted this way, no path can close the string that hides the shell's line from Python.
+    let for_shell = format!("'{}'", path.replace('\'', r"'\''"));
+    let for_python = serde_json::json!(path);
+    format!(
+        "#!/bin/sh\n''':'\nexec {for_shell} \"$@\"\n'''\nimport os, sys\n\
+         os.execv(sys.executable, [sys.executable, {for_python}] + sys.argv[1:])\n"
+    )
 }
 
 fn belongs_to(python: &Interpreter, program: &Path) -> bool {

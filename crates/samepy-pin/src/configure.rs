@@ -100,9 +100,7 @@ impl Configure {
         let source = source.or_else(|| home(cache.as_ref()?)).unwrap_or_else(|| host.cwd.clone());
 
         let preset = match &line.preset {
-            Some(name) => {
-                presets(&host, &source, &line, |all| Ok(all.resolve(std::slice::from_ref(name))?))?
-            }
+            Some(name) => presets(&host, &source, &line, |all| Ok(all.resolve(name)?))?,
             None => Preset::default(),
         };
         let build = build
@@ -111,6 +109,12 @@ impl Configure {
         let cache = cache.take().or_else(|| Cache::of_build(&build).ok()).unwrap_or_default();
         let source =
             home(&cache).filter(|_| !source.join("CMakeLists.txt").exists()).unwrap_or(source);
+        // The command line is read as text, so this is not the folder that CMake would use.
+        let is_garbled =
+            |path: &&PathBuf| path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER);
+        if let Some(path) = [&source, &build].into_iter().find(is_garbled) {
+            return Err(Error::NotUtf8(path.clone()));
+        }
         if !source.join(line.project_file.as_deref().unwrap_or("CMakeLists.txt")).exists() {
             return Err(Error::NoProject(source));
         }
@@ -171,11 +175,12 @@ impl Configure {
 
         let mut command = self.host.command(&self.cmake);
         // Before the user's arguments, which may give the same names new values.
-        command.args(
-            stale::entries(&self.cache, &self.build, &chosen.python)
-                .iter()
-                .map(|entry| format!("-U{}", entry.name)),
-        );
+        let switch = stale::switch(&self.inner, &self.cache, &self.build, &chosen.python);
+        command.args(switch.stale.iter().map(|entry| format!("-U{}", entry.name)));
+        let mut warnings = selection.warnings;
+        for (entry, notice) in switch.notices {
+            warnings.extend((!self.definitions.contains_key(&entry.name)).then_some(notice));
+        }
         let clears = self.fresh && fresh::is_lacking(self.host.command(&self.cmake));
         command.args(arguments.iter().filter(|argument| !(clears && *argument == "--fresh")));
 
@@ -197,7 +202,7 @@ impl Configure {
             }
         }
         command.env("SAMEPY_CURRENT_PIN", quote::path(&folder));
-        Ok(Plan { preparation: None, command, chosen: Some(chosen), warnings: selection.warnings })
+        Ok(Plan { preparation: None, command, chosen: Some(chosen), warnings })
     }
 
     fn question(&self, options: &Options, record: Option<&Record>) -> Result<Question, Error> {

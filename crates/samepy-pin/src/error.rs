@@ -15,6 +15,9 @@ pub enum Error {
     #[error("CMake cannot use the path {}, because it holds {fault}; rename or move it", path.display())]
     UnusablePath { path: PathBuf, fault: &'static str },
 
+    #[error("the path {} is not UTF-8; rename it, or reach it through a link", .0.display())]
+    NotUtf8(PathBuf),
+
     #[error("{} was written by a newer samepy (pin format {format}); upgrade samepy, or delete that folder", folder.display())]
     NewerPin { folder: PathBuf, format: u32 },
 
@@ -41,7 +44,7 @@ pub enum Error {
     #[error("the preset `{name}` is defined in {}, which samepy does not edit; choose another name, and add `--inherits {name}`", file.display())]
     ForeignPreset { name: String, file: PathBuf },
 
-    #[error("the preset `{0}` cannot inherit from itself; choose another name")]
+    #[error("the preset `{0}` would inherit from itself; choose another name")]
     PresetCycle(String),
 }
 

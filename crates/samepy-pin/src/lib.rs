@@ -19,6 +19,7 @@ mod program;
 mod quote;
 pub mod run;
 mod stale;
+mod traces;
 
 pub use error::Error;
 pub use pin::Pin;

@@ -14,11 +14,11 @@ const FORMAT: u32 = 1;
 
 pub(crate) const FOLDER: &str = ".samepy";
 const RECORD: &str = "pin.json";
-const HOOK: &str = "samepy-hook.cmake";
-const HOOK_VARIABLE: &str = "CMAKE_PROJECT_INCLUDE_BEFORE";
-const LATE_HOOK_VARIABLE: &str = "CMAKE_PROJECT_INCLUDE";
+pub(crate) const HOOK: &str = "samepy-hook.cmake";
+pub(crate) const HOOK_VARIABLE: &str = "CMAKE_PROJECT_INCLUDE_BEFORE";
+pub(crate) const LATE_HOOK_VARIABLE: &str = "CMAKE_PROJECT_INCLUDE";
 /// Where the user's own value of [`HOOK_VARIABLE`] is kept.
-const USER_HOOK_VARIABLE: &str = "SAMEPY_PROJECT_INCLUDE_BEFORE";
+pub(crate) const USER_HOOK_VARIABLE: &str = "SAMEPY_PROJECT_INCLUDE_BEFORE";
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../cmake/", $name)))),*] };

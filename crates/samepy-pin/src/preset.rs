@@ -8,10 +8,13 @@ use samepy_cmake::presets::{self, Presets, USER_FILE, edit};
 use samepy_python::{Host, Question, files};
 use serde_json::{Value, json};
 
+use crate::pin::{FOLDER, HOOK, HOOK_VARIABLE, LATE_HOOK_VARIABLE, USER_HOOK_VARIABLE};
 use crate::{Error, Pin, inputs};
 
 /// The first schema in which a preset needs no generator.
 const SCHEMA: u32 = 3;
+/// Where a preset lists its derived variables. The number is the version of that format.
+const DERIVED: [&str; 3] = ["vendor", "samepy/1", "derived"];
 
 pub struct UserPreset {
     file: PathBuf,
@@ -22,6 +25,11 @@ pub struct UserPreset {
     has_binary_dir: bool,
     /// The variables that it has, its own and inherited.
     definitions: Definitions,
+    unexpanded: Definitions,
+    /// Those that it sets itself, other than by samepy's doing.
+    own: Definitions,
+    /// Those that samepy last wrote because of what the parents had, and now works out again.
+    derived: Vec<String>,
     environment: BTreeMap<String, String>,
 }
 
@@ -33,16 +41,32 @@ impl UserPreset {
         }
         let file = host.cwd.join(USER_FILE);
         let environment = |name: &str| host.text_var(name);
-        let presets = Presets::load(&host.cwd, None, &environment)?;
+        let mut presets = Presets::load(&host.cwd, None, &environment)?;
         if let Some(other) = presets.file_of(name).filter(|other| *other != file) {
             return Err(Error::ForeignPreset { name: name.to_owned(), file: other.to_owned() });
         }
-        if inherits.iter().any(|parent| parent == name) {
+        if inherits.iter().any(|parent| presets.descends_from(parent, name)) {
             return Err(Error::PresetCycle(name.to_owned()));
         }
-        let itself = presets.file_of(name).map(|_| name.to_owned());
-        let merged = presets
-            .resolve(&itself.into_iter().chain(inherits.iter().cloned()).collect::<Vec<_>>())?;
+        let mut own = presets.own_variables(name);
+        let listed = presets.vendor(name)[DERIVED[1]][DERIVED[2]].clone();
+        let mut derived: Vec<String> = serde_json::from_value(listed).unwrap_or_default();
+        // One that the user has since given a value is theirs.
+        derived.retain(|variable| {
+            variable == USER_HOOK_VARIABLE
+                || own.get(variable).is_none_or(|value| value.contains(FOLDER))
+        });
+        own.retain(|variable, _| !derived.contains(variable));
+        let mut without = derived.clone();
+        // Our hook hides the parents', which must show unless the preset has one of its own.
+        if own.get(HOOK_VARIABLE).is_some_and(|hook| hook.ends_with(HOOK)) {
+            own.remove(HOOK_VARIABLE);
+            if !own.contains_key(USER_HOOK_VARIABLE) {
+                without.push(HOOK_VARIABLE.to_owned());
+            }
+        }
+        presets.suppose(&file, name, inherits, &without);
+        let merged = presets.resolve(name)?;
         if let Some(version) = presets
             .version_of(&file)
             .filter(|version| (1..SCHEMA).contains(version) && merged.generator.is_none())
@@ -57,6 +81,9 @@ impl UserPreset {
             schema: presets.version().max(SCHEMA),
             has_binary_dir: merged.binary_dir.is_some(),
             definitions: merged.definitions,
+            unexpanded: merged.unexpanded,
+            own,
+            derived,
         })
     }
 
@@ -69,7 +96,9 @@ impl UserPreset {
 
     /// Adds the preset's own Python inputs to a question.
     pub fn ask(&self, host: &Host, question: &mut Question) -> Result<(), Error> {
-        inputs::read(host, &self.definitions, question)
+        let mut definitions = self.definitions.clone();
+        definitions.retain(|name, _| !self.derived.contains(name));
+        inputs::read(host, &definitions, question)
     }
 
     /// Returns the file's path.
@@ -81,22 +110,31 @@ impl UserPreset {
         if !self.has_binary_dir {
             edits.push((vec!["binaryDir"], json!("${sourceDir}/build/${presetName}")));
         }
-        let definitions = pin.definitions(&self.definitions);
-        edits.extend(
-            definitions
-                .iter()
-                .map(|(name, value)| (vec!["cacheVariables", name], json!(edit::literal(value)))),
-        );
-        // Any other input would contradict the pin; `null` takes an inherited one away.
+        let mut variables = BTreeMap::new();
+        let mut derived = Vec::new();
+        for (name, value) in pin.definitions(&self.unexpanded) {
+            let is_users = name == USER_HOOK_VARIABLE;
+            if name == LATE_HOOK_VARIABLE || (is_users && !self.own.contains_key(HOOK_VARIABLE)) {
+                derived.push(name.clone());
+            }
+            variables.insert(name, json!(if is_users { value } else { edit::literal(&value) }));
+        }
+        // Any other input would contradict the pin; `null` takes an inherited one away. A mere
+        // preference can stay, and in a cross build it may be the target's root.
         let mut question = Question::default();
-        self.ask(host, &mut question)?;
-        let others: Vec<_> = question
-            .wishes
-            .iter()
-            .map(|wish| wish.origin.to_string())
-            .filter(|name| !definitions.contains_key(name))
-            .collect();
-        edits.extend(others.iter().map(|name| (vec!["cacheVariables", name], Value::Null)));
+        inputs::read(host, &self.definitions, &mut question)?;
+        for wish in question.wishes.iter().filter(|wish| !wish.optional) {
+            variables.entry(wish.origin.to_string()).or_insert_with_key(|name| {
+                derived.push(name.clone());
+                Value::Null
+            });
+        }
+        edits.extend(
+            variables.iter().map(|(name, value)| (vec!["cacheVariables", name], value.clone())),
+        );
+        if derived != self.derived {
+            edits.push((DERIVED.to_vec(), json!(derived)));
+        }
 
         let unreadable =
             |reason: String| presets::Error::Unreadable { file: self.file.clone(), reason };
@@ -110,6 +148,9 @@ impl UserPreset {
         }
         for (keys, value) in &edits {
             text = edit::set(&text, &self.name, keys, value).map_err(unreadable)?;
+        }
+        for name in self.derived.iter().filter(|name| !variables.contains_key(*name)) {
+            text = edit::unset(&text, &self.name, name);
         }
         // Through the link, if it is one.
         files::write(&files::real(&self.file), text.as_bytes())

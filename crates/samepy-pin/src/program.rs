@@ -1,8 +1,9 @@
 //! Finding the real `cmake` or `meson` behind samepy's stand-ins.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use samepy_python::{Host, files};
+use samepy_python::{Host, Interpreter, files};
 
 use crate::Error;
 
@@ -35,4 +36,13 @@ pub(crate) fn find(host: &mut Host, name: &'static str) -> Result<PathBuf, Error
         std::env::join_paths(host.folders("PATH").into_iter().chain(own_folder)).ok(),
     );
     on_path(host).ok_or(Error::NoProgram(name))
+}
+
+/// The program in a Python's `cmake` package. Its launcher in `bin` would not do: an isolated build
+/// hides the environment's own packages, from that script and from the search path.
+pub(crate) fn packaged_cmake(python: &Interpreter) -> Option<PathBuf> {
+    let folders = python.search_path.iter().chain([&python.paths.platlib]);
+    folders
+        .map(|folder| folder.join(format!("cmake/data/bin/cmake{EXE_SUFFIX}")))
+        .find(|program| files::is_executable(program))
 }

@@ -17,6 +17,7 @@ const INSISTED: &str = "SAMEPY_RUN_PYTHON";
 const DEFAULTED: &str = "SAMEPY_RUN_DEFAULT";
 const ALLOW_MIXED: &str = "SAMEPY_RUN_ALLOW_MIXED";
 const MESON_FILE: &str = "SAMEPY_RUN_MESON_FILE";
+const BACKENDS_CMAKE: &str = "CMAKE_EXECUTABLE";
 
 /// The command for `program`, in an environment that leads to `chosen`.
 pub fn command(
@@ -39,12 +40,14 @@ pub fn command(
     let has_meson = program::find(&mut host.clone(), "meson").is_ok()
         || pin.commands.iter().any(|folder| folder.join("meson").exists());
     let samepy = files::real(&std::env::current_exe().map_err(Error::writing(&pin.folder))?);
+    let stand_in = |name: &str, role: &str| {
+        let folder = pin.folder.join(files::digest((&samepy, name, role))).join(STAND_INS);
+        let file = folder.join(format!("{name}{EXE_SUFFIX}"));
+        link(&samepy, &file).map_err(Error::writing(&file)).map(|()| file)
+    };
     let mut path = Vec::new();
     for name in ["cmake", "meson"].into_iter().filter(|name| *name == "cmake" || has_meson) {
-        let folder = pin.folder.join(files::digest((&samepy, name))).join(STAND_INS);
-        let stand_in = folder.join(format!("{name}{EXE_SUFFIX}"));
-        link(&samepy, &stand_in).map_err(Error::writing(&stand_in))?;
-        path.push(folder);
+        path.extend(stand_in(name, "PATH")?.parent().map(Path::to_owned));
     }
     let meson_file = pin.folder.join("meson.ini");
     files::write(&meson_file, pin.as_meson_file().as_bytes())
@@ -52,14 +55,11 @@ pub fn command(
 
     // scikit-build-core prefers this variable to PATH, and to the `cmake` of an isolated build.
     if let Some(theirs) =
-        host.var("CMAKE_EXECUTABLE").filter(|cmake| !program::is_stand_in(cmake.as_ref()))
+        host.var(BACKENDS_CMAKE).filter(|cmake| !program::is_stand_in(cmake.as_ref()))
     {
         host.set_var("SAMEPY_CMAKE", Some(theirs));
     }
-    host.set_var(
-        "CMAKE_EXECUTABLE",
-        path.first().map(|folder| folder.join(format!("cmake{EXE_SUFFIX}")).into()),
-    );
+    host.set_var(BACKENDS_CMAKE, Some(stand_in("cmake", BACKENDS_CMAKE)?.into()));
     host.set_var(MESON_FILE, Some(meson_file.into()));
     host.set_var(
         INSISTED,
@@ -81,10 +81,26 @@ pub fn command(
 }
 
 /// What to run, if samepy was started under the name of a program that it stands in for.
-pub fn stand_in(mut host: Host, name: &str, arguments: &[OsString]) -> Option<Result<Plan, Error>> {
-    match name {
+pub fn stand_in(
+    mut host: Host,
+    started_as: &Path,
+    arguments: &[OsString],
+) -> Option<Result<Plan, Error>> {
+    match started_as.file_stem()?.to_str()? {
         "cmake" => {
+            let pinned = host.path_var("SAMEPY_PYTHON");
             enter_build_venv(&mut host);
+            // A build backend would have taken the `cmake` package before PATH; others need it only as a last resort.
+            if host.var("SAMEPY_CMAKE").is_none()
+                && (host.path_var(BACKENDS_CMAKE).is_some_and(|file| file == started_as)
+                    || program::find(&mut host.clone(), "cmake").is_err())
+            {
+                let packaged =
+                    host.path_var("SAMEPY_PYTHON").into_iter().chain(pinned).find_map(
+                        |executable| program::packaged_cmake(&host.probe(&executable).ok()?),
+                    );
+                host.set_var("SAMEPY_CMAKE", packaged.map(Into::into));
+            }
             let python = host.path_var(INSISTED).map(Request::Path);
             let options = Options {
                 python,

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use samepy_cmake::cache::{Cache, Entry, has_value};
+use samepy_cmake::cache::{Cache, Entry};
 use samepy_cmake::names::{self, Family, LEGACY_EXTRAS};
-use samepy_python::{Interpreter, files};
+use samepy_python::{Host, Interpreter};
 
 use crate::pin::executable_names;
+use crate::traces::Traces;
 use crate::{facts, inputs};
 
 /// The Python that a build directory uses. Where plain CMake mixed several, the one that was asked for.
@@ -30,103 +31,86 @@ pub(crate) fn is_switch(cache: &Cache, python: &Interpreter) -> bool {
     cache.value("SAMEPY_PIN") != Some(&facts::identity(python))
 }
 
-/// The entries that came from another Python than `python`.
-pub(crate) fn entries<'a>(
+/// What a change of Python means for a cache.
+#[derive(Default)]
+pub(crate) struct Switch<'a> {
+    /// The entries that came from the old Python.
+    pub stale: Vec<&'a Entry>,
+    /// What becomes of values that the user may have chosen.
+    pub notices: Vec<(&'a Entry, String)>,
+}
+
+pub(crate) fn switch<'a>(
+    host: &Host,
     cache: &'a Cache,
     build_dir: &Path,
     python: &Interpreter,
-) -> Vec<&'a Entry> {
+) -> Switch<'a> {
+    let mut switch = Switch::default();
     if !is_switch(cache, python) {
-        return Vec::new();
+        return switch;
     }
-    let executables = result_names()
+    let executables: Vec<_> = result_names()
         .filter_map(|name| cache.value(&name).map(PathBuf::from))
-        .chain(current_python(cache));
-    let judge = Judge {
-        python,
-        old_prefixes: executables
-            .filter_map(|executable| Some(executable.parent()?.parent()?.to_owned()))
-            .collect(),
-        is_cross: is_cross(build_dir),
-    };
-    cache.entries().filter(|entry| judge.is_stale(entry)).collect()
-}
-
-fn is_cross(build_dir: &Path) -> bool {
-    let mut records = files::children(&build_dir.join("CMakeFiles"))
-        .into_iter()
-        .filter_map(|folder| files::text(&folder.join("CMakeSystem.cmake")));
-    records.any(|text| text.contains("CMAKE_CROSSCOMPILING \"TRUE\""))
-}
-
-struct Judge<'a> {
-    python: &'a Interpreter,
-    old_prefixes: Vec<PathBuf>,
-    is_cross: bool,
-}
-
-impl Judge<'_> {
-    fn is_stale(&self, entry: &Entry) -> bool {
-        let (name, is_internal) = (entry.name.as_str(), entry.kind == "INTERNAL");
-        let suffix = inputs::suffix(name);
-        // `NAME-ADVANCED` is a property of NAME, and goes with it.
-        if name.starts_with("CMAKE_") || name.starts_with("SAMEPY_") || name.contains('-') {
-            return false;
+        .chain(current_python(cache))
+        .collect();
+    let traces = Traces::new(host, cache, build_dir, &executables, python);
+    // `NAME-ADVANCED` is a property of NAME, and goes with it.
+    let entries = cache.entries().filter(|entry| !entry.name.contains('-'));
+    for entry in entries.filter(|entry| !entry.name.starts_with("SAMEPY_")) {
+        let Entry { name, value, .. } = entry;
+        if is_searchs_own(entry, traces.is_cross) {
+            switch.stale.push(entry);
+        } else if may_go(entry) && traces.are_in(entry) {
+            switch.stale.push(entry);
+            // Once a project has declared an entry, the cache no longer shows whether the user typed it.
+            if entry.kind != "INTERNAL" && !is_binding(name) {
+                let notice = format!("{name} is reset, because it named the old Python: {value}");
+                switch.notices.push((entry, notice));
+            }
+        } else if (entry.from_command_line || name.contains("_FLAGS")) && traces.are_in(entry) {
+            let notice = format!("{name} is kept, and still names the old Python: {value}");
+            switch.notices.push((entry, notice));
         }
-        if suffix.as_deref() == Some("EXECUTABLE") || (is_internal && is_derived(name)) {
-            return true;
-        }
-        if self.is_cross {
-            return false;
-        }
-        let is_choice = suffix.is_some_and(|suffix| {
-            ["ROOT", "FIND_VIRTUALENV", "FIND_ABI", "FIND_IMPLEMENTATIONS"].iter().any(|start| {
-                suffix.starts_with(start) && inputs::suffixes().any(|known| known == suffix)
-            })
-        });
-        let is_artifact = names::lookup(name).is_some_and(|(_, variable)| {
-            variable.suffix.contains("LIBRAR") || variable.suffix.contains("INCLUDE_DIR")
-        }) || LEGACY_EXTRAS.iter().any(|(extra, ..)| *extra == name);
-        let is_binding = matches!(name, "pybind11_DIR" | "nanobind_DIR");
-        let path = Path::new(&entry.value);
-        if is_choice || is_artifact || (is_binding && !entry.from_command_line) {
-            return true;
-        }
-        // Whatever else the user has typed stays, unless it is a binding library of the old Python's.
-        let may_go = is_binding
-            || (!entry.from_command_line
-                && matches!(entry.kind.as_str(), "PATH" | "FILEPATH" | "INTERNAL" | "STRING"));
-        let is_old_tag = ["cpython-3", "pypy3"]
-            .iter()
-            .any(|start| entry.value.trim_start_matches('.').starts_with(start))
-            && entry.value.contains('-')
-            && !entry.value.contains(self.python.soabi());
-        may_go
-            && (is_old_tag
-                || (has_value(&entry.value)
-                    && path.is_absolute()
-                    && self.belongs_to_old_python(path)))
     }
+    // pkg_check_modules would not fill in again what is missing from a check that it has recorded.
+    let checks = cache.entries().filter(|entry| {
+        entry.name.strip_prefix("__pkg_config_checked_").is_some_and(|prefix| {
+            switch.stale.iter().any(|stale| stale.name.starts_with(&format!("{prefix}_")))
+        })
+    });
+    switch.stale.extend(checks.collect::<Vec<_>>());
+    switch
+}
 
-    fn belongs_to_old_python(&self, path: &Path) -> bool {
-        let in_old_prefix = self.old_prefixes.iter().any(|prefix| path.starts_with(prefix));
-        if path.ancestors().any(files::is_site) {
-            return in_old_prefix
-                && !self.python.search_path.iter().any(|folder| path.starts_with(folder));
-        }
-        let name = files::name(path);
-        let in_bin = path
-            .parent()
-            .is_some_and(|folder| matches!(files::name(folder), "bin" | "Scripts" | "shims"));
-        let is_stand_in = path.ancestors().any(|folder| files::name(folder) == crate::pin::FOLDER);
-        let is_python = (name.starts_with("python") || name.starts_with("pypy"))
-            && !name.starts_with("python2");
-        let is_script =
-            || !path.exists() || files::shebang(path).is_some_and(|head| head.contains("python"));
-        let is_development_file = || inputs::is_headers(path) || name.starts_with("libpython3");
-        (in_bin && (is_python || is_stand_in || (in_old_prefix && is_script())))
-            || is_development_file()
+/// Whether it is an input or a result of a search, or of a binding library.
+fn is_searchs_own(entry: &Entry, is_cross: bool) -> bool {
+    let name = entry.name.as_str();
+    let suffix = inputs::suffix(name);
+    if suffix.as_deref() == Some("EXECUTABLE") || (entry.kind == "INTERNAL" && is_derived(name)) {
+        return true;
     }
+    let is_choice = suffix.is_some_and(|suffix| {
+        ["ROOT", "FIND_VIRTUALENV", "FIND_ABI", "FIND_IMPLEMENTATIONS"].iter().any(|start| {
+            suffix.starts_with(start) && inputs::suffixes().any(|known| known == suffix)
+        })
+    });
+    let is_artifact = names::lookup(name).is_some_and(|(_, variable)| {
+        variable.suffix.contains("LIBRAR") || variable.suffix.contains("INCLUDE_DIR")
+    }) || LEGACY_EXTRAS.iter().any(|(extra, ..)| *extra == name);
+    !is_cross && (is_choice || is_artifact || (is_binding(name) && !entry.from_command_line))
+}
+
+fn is_binding(name: &str) -> bool {
+    matches!(name, "pybind11_DIR" | "nanobind_DIR")
+}
+
+/// What the user has typed stays, unless it is a binding library.
+fn may_go(entry: &Entry) -> bool {
+    is_binding(&entry.name)
+        || (!entry.from_command_line
+            && !entry.name.starts_with("CMAKE_")
+            && matches!(entry.kind.as_str(), "PATH" | "FILEPATH" | "INTERNAL" | "STRING"))
 }
 
 /// Whether an internal entry is one that a search or a binding library works out.

@@ -35,8 +35,7 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
             return callback::Args::parse_from(rest).run();
         }
         // Under `samepy run`, this program is also on PATH as `cmake` and `meson`.
-        let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy();
-        if let Some(plan) = samepy_pin::run::stand_in(Host::current()?, &name, rest) {
+        if let Some(plan) = samepy_pin::run::stand_in(Host::current()?, Path::new(program), rest) {
             return launch::plan(plan?);
         }
     }

@@ -21,12 +21,15 @@ pub fn set(text: &str, name: &str, keys: &[&str], value: &Value) -> Result<Strin
     let Some(Node::Object(root)) = parsed.map_err(|error| error.to_string())?.value else {
         return Err("it is not a JSON object".to_owned());
     };
-    let is_named =
-        |preset: &&Object| preset.get_string("name").is_some_and(|own| own.value == name);
     let with_preset = match root.get(LIST).map(|property| &property.value) {
         None => set_within(text, &root, &[LIST], &json!([{ "name": name }])),
         Some(Node::Array(list)) => {
-            match list.elements.iter().filter_map(Node::as_object).find(is_named) {
+            match list
+                .elements
+                .iter()
+                .filter_map(Node::as_object)
+                .find(|preset| is_named(preset, name))
+            {
                 Some(preset) => return Ok(set_within(text, preset, keys, value)),
                 None => append(
                     text,
@@ -40,6 +43,34 @@ pub fn set(text: &str, name: &str, keys: &[&str], value: &Value) -> Result<Strin
         Some(_) => return Err(format!("`{LIST}` is not an array")),
     };
     set(&with_preset, name, keys, value)
+}
+
+/// The text without `variable` among the cache variables of the preset `name`.
+pub fn unset(text: &str, name: &str, variable: &str) -> String {
+    let start = text.len() - text.trim_start_matches('\u{feff}').len();
+    let body = &text[start..];
+    let range = || {
+        let parsed = jsonc_parser::parse_to_ast(body, &Default::default(), &Default::default());
+        let root = parsed.ok()?.value?;
+        let presets = root.as_object()?.get_array(LIST)?.elements.iter();
+        let preset = presets.filter_map(Node::as_object).find(|preset| is_named(preset, name))?;
+        let all = &preset.get_object("cacheVariables")?.properties;
+        let at = all.iter().position(|property| property.name.as_str() == variable)?;
+        // One of the commas beside it goes too.
+        Some(match (all[..at].last(), all.get(at + 1)) {
+            (Some(before), _) => Range { start: before.end(), end: all[at].end() },
+            (None, Some(after)) => Range { start: all[at].start(), end: after.start() },
+            (None, None) => all[at].range,
+        })
+    };
+    range().map_or_else(
+        || text.to_owned(),
+        |range| text[..start].to_owned() + &splice(body, range, ""),
+    )
+}
+
+fn is_named(preset: &Object, name: &str) -> bool {
+    preset.get_string("name").is_some_and(|own| own.value == name)
 }
 
 fn set_within(text: &str, object: &Object, keys: &[&str], value: &Value) -> String {
@@ -120,6 +151,19 @@ mod tests {
         let after = set(before, "py", &["a", "b"], &json!(1)).unwrap();
         assert_eq!(after, before.replace("\"é\"}", &format!("\"é\"}}{added}")));
         assert_eq!(set(&after, "py", &["a", "b"], &json!(2)).unwrap(), after.replace('1', "2"));
+    }
+
+    #[test]
+    fn a_variable_is_removed_from_any_place() {
+        let file = |variables: &str| {
+            format!(
+                "\u{feff}{{\"{LIST}\": [{{\"name\": \"p\", \"cacheVariables\": {{{variables}}}}}]}}"
+            )
+        };
+        let both = file(r#""a": null, "b": "é""#);
+        assert_eq!(unset(&both, "p", "a"), file(r#""b": "é""#));
+        assert_eq!(unset(&unset(&both, "p", "b"), "p", "a"), file(""));
+        assert_eq!(unset(&both, "other", "a"), both);
     }
 
     proptest! {

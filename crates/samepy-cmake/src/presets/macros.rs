@@ -34,11 +34,12 @@ impl Macros<'_> {
     fn value(&self, namespace: &str, name: &str, open: &[&str]) -> Option<String> {
         let path = |path: &Path| path.to_string_lossy().into_owned();
         Some(match (namespace, name) {
-            ("env", _) if !open.contains(&name) && self.preset.environment.contains_key(name) => {
-                let written = self.preset.environment.get(name)?.as_deref().unwrap_or_default();
-                self.expand_within(written, &[open, &[name]].concat())
-            }
-            ("env" | "penv", _) => (self.outer)(name).unwrap_or_default(),
+            ("env" | "penv", _) => match self.preset.environment.get(name) {
+                Some(Some(written)) if namespace == "env" && !open.contains(&name) => {
+                    self.expand_within(written, &[open, &[name]].concat())
+                }
+                _ => (self.outer)(name).unwrap_or_default(),
+            },
             ("", "sourceDir") => path(self.source_dir),
             ("", "sourceParentDir") => path(self.source_dir.parent()?),
             ("", "sourceDirName") => path(self.source_dir.file_name()?.as_ref()),

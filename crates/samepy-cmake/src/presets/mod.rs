@@ -32,6 +32,8 @@ pub struct Preset {
     pub generator: Option<String>,
     pub binary_dir: Option<PathBuf>,
     pub definitions: Definitions,
+    /// The same variables, with their macros as written.
+    pub unexpanded: Definitions,
     pub environment: BTreeMap<String, String>,
 }
 
@@ -54,6 +56,7 @@ struct Written {
     toolchain_file: Option<String>,
     cache_variables: BTreeMap<String, Value>,
     environment: BTreeMap<String, Option<String>>,
+    vendor: Value,
 }
 
 pub struct Presets<'a> {
@@ -126,7 +129,7 @@ impl<'a> Presets<'a> {
     }
 
     /// The presets that one inherits from directly.
-    pub fn parents(&self, name: &str) -> Vec<String> {
+    fn parents(&self, name: &str) -> Vec<String> {
         let inherits = self.written(name).map(|(_, preset)| &preset.inherits);
         let names = inherits.map_or(&[][..], |value| {
             value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
@@ -134,11 +137,50 @@ impl<'a> Presets<'a> {
         names.iter().filter_map(Value::as_str).map(str::to_owned).collect()
     }
 
-    /// What a preset would hold that inherits from `names` and adds nothing.
-    pub fn resolve(&self, names: &[String]) -> Result<Preset, Error> {
-        let mut merged =
-            Written { name: names.first().cloned().unwrap_or_default(), ..Written::default() };
-        let mut pending: Vec<_> = names.iter().rev().cloned().collect();
+    /// Whether `name` is `ancestor`, or inherits from it at any depth.
+    pub fn descends_from(&self, name: &str, ancestor: &str) -> bool {
+        let mut family = vec![name.to_owned()];
+        let mut next = 0;
+        while let Some(member) = family.get(next) {
+            let mut parents = self.parents(member);
+            parents.retain(|parent| !family.contains(parent));
+            family.extend(parents);
+            next += 1;
+        }
+        family.iter().any(|member| member == ancestor)
+    }
+
+    /// The variables that a preset sets itself, with their macros as written.
+    pub fn own_variables(&self, name: &str) -> Definitions {
+        let variables =
+            self.written(name).into_iter().flat_map(|(_, preset)| &preset.cache_variables);
+        variables
+            .filter_map(|(name, value)| Some((name.clone(), cache_value(value)?.to_owned())))
+            .collect()
+    }
+
+    /// What tools keep in a preset for themselves.
+    pub fn vendor(&self, name: &str) -> &Value {
+        self.written(name).map_or(&Value::Null, |(_, preset)| &preset.vendor)
+    }
+
+    /// Changes a preset in memory only, to see what it would hold. A new one is added to `file`.
+    /// With no `parents`, it keeps those that it has.
+    pub fn suppose(&mut self, file: &Path, name: &str, parents: &[String], without: &[String]) {
+        let mut preset = self.written(name).map(|(_, preset)| preset.clone()).unwrap_or_default();
+        preset.name = name.to_owned();
+        if !parents.is_empty() {
+            preset.inherits = parents.into();
+        }
+        preset.cache_variables.retain(|variable, _| !without.contains(variable));
+        let version = self.version_of(file).unwrap_or(self.version());
+        let draft = File { version, configure_presets: vec![preset], ..File::default() };
+        self.files.insert(0, (file.to_owned(), draft));
+    }
+
+    pub fn resolve(&self, name: &str) -> Result<Preset, Error> {
+        let mut merged = Written { name: name.to_owned(), ..Written::default() };
+        let mut pending = vec![name.to_owned()];
         let mut seen = Vec::new();
         while let Some(name) = pending.pop() {
             if seen.contains(&name) {
@@ -170,6 +212,10 @@ impl<'a> Presets<'a> {
                 .binary_dir
                 .as_ref()
                 .map(|folder| self.source_dir.join(macros.expand(folder))),
+            unexpanded: variables
+                .clone()
+                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+                .collect(),
             definitions: variables.chain(toolchain).map(expand).collect(),
             environment: environment.map(expand).collect(),
         })
@@ -256,11 +302,11 @@ mod tests {
             environment: &|_| Some("/home".to_owned()),
             files,
         };
-        let preset = presets.resolve(&["c".to_owned()]).unwrap();
+        let preset = presets.resolve("c").unwrap();
         assert_eq!(preset.binary_dir, Some("/src/out/c".into()));
         let definitions: Vec<_> =
             preset.definitions.iter().map(|(name, value)| format!("{name}={value}")).collect();
         assert_eq!(definitions, ["W=/home/py${x}", "X=a", "Y=TRUE"]);
-        assert!(presets.resolve(&["d".to_owned()]).is_err());
+        assert!(presets.resolve("d").is_err());
     }
 }

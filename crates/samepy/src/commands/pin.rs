@@ -19,7 +19,7 @@ pub struct Args {
     #[command(flatten)]
     options: PinOptions,
     /// Add or update this preset in CMakeUserPresets.json
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     preset: Option<String>,
     /// A preset that it inherits from; may be repeated
     #[arg(long, value_name = "NAME", requires = "preset")]
