@@ -104,7 +104,7 @@ def write_presets(box, file, **presets):
 
 
 def test_a_preset_follows_its_new_parents(box):
-    source = project(box, SEARCH + "\nshow(hooks Python3_ROOT_DIR)")
+    source = project(box, "find_package(PythonInterp REQUIRED)\nshow(hooks Python3_ROOT_DIR)")
     for name in ("a", "b", "late"):
         box.write(f"src/{name}.cmake", f"list(APPEND hooks {name})")
     early = "CMAKE_PROJECT_INCLUDE_BEFORE"

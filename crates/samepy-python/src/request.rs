@@ -56,9 +56,11 @@ impl Request {
         match self {
             Self::Path(_) | Self::Name(_) | Self::Active => None,
             Self::Root(root) => {
+                let base_bin = python.base_prefix.join("bin");
                 let own = [
                     Some(python.prefix.as_path()),
                     Some(&python.base_prefix),
+                    Some(&base_bin),
                     python.executable.parent(),
                 ];
                 Some(own.into_iter().flatten().any(|folder: &Path| files::same(folder, root)))
