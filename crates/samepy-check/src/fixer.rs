@@ -145,7 +145,6 @@ impl Attempt<'_, '_> {
     fn apply<'f>(&mut self, findings: impl Iterator<Item = &'f Finding>) -> bool {
         // In the order of their places, and then of their arrival.
         let mut by_file: FxHashMap<&PathBuf, BTreeMap<_, &Edit>> = FxHashMap::default();
-        let mut accepted_count = 0_usize;
         let mut accepted: FxHashSet<&Edit> = FxHashSet::default();
         let mut made = FxHashSet::default();
         for (finding, fix) in findings.filter_map(|it| Some((it, it.fix.as_ref()?))) {
@@ -166,10 +165,11 @@ impl Attempt<'_, '_> {
             if new.iter().any(collides) || (!new.is_empty() && fix.edits.iter().any(is_taken)) {
                 continue;
             }
-            for edit in new.into_iter().filter(|&edit| accepted.insert(edit)) {
-                let key = (edit.range.start, edit.range.end, accepted_count);
-                by_file.entry(&edit.file).or_default().insert(key, edit);
-                accepted_count += 1;
+            for edit in new {
+                let key = (edit.range.start, edit.range.end, accepted.len());
+                if accepted.insert(edit) {
+                    by_file.entry(&edit.file).or_default().insert(key, edit);
+                }
             }
             made.insert(Arc::as_ptr(&fix.edits));
             self.fixed.push(finding.clone());

@@ -87,6 +87,11 @@ impl Variable {
     }
 }
 
+/// Each family's name for the interpreter.
+pub fn executable_names() -> impl Iterator<Item = String> {
+    Family::ALL.into_iter().filter_map(|family| by_suffix("EXECUTABLE")?.name_in(family))
+}
+
 /// The family and meaning of a name, spelt exactly.
 pub fn lookup(name: &str) -> Option<(Family, &'static Variable)> {
     let modern = |family: Family| {

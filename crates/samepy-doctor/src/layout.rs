@@ -85,6 +85,11 @@ pub fn part_of(path: &str) -> Option<Part> {
     }
 }
 
+/// Whether a path lies in a pin's folder, as the stand-ins for its Python's commands do.
+pub fn is_pins(path: &str) -> bool {
+    path.contains("/.samepy/")
+}
+
 /// The commands whose output, or whose imports, must suit the build's Python.
 pub fn tool_name(name: &str) -> Option<&str> {
     let tools = regex!(

@@ -6,10 +6,11 @@ use std::process::{Command, Stdio};
 
 use samepy_cmake::cache::{self, Cache};
 use samepy_cmake::command_line::{CommandLine, Definitions, Mode};
+use samepy_cmake::names::executable_names;
 use samepy_cmake::presets::{Preset, Presets};
 use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish, files};
 
-use crate::pin::{FOLDER, Record, executable_names, write_preload};
+use crate::pin::{FOLDER, Record, write_preload};
 use crate::{Error, Pin, fresh, inputs, program, quote, stale};
 
 #[derive(Clone, Debug, Default)]

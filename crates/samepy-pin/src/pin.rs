@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use samepy_cmake::command_line::Definitions;
-use samepy_cmake::names::{self, Family};
+use samepy_cmake::names::executable_names;
 use samepy_python::{Host, Interpreter, files};
 use serde::{Deserialize, Serialize};
 
@@ -219,10 +219,6 @@ pub(crate) fn write_preload(build: &Path) -> Result<(), Error> {
         return Ok(());
     }
     files::write(&file, PRELOAD.as_bytes()).map_err(Error::writing(&file))
-}
-
-pub(crate) fn executable_names() -> impl Iterator<Item = String> {
-    Family::ALL.into_iter().filter_map(|family| names::by_suffix("EXECUTABLE")?.name_in(family))
 }
 
 fn ignore_in_git(folder: &Path) -> std::io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use samepy_python::{Found, Host, Origin, Request, files};
@@ -90,17 +90,7 @@ pub fn stand_in(
         "cmake" => {
             let pinned = host.path_var("SAMEPY_PYTHON");
             enter_build_venv(&mut host);
-            // A build backend would have taken the `cmake` package before PATH; others need it only as a last resort.
-            if host.var("SAMEPY_CMAKE").is_none()
-                && (host.path_var(BACKENDS_CMAKE).is_some_and(|file| file == started_as)
-                    || program::find(&mut host.clone(), "cmake").is_err())
-            {
-                let packaged =
-                    host.path_var("SAMEPY_PYTHON").into_iter().chain(pinned).find_map(
-                        |executable| program::packaged_cmake(&host.probe(&executable).ok()?),
-                    );
-                host.set_var("SAMEPY_CMAKE", packaged.map(Into::into));
-            }
+            offer_packaged_cmake(&mut host, started_as, pinned);
             let python = host.path_var(INSISTED).map(Request::Path);
             let options = Options {
                 python,
@@ -126,6 +116,20 @@ pub fn stand_in(
             Plan::unpinned(command)
         })),
         _ => None,
+    }
+}
+
+/// A build backend would have taken a Python's `cmake` package before PATH; others need it only as
+/// a last resort. The build's own environment comes before the `pinned` one.
+fn offer_packaged_cmake(host: &mut Host, started_as: &Path, pinned: Option<PathBuf>) {
+    let is_backends = host.path_var(BACKENDS_CMAKE).is_some_and(|file| file == started_as);
+    if host.var("SAMEPY_CMAKE").is_none()
+        && (is_backends || program::find(&mut host.clone(), "cmake").is_err())
+    {
+        let mut pythons = host.path_var("SAMEPY_PYTHON").into_iter().chain(pinned);
+        let packaged =
+            pythons.find_map(|python| program::packaged_cmake(&host.probe(&python).ok()?));
+        host.set_var("SAMEPY_CMAKE", packaged.map(Into::into));
     }
 }
 

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use samepy_cmake::cache::{Cache, Entry};
-use samepy_cmake::names::{self, Family, LEGACY_EXTRAS};
+use samepy_cmake::names::{self, Family, LEGACY_EXTRAS, executable_names};
 use samepy_python::{Host, Interpreter};
 
-use crate::pin::executable_names;
 use crate::traces::Traces;
 use crate::{facts, inputs};
 

@@ -150,11 +150,15 @@ impl Interpreter<'_> {
     pub(super) fn may_set(&mut self, families: &[Family]) {
         for &family in families {
             self.project.maybe_searched.insert(family);
-            self.perhaps(|this| this.set_results(family, &Request::everything(), Module::Both));
+            self.may_set_results(family);
         }
         if !families.is_empty() {
             self.raise_doubt(Doubt::Package);
         }
+    }
+
+    fn may_set_results(&mut self, family: Family) {
+        self.perhaps(|this| this.set_results(family, &Request::everything(), Module::Both));
     }
 
     fn load_pybind11(&mut self, site: Site, arrival: Arrival) {
@@ -195,13 +199,11 @@ impl Interpreter<'_> {
         self.outside_search(site, family, Searcher::Pybind11);
         // This mode runs FindPython, and copies its results to the old names.
         if self.variables.get("PYBIND11_FINDPYTHON").is_some_and(|it| it.text.contains("COMPAT")) {
-            self.perhaps(|this| {
-                this.set_results(Family::Legacy, &Request::everything(), Module::Both)
-            });
+            self.may_set_results(Family::Legacy);
         }
         if is_new.is_none() || (arrival == Arrival::Source && wants_new.is_none()) {
             self.project.maybe_searched.insert(other);
-            self.perhaps(|this| this.set_results(other, &Request::everything(), Module::Both));
+            self.may_set_results(other);
         }
         if arrival == Arrival::Source {
             self.cache_results();

@@ -9,6 +9,8 @@ use crate::name;
 /// The inputs that bear on which Python is found.
 const HINTS: &str = "EXECUTABLE ROOT_DIR INCLUDE_DIR LIBRARY FIND_ABI FIND_FRAMEWORK\n    FIND_IMPLEMENTATIONS FIND_REGISTRY FIND_STRATEGY FIND_UNVERSIONED_NAMES FIND_VIRTUALENV";
 
+pub const ACCEPT_INTERPRETER: &str = "# Accept the interpreter under either name.\n";
+
 fn fill(snippet: &str, first: Family, second: Family) -> String {
     snippet.replace("FIRST", first.prefix()).replace("SECOND", second.prefix())
 }
@@ -32,7 +34,7 @@ pub fn accept_flag(
     other: Family,
 ) -> Option<Change> {
     let lines = accept(&name::executable(other), &name::executable(family), false);
-    let snippet = format!("# Accept the interpreter under either name.\n{lines}");
+    let snippet = format!("{ACCEPT_INTERPRETER}{lines}");
     Some(insert_before(project.tree, project.anchor(points)?, &snippet))
 }
 

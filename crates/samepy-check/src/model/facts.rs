@@ -18,6 +18,11 @@ pub struct Word {
 }
 
 impl Word {
+    /// Whether it stands in the file as it is, and does not come from a variable.
+    pub fn is_written_out(&self, tree: &Tree) -> bool {
+        tree.text(self.span) == self.text
+    }
+
     /// The whole argument that it came from.
     pub fn with_quotes(&self, tree: &Tree) -> Span {
         let arguments = tree.site(self.span).map_or(&[][..], |site| &tree.command(site).arguments);

@@ -123,9 +123,13 @@ impl Project<'_> {
     pub fn deprecated_searches(&self) -> impl Iterator<Item = &Search> {
         self.searches.iter().filter(|search| {
             search.family == Family::Legacy
-                && search.is_own()
-                && !self.tree.is_foreign(self.written(search).site.file)
+                && self.is_in_own_code(search)
                 && !self.is_for_old_cmake(search)
         })
+    }
+
+    /// Whether the project itself wrote the search, and not a package or vendored code.
+    pub fn is_in_own_code(&self, search: &Search) -> bool {
+        search.is_own() && !self.tree.is_foreign(self.written(search).site.file)
     }
 }

@@ -55,6 +55,12 @@ impl Project<'_> {
         })
     }
 
+    /// Whether it is a `set` to a value of the project's own, and not to a search's result.
+    pub fn is_choice(&self, write: &Write) -> bool {
+        &*self.tree.command(write.at.site).name == "set"
+            && write.value.as_deref().is_some_and(|it| !it.is_empty() && !value::is_marked(it))
+    }
+
     /// Inputs that the project sets before a search, under a name that nothing reads.
     pub fn lost_hints(&self) -> Vec<(&Write, &Search)> {
         let is_hint = |it: &&Write| {
@@ -62,8 +68,7 @@ impl Project<'_> {
                 && !it.at.detached
                 && it.reach != Reach::Parent
                 && it.versions.has_find_python()
-                && &*self.tree.command(it.at.site).name == "set"
-                && it.value.as_deref().is_some_and(|it| !it.is_empty() && !value::is_marked(it))
+                && self.is_choice(it)
         };
         let mut hints = self.writes.iter().filter(is_hint).peekable();
         if hints.peek().is_none() || self.is_nested {

@@ -78,7 +78,7 @@ fn check(project: &Project, report: &mut Report) {
 }
 
 fn repair(project: &Project, call: &Call, word: &Word, instead: &str) -> Option<Repair> {
-    let is_plain = project.tree.text(word.span) == word.text
+    let is_plain = word.is_written_out(project.tree)
         && !word.text.contains(' ')
         && project.found_for(call).is_some()
         && !call.at.detached

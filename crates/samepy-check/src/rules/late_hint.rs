@@ -2,7 +2,6 @@ use samepy_cmake::names::Family;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::flow::value;
 use crate::mend::{Repair, move_before};
 use crate::model::{Doubt, Project, Reach, Search, Write};
 
@@ -45,9 +44,7 @@ fn check(project: &Project, report: &mut Report) {
 
 /// The search that the hint was meant for, if it comes too late to serve anything.
 fn search_before<'p>(project: &'p Project, hint: &Write) -> Option<&'p Search> {
-    let is_choice = &*project.tree.command(hint.at.site).name == "set"
-        && hint.value.as_ref().is_some_and(|text| !value::is_marked(text) && !text.is_empty());
-    if !is_choice {
+    if !project.is_choice(hint) {
         return None;
     }
     let family = hint.name.family;

@@ -41,7 +41,7 @@ fn check(project: &Project, report: &mut Report) {
     }
     let has_subprojects = project.doubt_after(0) == Doubt::Subproject;
     for word in words {
-        let repair = (project.tree.text(word.span) == word.text).then(|| {
+        let repair = word.is_written_out(project.tree).then(|| {
             Repair::replace(word.span, "Development.Module").unsafe_if(
                 has_subprojects,
                 "a subproject that is not in the tree may link libpython",

@@ -30,7 +30,7 @@ fn check(project: &Project, report: &mut Report) {
             let instead = format!("\"${{{}}}\"", name::executable(family));
             let change = Change::new(word.with_quotes(project.tree), &instead);
             // A variable may hold more words, or serve other callers.
-            let is_written = project.tree.text(word.span) == word.text;
+            let is_written = word.is_written_out(project.tree);
             let repair = Repair::new(format!("changes it to `{instead}`"), [change]);
             report.push(
                 Diagnostic::error(

@@ -43,7 +43,7 @@ fn check(project: &Project, report: &mut Report) {
                 operator.span,
                 format!("`{}` compares versions as {how}, so 3.10 comes before 3.9", operator.text),
             )
-            .repair((project.tree.text(operator.span) == operator.text).then_some(repair)),
+            .repair(operator.is_written_out(project.tree).then_some(repair)),
         );
     }
     for word in project.calls.iter().flat_map(|call| &call.words) {

@@ -1,6 +1,6 @@
 //! Setting one value in a presets file, with every other byte kept.
 
-use jsonc_parser::ast::{Object, Value as Node};
+use jsonc_parser::ast::{Array, Object, Value as Node};
 use jsonc_parser::common::{Range, Ranged};
 use serde_json::{Value, json};
 
@@ -23,23 +23,16 @@ pub fn set(text: &str, name: &str, keys: &[&str], value: &Value) -> Result<Strin
     };
     let with_preset = match root.get(LIST).map(|property| &property.value) {
         None => set_within(text, &root, &[LIST], &json!([{ "name": name }])),
-        Some(Node::Array(list)) => {
-            match list
-                .elements
-                .iter()
-                .filter_map(Node::as_object)
-                .find(|preset| is_named(preset, name))
-            {
-                Some(preset) => return Ok(set_within(text, preset, keys, value)),
-                None => append(
-                    text,
-                    list.range,
-                    list.elements.last().map(Ranged::range),
-                    "",
-                    &json!({ "name": name }),
-                ),
-            }
-        }
+        Some(Node::Array(list)) => match named(list, name) {
+            Some(preset) => return Ok(set_within(text, preset, keys, value)),
+            None => append(
+                text,
+                list.range,
+                list.elements.last().map(Ranged::range),
+                "",
+                &json!({ "name": name }),
+            ),
+        },
         Some(_) => return Err(format!("`{LIST}` is not an array")),
     };
     set(&with_preset, name, keys, value)
@@ -47,13 +40,13 @@ pub fn set(text: &str, name: &str, keys: &[&str], value: &Value) -> Result<Strin
 
 /// The text without `variable` among the cache variables of the preset `name`.
 pub fn unset(text: &str, name: &str, variable: &str) -> String {
-    let start = text.len() - text.trim_start_matches('\u{feff}').len();
-    let body = &text[start..];
+    if let Some(rest) = text.strip_prefix('\u{feff}') {
+        return format!("\u{feff}{}", unset(rest, name, variable));
+    }
     let range = || {
-        let parsed = jsonc_parser::parse_to_ast(body, &Default::default(), &Default::default());
+        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
         let root = parsed.ok()?.value?;
-        let presets = root.as_object()?.get_array(LIST)?.elements.iter();
-        let preset = presets.filter_map(Node::as_object).find(|preset| is_named(preset, name))?;
+        let preset = named(root.as_object()?.get_array(LIST)?, name)?;
         let all = &preset.get_object("cacheVariables")?.properties;
         let at = all.iter().position(|property| property.name.as_str() == variable)?;
         // One of the commas beside it goes too.
@@ -63,14 +56,12 @@ pub fn unset(text: &str, name: &str, variable: &str) -> String {
             (None, None) => all[at].range,
         })
     };
-    range().map_or_else(
-        || text.to_owned(),
-        |range| text[..start].to_owned() + &splice(body, range, ""),
-    )
+    range().map_or_else(|| text.to_owned(), |range| splice(text, range, ""))
 }
 
-fn is_named(preset: &Object, name: &str) -> bool {
-    preset.get_string("name").is_some_and(|own| own.value == name)
+fn named<'a>(list: &'a Array<'a>, name: &str) -> Option<&'a Object<'a>> {
+    let mut presets = list.elements.iter().filter_map(Node::as_object);
+    presets.find(|preset| preset.get_string("name").is_some_and(|own| own.value == name))
 }
 
 fn set_within(text: &str, object: &Object, keys: &[&str], value: &Value) -> String {

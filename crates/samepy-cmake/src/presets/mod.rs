@@ -137,17 +137,22 @@ impl<'a> Presets<'a> {
         names.iter().filter_map(Value::as_str).map(str::to_owned).collect()
     }
 
+    /// `name` and all that it inherits from, once each, in the order in which they prevail.
+    fn lineage(&self, name: &str) -> Vec<String> {
+        let mut pending = vec![name.to_owned()];
+        let mut lineage = Vec::new();
+        while let Some(name) = pending.pop() {
+            if !lineage.contains(&name) {
+                pending.extend(self.parents(&name).into_iter().rev());
+                lineage.push(name);
+            }
+        }
+        lineage
+    }
+
     /// Whether `name` is `ancestor`, or inherits from it at any depth.
     pub fn descends_from(&self, name: &str, ancestor: &str) -> bool {
-        let mut family = vec![name.to_owned()];
-        let mut next = 0;
-        while let Some(member) = family.get(next) {
-            let mut parents = self.parents(member);
-            parents.retain(|parent| !family.contains(parent));
-            family.extend(parents);
-            next += 1;
-        }
-        family.iter().any(|member| member == ancestor)
+        self.lineage(name).iter().any(|member| member == ancestor)
     }
 
     /// The variables that a preset sets itself, with their macros as written.
@@ -180,17 +185,10 @@ impl<'a> Presets<'a> {
 
     pub fn resolve(&self, name: &str) -> Result<Preset, Error> {
         let mut merged = Written { name: name.to_owned(), ..Written::default() };
-        let mut pending = vec![name.to_owned()];
-        let mut seen = Vec::new();
-        while let Some(name) = pending.pop() {
-            if seen.contains(&name) {
-                continue;
-            }
+        for name in self.lineage(name) {
             let (file, preset) = self.written(&name).ok_or_else(|| self.unknown(&name))?;
             let is_recent = self.version_of(file) >= Some(12);
             merged.inherit(preset, file.parent().filter(|_| is_recent));
-            pending.extend(self.parents(&name).into_iter().rev());
-            seen.push(name);
         }
 
         let folder = self.file_of(&merged.name).and_then(Path::parent).unwrap_or(&self.source_dir);

@@ -1,7 +1,7 @@
 //! The claims in a cache, and the variables that the user passed.
 
 use samepy_cmake::cache::{self, Entry};
-use samepy_cmake::names::Family;
+use samepy_cmake::names::{Family, executable_names};
 
 use super::CacheFile;
 use crate::abi::Abi;
@@ -152,11 +152,10 @@ impl Reader<'_> {
             let help = self.cache.help(entry);
             help.is_empty() || help.starts_with("No help")
         };
-        let names = ["Python3_EXECUTABLE", "Python_EXECUTABLE", "PYTHON_EXECUTABLE"];
         given.part().is_some()
             && !is_passed(entry)
             && !given.family.is_some_and(|family| self.case.searched(family))
-            && names.iter().filter_map(|name| self.cache.entries.entry(name)).any(is_passed)
+            && executable_names().filter_map(|name| self.cache.entries.entry(&name)).any(is_passed)
     }
 
     fn input(&mut self, entry: &Entry, given: Given) {
@@ -192,7 +191,7 @@ impl Reader<'_> {
             (_, Some(name @ ("pybind11" | "nanobind"))) => Part::Package(name.to_owned()),
             (Some(Part::Suffix) | None, _) => return,
             // The pin's stand-in runs the pinned Python's.
-            (Some(Part::Tool(_)), _) if value.contains("/.samepy/") => return,
+            (Some(Part::Tool(_)), _) if layout::is_pins(&value) => return,
             // An install destination may look like a package.
             (Some(Part::Package(_)), _) if entry.name.to_ascii_uppercase().contains("INSTALL") => {
                 return;

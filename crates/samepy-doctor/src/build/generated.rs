@@ -156,7 +156,7 @@ impl Words {
         let plain =
             regex!(r#"\\([ $`])"#).replace_all(&word.replace("$$", "$"), "$1").replace('"', "");
         let found = layout::recognise(&plain)
-            .filter(|(_, value)| !layout::is_python2(value) && !value.contains("/.samepy/"));
+            .filter(|(_, value)| !layout::is_python2(value) && !layout::is_pins(value));
         if self.0.len() < 10_000 {
             self.0.insert(word.to_owned(), found.clone());
         }

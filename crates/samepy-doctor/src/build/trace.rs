@@ -210,8 +210,7 @@ fn record_process(words: &[&str], place: &Place, case: &mut Case) {
             }
             let consumer =
                 Consumer::Line(format!("execute_process at {}:{}", place.file, place.line));
-            let part =
-                part.filter(|_| !program.contains("/.samepy/") && !layout::is_python2(program));
+            let part = part.filter(|_| !layout::is_pins(program) && !layout::is_python2(program));
             case.claims.extend(part.map(|part| Claim::new(consumer, part, program, place.clone())));
             Finding::new(rules::TRACED, Severity::Note, format!("execute_process runs {program}"))
         }

@@ -21,7 +21,7 @@ impl Contents {
     /// a second build of the same sources a part of the first.
     pub fn take_separate_builds(&mut self, source: Option<&str>) -> Vec<PathBuf> {
         let is_separate = |folder: &&PathBuf| {
-            let cache = Cache::parse(&files::text(&folder.join(FILE_NAME)).unwrap_or_default());
+            let cache = Cache::of_build(folder).unwrap_or_default();
             cache.value("CMAKE_HOME_DIRECTORY") == source
         };
         let candidates = self.sub_builds.iter().filter(|_| !self.has_external_projects);

@@ -111,9 +111,10 @@ impl Splitter {
         let index = match rest {
             [b'F', ..] => self.parse(rest, whole, event::found),
             [b'C', b'o', b'u', ..] => {
-                let message = match bytes[line.start..hit.start].contains_str("-- ") {
+                let goes_on = bytes[line.start..hit.start].contains_str("-- ")
+                    || is_in_a_warning(&bytes[..hit.start]);
+                let message = match goes_on {
                     true => [b"-- ", rest].concat(),
-                    false if is_in_a_warning(&bytes[..hit.start]) => [b"-- ", rest].concat(),
                     false => event::unwrapped(bytes, hit.start, hit.start - line.start).into(),
                 };
                 self.parse(&message, whole, event::not_found)

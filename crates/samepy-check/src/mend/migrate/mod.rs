@@ -97,6 +97,11 @@ fn outside(mut changes: Vec<Change>, others: &[Change]) -> Vec<Change> {
 }
 
 impl Migration<'_> {
+    /// Whether the search is of the new family once the migration is done.
+    fn ends_in_family(&self, search: &Search) -> bool {
+        search.family == Family::Legacy || search.family == self.family
+    }
+
     /// Whether the name is a result of a module that is being replaced, and not the project's own.
     fn moves(&self, name: Name) -> bool {
         // Every new search asks for the interpreter.

@@ -83,11 +83,10 @@ impl Migration<'_> {
 
     fn in_searches(&self) -> Vec<(Span, Why)> {
         let (project, tree) = (self.project, self.project.tree);
-        let own = project.searches.iter().filter(|it| {
-            it.family == Family::Legacy
-                && it.is_own()
-                && !tree.is_foreign(project.written(it).site.file)
-        });
+        let own = project
+            .searches
+            .iter()
+            .filter(|it| it.family == Family::Legacy && project.is_in_own_code(it));
         let mut found: Vec<_> =
             own.filter_map(|it| Some((project.place(it), self.in_search(it)?))).collect();
         let namesakes = tree.files_named(&format!("Find{}.cmake", self.family.prefix())).iter();

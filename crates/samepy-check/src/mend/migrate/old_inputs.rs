@@ -1,7 +1,6 @@
 //! Keeping `-DPYTHON_EXECUTABLE`, `-DPYTHON_INCLUDE_DIR` and `-DPYTHON_LIBRARY` working.
 
 use rustc_hash::FxHashSet;
-use samepy_cmake::names::Family;
 
 use super::Migration;
 use crate::mend::{Change, insert_before, tie};
@@ -56,9 +55,9 @@ impl Migration<'_> {
         }
         points.extend(late);
         let anchor = project.anchor(&points).filter(|_| !lines.is_empty());
-        kept.changes.extend(
-            anchor.map(|site| insert_before(project.tree, site, &(heading(&inputs) + &lines))),
-        );
+        kept.changes.extend(anchor.map(|site| {
+            insert_before(project.tree, site, &(heading(&inputs).to_owned() + &lines))
+        }));
         kept
     }
 
@@ -75,10 +74,7 @@ impl Migration<'_> {
             .writes
             .iter()
             .filter(|it| inputs.contains(&&*it.text) && it.reach != Reach::CacheDefault);
-        let searches = project
-            .searches
-            .iter()
-            .filter(|it| it.family == Family::Legacy || it.family == self.family);
+        let searches = project.searches.iter().filter(|it| self.ends_in_family(it));
         searches
             .map(|search| project.written(search))
             .chain(reads.map(|it| it.at))
@@ -92,7 +88,7 @@ impl Migration<'_> {
         let project = self.project;
         let lines =
             inputs.iter().filter_map(|old| Some(tie::accept(old, &self.new_input(old)?, false)));
-        let snippet = heading(inputs) + &lines.collect::<String>();
+        let snippet = heading(inputs).to_owned() + &lines.collect::<String>();
         let mut files = FxHashSet::default();
         let first_of_each =
             self.searches.iter().filter(|it| it.at.detached && files.insert(it.at.site.file));
@@ -109,7 +105,10 @@ impl Migration<'_> {
     }
 }
 
-fn heading(inputs: &[&str]) -> String {
-    let what = if inputs == &INPUTS[..1] { "the interpreter" } else { "each input" };
-    format!("# Accept {what} under either name.\n")
+fn heading(inputs: &[&str]) -> &'static str {
+    if inputs == &INPUTS[..1] {
+        tie::ACCEPT_INTERPRETER
+    } else {
+        "# Accept each input under either name.\n"
+    }
 }

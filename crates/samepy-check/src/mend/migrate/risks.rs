@@ -41,7 +41,7 @@ impl Migration<'_> {
     /// The old searches had results of their own, where the new ones share theirs.
     fn may_undo(&self, search: &Search) -> bool {
         let (project, request) = (self.project, &search.request);
-        let is_shared = |it: &&Search| it.family == Family::Legacy || it.family == self.family;
+        let is_shared = |it: &&Search| self.ends_in_family(it);
         let is_laxer = |earlier: &Search| {
             earlier.request.version != request.version
                 && (earlier.family != Family::Legacy || search.module == Module::Libs)

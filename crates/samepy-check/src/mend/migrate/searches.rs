@@ -226,8 +226,7 @@ impl<'p> Migration<'p> {
             },
             last_test: tests.map(|it| it.at.order).max().unwrap_or(0),
             development_searches: points(&|it| {
-                it.request.names(Part::Development)
-                    && [Family::Legacy, self.family].contains(&it.family)
+                it.request.names(Part::Development) && self.ends_in_family(it)
             }),
             pybind11: points(&|it| it.by == Searcher::Pybind11 && !is_served(it)),
         }

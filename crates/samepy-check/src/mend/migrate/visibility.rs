@@ -47,15 +47,13 @@ impl Readers {
                 note(&mut readers.outside, &write.text, write.at.order);
             }
         }
-        for search in project.searches.iter().filter(|it| it.family == Family::Legacy) {
-            if !search.is_own() || project.tree.is_foreign(project.written(search).site.file) {
-                note(&mut readers.others, "PYTHON_EXECUTABLE", search.at.order);
-                // On its own FindPythonLibs takes no notice of the interpreter.
-                for name in ["PYTHON_INCLUDE_DIR", "PYTHON_LIBRARY"] {
-                    if search.module == Module::Libs {
-                        note(&mut readers.others, name, search.at.order);
-                    }
-                }
+        let is_others = |it: &&Search| it.family == Family::Legacy && !project.is_in_own_code(it);
+        for search in project.searches.iter().filter(is_others) {
+            note(&mut readers.others, "PYTHON_EXECUTABLE", search.at.order);
+            // On its own FindPythonLibs takes no notice of the interpreter.
+            if search.module == Module::Libs {
+                note(&mut readers.others, "PYTHON_INCLUDE_DIR", search.at.order);
+                note(&mut readers.others, "PYTHON_LIBRARY", search.at.order);
             }
         }
         let uses_old_names = project.maybe_searched.contains(&Family::Legacy);
