@@ -1,15 +1,15 @@
 //! `samepy cmake`: from CMake's own arguments to a pinned command.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::Command;
 
-use samepy_cmake::cache::{self, Cache};
-use samepy_cmake::command_line::{CommandLine, Definitions, Mode};
+use samepy_cmake::cache::Cache;
+use samepy_cmake::command_line::{CommandLine, Mode};
 use samepy_cmake::names::executable_names;
-use samepy_cmake::presets::{Preset, Presets};
-use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish, files};
+use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish};
 
+use crate::invocation::{Configure, presets, values};
 use crate::pin::{FOLDER, Record, write_preload};
 use crate::{Error, Pin, fresh, inputs, program, quote, stale};
 
@@ -66,96 +66,7 @@ pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result
     }
 }
 
-fn presets<T>(
-    host: &Host,
-    source: &Path,
-    line: &CommandLine,
-    read: impl FnOnce(&Presets) -> Result<T, Error>,
-) -> Result<T, Error> {
-    let file = line.presets_file.as_ref().map(|file| host.absolute(file));
-    read(&Presets::load(source, file.as_deref(), &|name| host.text_var(name))?)
-}
-
-/// One configure, as CMake is going to see it.
-struct Configure {
-    cmake: PathBuf,
-    /// The environment that CMake starts in.
-    host: Host,
-    /// The same, once the preset has had its say.
-    inner: Host,
-    source: PathBuf,
-    build: PathBuf,
-    fresh: bool,
-    cache: Cache,
-    /// From the preset, `-D` and `-C`.
-    definitions: Definitions,
-}
-
 impl Configure {
-    fn read(host: Host, cmake: PathBuf, line: CommandLine) -> Result<Self, Error> {
-        let (source, build) = line.directories(&host.cwd);
-        let (source, build) =
-            (source.map(|path| host.absolute(path)), build.map(|path| host.absolute(path)));
-        let home = |cache: &Cache| cache.value("CMAKE_HOME_DIRECTORY").map(PathBuf::from);
-        let mut cache = build.as_ref().and_then(|build| Cache::of_build(build).ok());
-        let source = source.or_else(|| home(cache.as_ref()?)).unwrap_or_else(|| host.cwd.clone());
-
-        let preset = match &line.preset {
-            Some(name) => presets(&host, &source, &line, |all| Ok(all.resolve(name)?))?,
-            None => Preset::default(),
-        };
-        let build = build
-            .or(preset.binary_dir.map(|path| host.absolute(path)))
-            .unwrap_or_else(|| host.cwd.clone());
-        let cache = cache.take().or_else(|| Cache::of_build(&build).ok()).unwrap_or_default();
-        let source =
-            home(&cache).filter(|_| !source.join("CMakeLists.txt").exists()).unwrap_or(source);
-        // The command line is read as text, so this is not the folder that CMake would use.
-        let is_garbled =
-            |path: &&PathBuf| path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER);
-        if let Some(path) = [&source, &build].into_iter().find(is_garbled) {
-            return Err(Error::NotUtf8(path.clone()));
-        }
-        if !source.join(line.project_file.as_deref().unwrap_or("CMakeLists.txt")).exists() {
-            return Err(Error::NoProject(source));
-        }
-
-        let mut inner = host.clone();
-        for (name, value) in preset.environment {
-            inner.set_var(&name, Some(value.into()));
-        }
-        let mut definitions = preset.definitions;
-        definitions.extend(line.definitions);
-        let mut configure =
-            Self { cmake, host, inner, source, build, fresh: line.fresh, cache, definitions };
-        if !line.initial_caches.is_empty() {
-            let loaded = configure.load(&line.initial_caches).unwrap_or_default();
-            configure.definitions = loaded.into_iter().chain(configure.definitions).collect();
-        }
-        Ok(configure)
-    }
-
-    /// The variables that `-C` scripts set. They are CMake code, so CMake is asked. If it fails, so
-    /// will the configure, with a better message.
-    fn load(&self, scripts: &[PathBuf]) -> Option<Definitions> {
-        let scratch = tempfile::tempdir().ok()?;
-        let reader = scratch.path().join("read.cmake");
-        files::write(&reader, include_bytes!("../cmake/read-initial-cache.cmake")).ok()?;
-        let scripts: Vec<_> =
-            scripts.iter().map(|script| quote::path(&self.host.absolute(script))).collect();
-        let mut definitions = self.definitions.clone();
-        definitions.extend([
-            ("SAMEPY_SCRIPTS".to_owned(), scripts.join(";")),
-            ("SAMEPY_SOURCE".to_owned(), quote::path(&self.source)),
-            ("SAMEPY_BUILD".to_owned(), quote::path(&self.build)),
-            ("SAMEPY_OUTPUT".to_owned(), quote::path(&scratch.path().join(cache::FILE_NAME))),
-        ]);
-        let mut command = self.inner.command(&self.cmake);
-        command.args(definitions.iter().map(|(name, value)| format!("-D{name}={value}")));
-        command.arg("-P").arg(reader).stdin(Stdio::null()).output().ok()?;
-        Some(values(&Cache::of_build(scratch.path()).ok()?))
-    }
-
     fn pin(mut self, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
         let folder = self.build.join(FOLDER);
         let record = Record::read(&folder)?;
@@ -252,8 +163,4 @@ impl Configure {
                 && self.inner.probe(path).is_ok_and(|own| own.same_installation(python))
         })
     }
-}
-
-fn values(cache: &Cache) -> Definitions {
-    cache.entries().map(|entry| (entry.name.clone(), entry.value.clone())).collect()
 }

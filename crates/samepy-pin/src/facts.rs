@@ -29,7 +29,7 @@ impl Code {
 
 /// Changes when a build directory's Python-derived entries must go, and not when a package is installed.
 pub(crate) fn identity(python: &Interpreter) -> String {
-    files::digest((&python.executable, python.installation()))
+    files::digest((&python.executable, python.identity()))
 }
 
 /// The paths that go into CMake's lists and command lines.

@@ -12,6 +12,7 @@ mod facts;
 mod fresh;
 pub mod init;
 mod inputs;
+mod invocation;
 mod meson;
 mod pin;
 pub mod preset;

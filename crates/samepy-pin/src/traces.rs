@@ -35,7 +35,9 @@ impl<'a> Traces<'a> {
             Some(stdlib) => vec![stdlib.into()],
             None => old_executables
                 .iter()
-                .filter_map(|executable| Some(host.probe(executable).ok()?.paths.stdlib))
+                .filter_map(|executable| {
+                    Some(host.probe(executable).ok()?.installation.paths.stdlib)
+                })
                 .collect(),
         };
         old_stdlibs.retain(|stdlib| *stdlib != python.paths.stdlib);

@@ -1,212 +1,39 @@
-//! What is known about one Python. Every path in it existed when it was probed, unless it says otherwise.
+//! A Python that runs on this machine.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::ops::Deref;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::files;
+use crate::{Installation, Package, Paths};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Version {
-    pub major: u32,
-    pub minor: u32,
-    pub patch: u32,
-}
-
-impl TryFrom<String> for Version {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        match text.split('.').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
-            Ok(&[major, minor, patch]) => Ok(Self { major, minor, patch }),
-            _ => Err(format!("`{text}` is not a version")),
-        }
-    }
-}
-
-impl From<Version> for String {
-    fn from(version: Version) -> Self {
-        version.to_string()
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.major, self.minor, self.patch)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Implementation {
-    CPython,
-    PyPy,
-}
-
-impl fmt::Display for Implementation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
-}
-
-/// One build of Python on disk. A venv and its base are the same installation; two copies of one
-/// version are not.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Installation {
-    /// With links resolved.
-    pub prefix: PathBuf,
-    pub implementation: Implementation,
-    pub version: Version,
-    pub abi_flags: String,
-}
-
-/// `sysconfig`'s installation folders. They need not exist.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Paths {
-    pub stdlib: PathBuf,
-    pub platstdlib: PathBuf,
-    pub purelib: PathBuf,
-    pub platlib: PathBuf,
-}
-
-/// NumPy, pybind11 or nanobind, as a build would see it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Package {
-    pub version: Option<String>,
-    /// The folder that `import` would load.
-    pub location: PathBuf,
-    /// What a build needs of it: NumPy's headers, or a binding library's package configuration.
-    pub build_dir: Option<PathBuf>,
-    /// The installer's record of it, which an upgrade renames.
-    pub metadata: Option<PathBuf>,
-    /// The tag of its compiled parts, when this interpreter cannot load them.
-    pub built_for: Option<String>,
-}
-
-impl Package {
-    pub fn is_usable(&self) -> bool {
-        self.build_dir.is_some() && self.built_for.is_none()
-    }
-}
-
+/// An [`Installation`], with what only starting it can tell.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interpreter {
     /// A venv's own path, and never a shim.
     pub executable: PathBuf,
-    pub version: Version,
-    /// With any pre-release part: `3.15.0rc1`.
-    pub full_version: String,
-    pub implementation: Implementation,
-    /// PyPy's own version; for CPython the same as `version`.
-    pub implementation_version: String,
+    pub installation: Installation,
     /// Who built it, where the interpreter says: `Anaconda`, `ActiveState`, `Enthought`.
     pub vendor: Option<String>,
-    /// `t`, `d` and `m`, as in `libpython3.14t.so`.
-    pub abi_flags: String,
-    pub pointer_size: u8,
-    /// `sys.platform`.
-    pub platform: String,
-    pub prefix: PathBuf,
-    pub base_prefix: PathBuf,
-    /// The folder of `Python.h`.
-    pub include_dir: Option<PathBuf>,
-    /// The shared libpython, or on Windows its import library.
-    pub shared_library: Option<PathBuf>,
-    pub static_library: Option<PathBuf>,
-    /// `libpython3.so` or `python3.lib`.
-    pub stable_abi_library: Option<PathBuf>,
-    /// What the static library must be linked with.
-    pub link_flags: Vec<String>,
-    /// `.cpython-312-x86_64-linux-gnu.so`.
-    pub extension_suffix: String,
-    /// Every suffix that it imports.
-    pub extension_suffixes: Vec<String>,
-    pub paths: Paths,
-    /// The same by `distutils`, if it can be imported.
+    /// Its folders by `distutils`, if that can be imported.
     pub distutils_paths: Option<Paths>,
     /// `sys.path` as a build would see it. The folders need not exist.
     pub search_path: Vec<PathBuf>,
     /// Where its packages put their commands, best first. The folders need not exist.
     pub script_dirs: Vec<PathBuf>,
     pub has_pip: bool,
-    pub numpy: Option<Package>,
     pub pybind11: Option<Package>,
     pub nanobind: Option<Package>,
     /// Changes whenever anything that the probe looked at does.
     pub fingerprint: String,
 }
 
-impl Interpreter {
-    pub fn installation(&self) -> Installation {
-        Installation {
-            prefix: files::real(&self.base_prefix),
-            implementation: self.implementation,
-            version: self.version,
-            abi_flags: self.abi_flags.clone(),
-        }
-    }
+impl Deref for Interpreter {
+    type Target = Installation;
 
-    pub fn same_installation(&self, other: &Self) -> bool {
-        self.installation() == other.installation()
-    }
-
-    /// The same installation, with the same packages.
-    pub fn same_environment(&self, other: &Self) -> bool {
-        self.same_installation(other) && files::same(&self.prefix, &other.prefix)
-    }
-
-    pub fn is_venv(&self) -> bool {
-        self.prefix != self.base_prefix
-    }
-
-    pub fn is_free_threaded(&self) -> bool {
-        self.abi_flags.contains('t')
-    }
-
-    pub fn is_debug(&self) -> bool {
-        self.abi_flags.contains('d')
-    }
-
-    /// The library to embed it with: the shared one if there is one.
-    pub fn library(&self) -> Option<&Path> {
-        self.shared_library.as_deref().or(self.static_library.as_deref())
-    }
-
-    /// `cpython-312-x86_64-linux-gnu`. It is cut from the suffix because PyPy's own `SOABI` lacks the platform.
-    pub fn soabi(&self) -> &str {
-        suffix_tag(&self.extension_suffix)
-    }
-
-    /// `abi3` and its like, best first.
-    pub fn stable_abi_tags(&self) -> impl Iterator<Item = &str> {
-        let tags = self.extension_suffixes.iter().map(|suffix| suffix_tag(suffix));
-        tags.filter(|tag| tag.starts_with("abi"))
-    }
-
-    pub fn owns_headers(&self, folder: &Path) -> bool {
-        self.include_dir.as_ref().is_some_and(|own| files::same(own, folder))
-    }
-
-    pub fn owns_library(&self, file: &Path) -> bool {
-        let mut known = [&self.shared_library, &self.static_library, &self.stable_abi_library]
-            .into_iter()
-            .flatten();
-        let Version { major, minor, .. } = self.version;
-        let name = format!("libpython{major}.{minor}{}.", self.abi_flags);
-        // Some installations hold further copies, such as the one in `config-3.x`.
-        let is_copy = |own: &PathBuf| {
-            own.parent().is_some_and(|folder| files::real(file).starts_with(files::real(folder)))
-        };
-        known.any(|own| {
-            files::same(own, file) || (files::name(file).starts_with(&name) && is_copy(own))
-        })
-    }
-
-    /// `CPython 3.14.0t`.
-    pub fn name(&self) -> String {
-        format!("{} {}{}", self.implementation, self.full_version, self.abi_flags.replace('m', ""))
+    fn deref(&self) -> &Installation {
+        &self.installation
     }
 }
 
@@ -214,9 +41,4 @@ impl fmt::Display for Interpreter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} at {}", self.name(), self.executable.display())
     }
-}
-
-/// `abi3` of `.abi3.so`; nothing of `.so`.
-fn suffix_tag(suffix: &str) -> &str {
-    suffix.split_once('.').and_then(|(_, rest)| rest.rsplit_once('.')).map_or("", |(tag, _)| tag)
 }

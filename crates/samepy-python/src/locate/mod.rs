@@ -92,7 +92,7 @@ pub fn installed(host: &Host) -> (Vec<Found>, Vec<Error>) {
     let mut seen = HashSet::new();
     for (candidate, python) in survey(host, &host.cwd, &HashSet::new()) {
         match python {
-            Ok(python) if seen.insert((python.installation(), files::real(&python.prefix))) => {
+            Ok(python) if seen.insert((python.identity(), files::real(&python.prefix))) => {
                 found.push(Found { origin: candidate.origin, python });
             }
             Err(error @ (Error::TimedOut { .. } | Error::BrokenVenv { .. })) => broken.push(error),

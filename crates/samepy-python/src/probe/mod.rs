@@ -4,22 +4,14 @@ mod cache;
 mod layout;
 mod packages;
 mod report;
+mod start;
 
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::time::{Duration, SystemTime};
-
-use process_control::{ChildExt, Control};
+use std::time::SystemTime;
 
 use self::report::Report;
 use crate::locate::{pyenv, venv};
-use crate::{Error, Host, Implementation, Interpreter, files};
-
-const SCRIPT: &str = include_str!("probe.py");
-const TIME_LIMIT: Duration = Duration::from_secs(10);
-
-/// These get through `-I` and would make the interpreter describe something other than itself.
-const MISLEADING: [&str; 3] = ["PYTHONEXECUTABLE", "__PYVENV_LAUNCHER__", "_PYTHON_PROJECT_BASE"];
+use crate::{Error, Host, Implementation, Installation, Interpreter, files};
 
 impl Host {
     /// Describes the Python that an executable, a shim, a prefix or a venv stands for.
@@ -49,43 +41,6 @@ impl Host {
             entry.store(&python, stamps, started);
         }
         Ok(python)
-    }
-
-    fn start(&self, executable: &Path) -> Result<Report, Error> {
-        let failed = |reason: String| Error::Failed { executable: executable.to_owned(), reason };
-        let mut command = self.command(executable);
-        command.args(["-I", "-B", "-c", SCRIPT]).current_dir(&self.cwd);
-        command.env(
-            "PYTHONPATH",
-            std::env::join_paths(self.folders("PYTHONPATH")).unwrap_or_default(),
-        );
-        for name in MISLEADING {
-            command.env_remove(name);
-        }
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let output = (command.spawn())
-            .and_then(|child| {
-                child.controlled_with_output().time_limit(TIME_LIMIT).terminate_for_timeout().wait()
-            })
-            .map_err(|error| failed(error.to_string()))?
-            .ok_or_else(|| Error::TimedOut {
-                executable: executable.to_owned(),
-                seconds: TIME_LIMIT.as_secs(),
-            })?;
-
-        if let Some(report) = Report::parse(&output.stdout) {
-            return report.map_err(failed);
-        }
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        if stderr.contains("Unknown option: -I") {
-            return Err(Error::TooOld(executable.to_owned()));
-        }
-        let mut lines = stderr.lines().map(str::trim).filter(|line| !line.is_empty());
-        let cause = lines.clone().rfind(|line| line.contains("Error")).or_else(|| lines.next());
-        Err(match cause {
-            Some(cause) => failed(cause.to_owned()),
-            None => failed(format!("it gave no answer ({})", output.status)),
-        })
     }
 }
 
@@ -126,12 +81,11 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
         path.exists()
     };
     let layout = layout::Layout::new(report);
-    Ok(Interpreter {
+    let installation = Installation {
         version,
         full_version: report.text("full_version").to_owned(),
         implementation,
         implementation_version: report.text("implementation_version").to_owned(),
-        vendor: report.all("vendor").next().map(str::to_owned),
         pointer_size: report.text("pointer_size").parse().unwrap_or(8),
         platform: report.text("platform").to_owned(),
         prefix: report.path("prefix"),
@@ -147,12 +101,16 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
         extension_suffix: layout.extension_suffix().to_owned(),
         extension_suffixes: report.all("suffix").map(str::to_owned).collect(),
         paths: layout.paths(),
+        numpy: packages::describe(&packages::NUMPY, report, &mut exists),
+        abi_flags: layout.abi_flags.clone(),
+    };
+    Ok(Interpreter {
+        installation,
+        vendor: report.all("vendor").next().map(str::to_owned),
         distutils_paths: layout.distutils_paths(),
         has_pip: !report.text("package.pip").is_empty(),
-        numpy: packages::describe(&packages::NUMPY, report, &mut exists),
         pybind11: packages::describe(&packages::PYBIND11, report, &mut exists),
         nanobind: packages::describe(&packages::NANOBIND, report, &mut exists),
-        abi_flags: layout.abi_flags,
         fingerprint: String::new(),
         executable,
         search_path,
