@@ -30,6 +30,9 @@ pub struct CommandLine {
     /// What stands in for `CMakeLists.txt`.
     pub project_file: Option<String>,
     pub fresh: bool,
+    pub generator: Option<String>,
+    /// The `-U` patterns, in order.
+    pub removals: Vec<String>,
     pub definitions: Definitions,
     /// The `-C` scripts, in order.
     pub initial_caches: Vec<PathBuf>,
@@ -100,6 +103,8 @@ impl CommandLine {
             "--toolchain" => {
                 drop(self.definitions.insert("CMAKE_TOOLCHAIN_FILE".to_owned(), value.to_owned()))
             }
+            "-G" => self.generator = Some(value.to_owned()),
+            "-U" => self.removals.push(value.to_owned()),
             "-C" => self.initial_caches.push(value.into()),
             _ => {}
         }

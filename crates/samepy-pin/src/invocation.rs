@@ -31,6 +31,12 @@ pub(crate) struct Configure {
     pub build: PathBuf,
     pub fresh: bool,
     pub cache: Cache,
+    /// From `-G` or the preset.
+    #[allow(dead_code)]
+    pub generator: Option<String>,
+    /// The `-U` patterns.
+    #[allow(dead_code)]
+    pub removals: Vec<String>,
     /// From the preset, `-D` and `-C`.
     pub definitions: Definitions,
 }
@@ -70,8 +76,19 @@ impl Configure {
         }
         let mut definitions = preset.definitions;
         definitions.extend(line.definitions);
-        let mut configure =
-            Self { cmake, host, inner, source, build, fresh: line.fresh, cache, definitions };
+        let (generator, removals) = (line.generator.or(preset.generator), line.removals);
+        let mut configure = Self {
+            cmake,
+            host,
+            inner,
+            source,
+            build,
+            fresh: line.fresh,
+            cache,
+            generator,
+            removals,
+            definitions,
+        };
         if !line.initial_caches.is_empty() {
             let loaded = configure.load(&line.initial_caches).unwrap_or_default();
             configure.definitions = loaded.into_iter().chain(configure.definitions).collect();

@@ -54,6 +54,10 @@ pub struct Question {
     /// The source folder.
     pub project: PathBuf,
     pub ignore_active: bool,
+    /// Tried after the active environment and the project's files, and before PATH.
+    pub roots: Vec<Wish>,
+    /// When nothing names a Python, an installed one that meets this beats PATH.
+    pub prefers: Option<Build>,
 }
 
 #[derive(Clone, Debug)]
@@ -137,7 +141,12 @@ impl Selector<'_> {
                 }
             }
         }
-        self.first_of(path::defaults(self.host), &[]).ok_or(Error::NoneOnPath)
+        let preferred =
+            self.question.prefers.clone().and_then(|build| {
+                self.search(&[Wish::new(Origin::Path, Request::Build(build))], &[])
+            });
+        self.tried.clear();
+        preferred.or_else(|| self.first_of(path::defaults(self.host), &[])).ok_or(Error::NoneOnPath)
     }
 
     fn active(&self) -> Option<PathBuf> {
@@ -176,10 +185,13 @@ impl Selector<'_> {
             at(Origin::ActiveConda, conda.clone().filter(|_| !is_base)),
             at(Origin::ProjectVenv, venv::of_project(&question.project)),
             version_file.map(|(file, text)| written(Origin::VersionFile(file), &text)),
+        ];
+        let last = [
             at(Origin::BuildDirectory, discarded).map(|wish| Wish { optional: true, ..wish }),
             at(Origin::ActiveConda, conda.filter(|_| is_base)),
         ];
-        ladder.into_iter().flatten().collect()
+        let roots = question.roots.iter().cloned();
+        ladder.into_iter().flatten().chain(roots).chain(last.into_iter().flatten()).collect()
     }
 
     /// The Python that meets all of `wishes`. Where they leave a choice, `preferences` are tried first.
