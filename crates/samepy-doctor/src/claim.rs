@@ -3,10 +3,10 @@
 use std::fmt;
 
 use samepy_cmake::names::{self, Family};
+use samepy_python::recognise::{Abi, Part, layout, path};
 use samepy_report::{Finding, Place};
 
-use crate::abi::Abi;
-use crate::{Kind, layout};
+use crate::Kind;
 
 /// This consumer uses this part of a Python, by this evidence.
 #[derive(Clone, Debug)]
@@ -86,37 +86,6 @@ impl fmt::Display for Consumer {
             Self::Entry(name) | Self::Line(name) => f.write_str(name),
             Self::Target(name) | Self::Module(name) => write!(f, "`{name}`"),
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
-    Interpreter,
-    Headers,
-    Library,
-    Suffix,
-    /// An installed package, such as NumPy.
-    Package(String),
-    /// A package's command, such as f2py.
-    Tool(String),
-}
-
-impl Part {
-    /// Whether it belongs to an installation; the others belong to an environment.
-    pub fn is_core(&self) -> bool {
-        !matches!(self, Self::Package(_) | Self::Tool(_))
-    }
-}
-
-impl fmt::Display for Part {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Interpreter => "interpreter",
-            Self::Headers => "headers",
-            Self::Library => "library",
-            Self::Suffix => "suffix",
-            Self::Package(name) | Self::Tool(name) => name,
-        })
     }
 }
 
@@ -236,7 +205,7 @@ impl Case {
 
     /// Whether a path lies in the build directory, as a venv that the project makes does.
     pub fn holds(&self, path: &str) -> bool {
-        self.build_dir.as_ref().is_some_and(|folder| layout::is_inside(path, folder))
+        self.build_dir.as_ref().is_some_and(|folder| path::is_inside(path, folder))
     }
 
     /// The least version that satisfies every search.

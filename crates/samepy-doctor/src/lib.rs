@@ -4,13 +4,11 @@
 //! part of a Python. `verdict` groups those by installation and explains each stray. `binary`
 //! judges modules and wheels, whose faults are their own.
 
-mod abi;
 mod binary;
 mod build;
 mod claim;
 mod error;
 mod input;
-mod layout;
 mod log;
 mod machine;
 mod report;

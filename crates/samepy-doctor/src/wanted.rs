@@ -2,11 +2,10 @@
 
 use std::cell::OnceCell;
 
+use samepy_python::recognise::{Abi, Part, interpreter_in, path::slashed};
 use samepy_python::{Build, Error, Host, Origin, Question, Request, Wish, select};
 
-use crate::abi::Abi;
-use crate::claim::Part;
-use crate::machine::{Access, Machine, Python, interpreter_in, slashed};
+use crate::machine::{Access, Machine, Python};
 
 pub enum Wanted {
     Named(Python),

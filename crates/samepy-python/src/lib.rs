@@ -12,6 +12,7 @@ mod interpreter;
 mod locate;
 mod origin;
 mod probe;
+pub mod recognise;
 mod request;
 mod select;
 

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use samepy_python::Implementation;
+use samepy_python::recognise::{Abi, Part, Tag, layout, path};
 use samepy_report::{Finding, Place, Severity, counted};
 
 use super::object_file::ObjectFile;
 use super::platform::{Platform, System};
 use super::stable_abi;
-use crate::abi::{Abi, Tag};
 use crate::report::{Evidence, Row, listed};
+use crate::rules;
 use crate::scan::regex;
 use crate::wanted::Wanted;
-use crate::{layout, rules};
 
 const ENTRY_POINTS: [&str; 4] = ["PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"];
 
@@ -30,10 +30,10 @@ pub struct Module {
 impl Module {
     /// `path` ends in its folder and its file name.
     pub(super) fn new(file: &str, member: Option<&str>, path: &str, object: ObjectFile) -> Self {
-        let file_name = layout::file_name(path);
+        let file_name = path::file_name(path);
         let (name, tag) = Tag::split(file_name).unzip();
         let name = name.map(|name| match name {
-            "__init__" => layout::file_name(layout::parent(path)),
+            "__init__" => path::file_name(path::parent(path)),
             _ => name,
         });
         Self {
@@ -77,7 +77,7 @@ impl Module {
             r"(?i)(?:^|/)(?:lib)?(?:python|pypy)[23]\.?[0-9][^/]*$|\.framework/Versions/[^/]+/Python[3T]?$"
         );
         let library = self.object.needs.iter().find(|library| libpython.is_match(library))?;
-        Some((library, layout::abi(&crate::claim::Part::Library, library).without_patch()))
+        Some((library, layout::abi(&Part::Library, library).without_patch()))
     }
 
     /// The one Python that can load it, as far as its name and links tell.
@@ -118,7 +118,7 @@ impl Module {
             let fault =
                 self.finding(rules::SUFFIX, Severity::Error, "has a suffix that no Python imports");
             // A program that embeds Python exports the entry points of its built-in modules.
-            let file = layout::file_name(&self.label);
+            let file = path::file_name(&self.label);
             let is_module = file.contains('.') && !file.ends_with(".exe")
                 || entries.iter().any(|entry| entry.strip_prefix("PyInit_") == Some(file));
             return (!entries.is_empty() && is_module).then(|| {
@@ -173,7 +173,7 @@ impl Module {
     }
 
     fn platform_fault(&self) -> Option<Finding> {
-        let named = Platform::of_tag(layout::file_name(&self.label).split_once('.')?.1)?;
+        let named = Platform::of_tag(path::file_name(&self.label).split_once('.')?.1)?;
         let predicate = format!("is named for {named}, but is built for {}", self.object.platform);
         let help = "in a cross build, give it the target's suffix and not the host's";
         let fault = self.finding(rules::SUFFIX, Severity::Error, &predicate).help(help);
@@ -225,7 +225,7 @@ impl Module {
     /// Its suffix, if the named interpreter does not look for it: a debug build's, or musl's.
     fn unknown_suffix(&self, wanted: &Wanted) -> Option<&str> {
         let known = &wanted.named()?.probed.as_ref()?.extension_suffixes;
-        let file = layout::file_name(&self.label);
+        let file = path::file_name(&self.label);
         let suffix = &file[file.find('.')?..];
         (matches!(self.tag, Tag::Versioned(_)) && !known.iter().any(|it| it == suffix))
             .then_some(suffix)

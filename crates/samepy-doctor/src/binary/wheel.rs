@@ -6,6 +6,7 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use samepy_python::files;
+use samepy_python::recognise::{Abi, Tag, path};
 use samepy_report::{Finding, Place, Severity};
 use zip::ZipArchive;
 use zip::result::ZipError;
@@ -13,12 +14,11 @@ use zip::result::ZipError;
 use super::module::{self, Module};
 use super::object_file::ObjectFile;
 use super::platform::{Platform, System};
-use crate::abi::{Abi, Tag};
 use crate::error::Problem;
 use crate::report::listed;
 use crate::scan::regex;
 use crate::wanted::Wanted;
-use crate::{Kind, Report, layout, rules};
+use crate::{Kind, Report, rules};
 
 const MOST_MEMBERS: usize = 500_000;
 /// For all of its modules together, unpacked.
@@ -178,7 +178,7 @@ fn read_binaries(name: &str, archive: &mut Archive) -> Result<Vec<Module>, Probl
         let member = archive.by_index(index)?;
         let path = member.name().to_owned();
         let is_tagged =
-            Tag::split(layout::file_name(&path)).is_some_and(|(_, tag)| tag != Tag::Plain);
+            Tag::split(path::file_name(&path)).is_some_and(|(_, tag)| tag != Tag::Plain);
         let is_foreign = path.contains("wasm32");
         match ObjectFile::read(member.size(), member) {
             Ok(object) => binaries.push(Module::new(name, Some(&path), &path, object)),
@@ -205,9 +205,9 @@ fn read_binaries(name: &str, archive: &mut Archive) -> Result<Vec<Module>, Probl
 /// Leaves out the libraries: those that others link, and those that do not look like modules.
 fn modules_among(binaries: &[Module]) -> Vec<&Module> {
     let needs = binaries.iter().flat_map(|binary| &binary.object.needs);
-    let linked: BTreeSet<_> = needs.map(|library| layout::file_name(library)).collect();
+    let linked: BTreeSet<_> = needs.map(|library| path::file_name(library)).collect();
     let is_module = |binary: &&Module| {
-        let name = layout::file_name(&binary.label);
+        let name = path::file_name(&binary.label);
         let looks_so =
             binary.mentions_python() && (binary.tag != Tag::Plain || !name.starts_with("lib"));
         binary.is_importable()
@@ -226,8 +226,8 @@ fn labels(modules: &[&&Module]) -> String {
 
 fn tag_faults(name: &str, tag: &WheelTag, modules: &[&Module]) -> Vec<Finding> {
     let stem = |module: &Module| {
-        let file = layout::file_name(&module.label);
-        (layout::parent(&module.label).to_owned(), file.split('.').next().map(str::to_owned))
+        let file = path::file_name(&module.label);
+        (path::parent(&module.label).to_owned(), file.split('.').next().map(str::to_owned))
     };
     let suits = |module: &Module| tag.suits_python(module) && tag.suits_platform(module);
     // A wheel may carry one module in several builds, so that each Python finds its own.

@@ -2,11 +2,10 @@
 
 use samepy_cmake::cache::{self, Entry};
 use samepy_cmake::names::{Family, executable_names};
+use samepy_python::recognise::{Abi, Part, layout, part_of, path};
 
 use super::CacheFile;
-use crate::abi::Abi;
-use crate::claim::{Case, Claim, Consumer, Given, Part};
-use crate::layout;
+use crate::claim::{Case, Claim, Consumer, Given};
 use crate::scan::regex;
 
 const PINNED: &str = "SAMEPY_PINNED_EXECUTABLE";
@@ -42,7 +41,7 @@ impl Reader<'_> {
         self.case.claims.push(Claim::new(
             consumer,
             part,
-            layout::first_path(&entry.value),
+            path::first_path(&entry.value),
             self.cache.place(entry),
         ));
         self.case.claims.last_mut()
@@ -187,11 +186,11 @@ impl Reader<'_> {
         if entry.kind == "INTERNAL" || is_apart || layout::is_python2(&value) {
             return;
         }
-        let part = match (layout::part_of(&value), entry.name.strip_suffix("_DIR")) {
+        let part = match (part_of(&value), entry.name.strip_suffix("_DIR")) {
             (_, Some(name @ ("pybind11" | "nanobind"))) => Part::Package(name.to_owned()),
             (Some(Part::Suffix) | None, _) => return,
             // The pin's stand-in runs the pinned Python's.
-            (Some(Part::Tool(_)), _) if layout::is_pins(&value) => return,
+            (Some(Part::Tool(_)), _) if crate::build::is_pins(&value) => return,
             // An install destination may look like a package.
             (Some(Part::Package(_)), _) if entry.name.to_ascii_uppercase().contains("INSTALL") => {
                 return;
@@ -208,7 +207,7 @@ impl Reader<'_> {
     fn adopt_unsearched_inputs(&mut self) {
         if self.case.claims.iter().all(|claim| claim.consumer.family().is_none()) {
             for given in self.case.given.clone() {
-                if let Some(part) = given.part().filter(|_| layout::is_absolute(&given.value)) {
+                if let Some(part) = given.part().filter(|_| path::is_absolute(&given.value)) {
                     self.claim(&given.name, Consumer::Entry(given.name.clone()), part);
                 }
             }
@@ -223,7 +222,7 @@ fn recorded(properties: &str) -> (Abi, Option<String>) {
     let fields: Vec<_> = properties.split(';').collect();
     let version = Abi::of_version(&fields.get(1..4).unwrap_or_default().join("."));
     let soabi = fields.get(6).and_then(|soabi| Abi::of_name(soabi)).unwrap_or_default();
-    let stdlib = fields.iter().find(|field| layout::is_absolute(field));
+    let stdlib = fields.iter().find(|field| path::is_absolute(field));
     let base = stdlib.and_then(|path| regex!(r"^(.*)/(?:Lib|lib(?:64)?/[^/]+)$").captures(path));
     (version.or(soabi), base.map(|found| found[1].to_owned()))
 }

@@ -10,11 +10,12 @@ use bstr::ByteSlice;
 use memchr::memmem::Finder;
 use samepy_cmake::cache::Cache;
 use samepy_python::files;
+use samepy_python::recognise::{Part, is_interpreter_name, layout, part_in_word, path};
 use samepy_report::{Finding, Severity, display_path};
 
-use crate::claim::{Case, Claim, Consumer, Part, line_of};
+use crate::claim::{Case, Claim, Consumer, line_of};
+use crate::rules;
 use crate::scan::{Literals, regex, scan};
-use crate::{layout, rules};
 
 #[rustfmt::skip]
 static LITERALS: LazyLock<Literals> = LazyLock::new(|| Literals::new(&[
@@ -110,7 +111,7 @@ fn read_file(path: &Path, name: &str, words: &mut Words, case: &mut Case) -> io:
 }
 
 fn add(claim: Claim, case: &mut Case) {
-    if claim.part != Part::Interpreter || layout::is_absolute(&claim.value) {
+    if claim.part != Part::Interpreter || path::is_absolute(&claim.value) {
         case.claims.push(claim);
     } else if !case.circumstances.is_pinned
         && case.claims.iter().any(|it| it.consumer.family().is_some())
@@ -155,8 +156,8 @@ impl Words {
         }
         let plain =
             regex!(r#"\\([ $`])"#).replace_all(&word.replace("$$", "$"), "$1").replace('"', "");
-        let found = layout::recognise(&plain)
-            .filter(|(_, value)| !layout::is_python2(value) && !layout::is_pins(value));
+        let found = part_in_word(&plain)
+            .filter(|(_, value)| !layout::is_python2(value) && !crate::build::is_pins(value));
         if self.0.len() < 10_000 {
             self.0.insert(word.to_owned(), found.clone());
         }
@@ -173,13 +174,15 @@ impl Words {
                 || (is_program && (word.contains('=') || word == "--"));
             let is_output = role == Role::Output || (role == Role::Link && previous == "-o");
             previous = word;
-            if starts_command && layout::is_interpreter_name(word) && !layout::is_python2(word) {
+            if starts_command && is_interpreter_name(word) && !layout::is_python2(word) {
                 uses.push((Part::Interpreter, word.to_owned()));
             } else if word.ends_with("/python") || LITERALS.occur_in(word) {
                 uses.extend(self.recognise(word).filter(|(part, _)| match part {
                     Part::Suffix => is_output,
                     Part::Interpreter | Part::Tool(_) => role == Role::Command,
-                    Part::Headers | Part::Library | Part::Package(_) => role != Role::Command,
+                    Part::Headers | Part::Library | Part::Dependency | Part::Package(_) => {
+                        role != Role::Command
+                    }
                 }));
             }
         }

@@ -12,11 +12,12 @@ mod walk;
 use std::path::Path;
 
 use samepy_cmake::cache::{self, Cache};
+use samepy_python::recognise::{path::real, path::slashed};
 use samepy_report::{Place, display_path};
 
 use crate::claim::{Case, Claim, Moved, line_of};
 use crate::error::Problem;
-use crate::machine::{Access, real, slashed};
+use crate::machine::Access;
 use crate::{Doctor, Kind, input};
 
 /// One CMakeCache.txt, with its text for evidence and for the help strings.
@@ -100,6 +101,11 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
         }
     }
     Ok(case)
+}
+
+/// Whether a path lies in a pin's folder, as the stand-ins for its Python's commands do.
+pub fn is_pins(path: &str) -> bool {
+    path.contains("/.samepy/")
 }
 
 /// Paths such as /usr/bin/python3 exist on most machines, so the build's own paths decide.

@@ -3,18 +3,17 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use samepy_python::recognise::{Abi, Part, Tag, path};
 use samepy_report::{Finding, Place, Severity, display_path};
 
-use crate::abi::{Abi, Tag};
 use crate::binary::{Module, missing_symbols};
-use crate::claim::{Case, Claim, Consumer, Part};
+use crate::claim::{Case, Claim, Consumer};
 use crate::report::{distinct, listed};
-use crate::{Doctor, layout, rules};
+use crate::{Doctor, rules};
 
 pub fn read(doctor: &Doctor, paths: &[PathBuf], case: &mut Case) {
     let suffixes = case.claims.iter().filter(|claim| claim.part == Part::Suffix);
-    let made: HashSet<_> =
-        suffixes.map(|claim| layout::file_name(&claim.value).to_owned()).collect();
+    let made: HashSet<_> = suffixes.map(|claim| path::file_name(&claim.value).to_owned()).collect();
     let versions = distinct(case.claims.iter().map(Claim::abi).filter(|abi| abi.version.is_some()));
     let mut modules = Vec::new();
     for path in paths {
@@ -56,7 +55,7 @@ fn claim(module: &Module, place: Place, is_made: bool, case: &mut Case) {
     let consumer = Consumer::Module(module.label.clone());
     if let Some((library, stated)) = module.libpython() {
         let claim =
-            Claim::new(consumer.clone(), Part::Library, layout::file_name(library), place.clone());
+            Claim::new(consumer.clone(), Part::Library, path::file_name(library), place.clone());
         case.claims.push(Claim { stated, ..claim });
     }
     if !is_made {
@@ -68,7 +67,7 @@ fn claim(module: &Module, place: Place, is_made: bool, case: &mut Case) {
 fn check_unbuilt(built: &[Module], case: &mut Case) {
     let mut unbuilt = Vec::new();
     for claim in case.claims.iter().filter(|claim| claim.part == Part::Suffix) {
-        let file = layout::file_name(&claim.value);
+        let file = path::file_name(&claim.value);
         let is_stable =
             matches!(Tag::split(file), Some((name, Tag::Stable { .. })) if !name.is_empty());
         if !is_stable || built.iter().any(|module| module.label == file) {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use samepy_python::recognise::{Part, Tag, agree, path};
 use samepy_report::{Finding, Severity};
 
 use super::{CacheFile, project};
-use crate::abi::{Tag, agree};
 use crate::binary::processor;
-use crate::claim::{Case, Part};
+use crate::claim::Case;
+use crate::rules;
 use crate::scan::regex;
-use crate::{layout, rules};
 
 pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
     let mut faults = Vec::new();
@@ -36,7 +36,7 @@ pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
 fn suffixes(case: &Case) -> impl Iterator<Item = &str> {
     let claims =
         case.claims.iter().filter(|claim| claim.part == Part::Suffix && claim.sub_build.is_none());
-    claims.map(|claim| layout::file_name(&claim.value))
+    claims.map(|claim| path::file_name(&claim.value))
 }
 
 fn empty_soabi(cache: &CacheFile, case: &Case) -> Option<String> {

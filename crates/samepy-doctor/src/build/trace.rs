@@ -7,14 +7,16 @@ use std::process::Stdio;
 
 use samepy_cmake::cache::{Cache, FILE_NAME};
 use samepy_cmake::names::Family;
+use samepy_python::recognise::{
+    Part, is_interpreter_name, layout, part_of, path, path::slashed, tool_name,
+};
 use samepy_python::{Host, files};
 use samepy_report::{Finding, Place, Severity, display_path};
 
 use super::CacheFile;
-use crate::claim::{Case, Claim, Consumer, Part, line_of};
+use crate::claim::{Case, Claim, Consumer, line_of};
 use crate::error::Problem;
-use crate::machine::slashed;
-use crate::{layout, rules};
+use crate::rules;
 
 #[derive(serde::Deserialize)]
 struct Call {
@@ -35,7 +37,7 @@ pub fn run(host: &Host, folder: &Path, cache: &CacheFile, case: &mut Case) -> Re
     let cmake = existing("CMAKE_COMMAND", "the CMake that configured it is gone")?;
     let source = existing("CMAKE_HOME_DIRECTORY", "its source tree is gone")?;
     let recorded = cache.entries.value("CMAKE_CACHEFILE_DIR").unwrap_or_default();
-    if layout::is_inside(source, recorded) {
+    if path::is_inside(source, recorded) {
         return Err(Problem::CannotTrace("its sources lie inside it, and that would change it"));
     }
     let scratch = tempfile::Builder::new().prefix("samepy-trace-").tempdir()?;
@@ -72,7 +74,7 @@ pub fn run(host: &Host, folder: &Path, cache: &CacheFile, case: &mut Case) -> Re
             if !case.claims.iter().any(is_known) {
                 case.claims.push(claim);
             }
-        } else if is_of_interest(&call) && !own.iter().any(|it| layout::is_inside(&call.file, it)) {
+        } else if is_of_interest(&call) && !own.iter().any(|it| path::is_inside(&call.file, it)) {
             // Speak of the user's directory; the scratch one is about to go.
             call.args
                 .iter_mut()
@@ -156,7 +158,7 @@ fn result_of(call: &Call) -> Option<(&'static str, &str)> {
     let family = name.strip_suffix("_EXECUTABLE")?;
     let package = ["Python3", "Python"].into_iter().find(|package| *package == family)?;
     let is_result = call.cmd == "set" && call.file.ends_with("/FindPython/Support.cmake");
-    (is_result && layout::is_absolute(value)).then_some((package, value))
+    (is_result && path::is_absolute(value)).then_some((package, value))
 }
 
 fn place_of(call: &Call, cwd: &Path) -> Place {
@@ -192,7 +194,7 @@ fn record_process(words: &[&str], place: &Place, case: &mut Case) {
     let fault = |severity, what: String| {
         Finding::new(rules::BARE, severity, format!("execute_process runs {what}")).help(help)
     };
-    let is_pythons = |name| layout::is_interpreter_name(name) || layout::tool_name(name).is_some();
+    let is_pythons = |name| is_interpreter_name(name) || tool_name(name).is_some();
     let finding = match *words {
         ["", next, ..] if matches!(next, "-c" | "-m") || next.ends_with(".py") => {
             fault(Severity::Error, "nothing: the variable for the interpreter is empty".to_owned())
@@ -204,13 +206,14 @@ fn record_process(words: &[&str], place: &Place, case: &mut Case) {
             fault(Severity::Warning, format!("whichever `{bare}` is first on PATH"))
         }
         [program, ..] => {
-            let part = layout::part_of(program);
-            if part.is_none() && !layout::is_interpreter_name(program) {
+            let part = part_of(program);
+            if part.is_none() && !is_interpreter_name(program) {
                 return;
             }
             let consumer =
                 Consumer::Line(format!("execute_process at {}:{}", place.file, place.line));
-            let part = part.filter(|_| !layout::is_pins(program) && !layout::is_python2(program));
+            let part =
+                part.filter(|_| !crate::build::is_pins(program) && !layout::is_python2(program));
             case.claims.extend(part.map(|part| Claim::new(consumer, part, program, place.clone())));
             Finding::new(rules::TRACED, Severity::Note, format!("execute_process runs {program}"))
         }

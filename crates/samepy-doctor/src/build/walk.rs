@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use samepy_cmake::cache::{Cache, FILE_NAME};
 use samepy_python::files;
-
-use crate::abi::Tag;
+use samepy_python::recognise::Tag;
 
 #[derive(Default)]
 pub struct Contents {

@@ -1,8 +1,8 @@
 //! What one line of a log says.
 
-use crate::abi::Abi;
-use crate::claim::{Consumer, Given, Part};
-use crate::layout;
+use samepy_python::recognise::{Abi, Part, layout, part_in_word, part_of, path};
+
+use crate::claim::{Consumer, Given};
 use crate::scan::regex;
 
 pub type Use = (Consumer, Part, String, Abi);
@@ -57,9 +57,9 @@ pub fn found(line: &str) -> Event {
         r#"^Found ([A-Za-z0-9]+): +(.*?)(?: +\(found [a-z ]*version "([^"]*)"| +\(Required| +found components|$)"#
     );
     let Some(found) = pattern.captures(line) else { return Event::Nothing };
-    let value = layout::first_path(&found[2]).replace('\\', "/");
+    let value = path::first_path(&found[2]).replace('\\', "/");
     let stated = Abi::of_version(found.get(3).map_or(&value, |version| version.as_str()));
-    let part = layout::part_of(&value);
+    let part = part_of(&value);
     let uses = match (package(&found[1]), part) {
         (None, _) if &found[1] == "pybind11" => {
             vec![(
@@ -142,13 +142,13 @@ pub fn variables(line: &str) -> Event {
 
 /// A path or a suffix, in a line that is not one of FindPython's.
 pub fn word(word: &str, context: Context) -> Event {
-    let Some((part, value)) = layout::recognise(word) else { return Event::Nothing };
+    let Some((part, value)) = part_in_word(word) else { return Event::Nothing };
     let consumer = match (context, &part) {
         _ if layout::is_python2(&value) => return Event::Nothing,
         (Context::Status, Part::Suffix) => "the module suffix",
         (Context::Status, _) => "a status message",
         (Context::Linking | Context::Command, Part::Suffix) => "a linked module",
-        (Context::Command, Part::Headers | Part::Library | Part::Package(_)) => {
+        (Context::Command, Part::Headers | Part::Library | Part::Dependency | Part::Package(_)) => {
             "a compiler command"
         }
         _ => return Event::Nothing,

@@ -1,12 +1,13 @@
 //! Why a consumer has another Python than it should.
 
 use samepy_cmake::names::{self, Family};
+use samepy_python::recognise::{Part, layout, path};
 
 use super::{Trial, Use};
-use crate::claim::{Consumer, Given, Part};
+use crate::Kind;
+use crate::claim::{Consumer, Given};
 use crate::machine::Python;
 use crate::report::{distinct, listed};
-use crate::{Kind, layout};
 
 pub fn of(trial: &Trial, strays: &[&Use], goal: &Python) -> Vec<String> {
     // Targets and binding libraries follow the searches, and headers follow the interpreter.
@@ -131,7 +132,7 @@ fn inputs(trial: &Trial, stray: &Use) -> Option<String> {
         own.iter().find(|given| given.part().is_none_or(|part| part == stray.claim.part))
     {
         let reason = match given.meaning {
-            "EXECUTABLE" if !layout::is_absolute(&given.value) => "it is not an absolute path",
+            "EXECUTABLE" if !path::is_absolute(&given.value) => "it is not an absolute path",
             "ROOT_DIR" | "FIND_VIRTUALENV" => {
                 "it is only a hint, which loses to a cached result, to a later `set`, and to any other Python if it leads to none that suits"
             }

@@ -1,11 +1,12 @@
 //! Is there one Python, and is it the one that is wanted?
 
 use samepy_cmake::names::Family;
+use samepy_python::recognise::Part;
 use samepy_report::{Finding, Severity};
 
 use super::group::Group;
 use super::{Ask, Trial, Use, cause, explained, ignored};
-use crate::claim::{Case, Consumer, Part};
+use crate::claim::{Case, Consumer};
 use crate::machine::{Access, Machine, Python};
 use crate::report::table;
 use crate::rules;

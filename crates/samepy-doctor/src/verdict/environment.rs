@@ -3,20 +3,16 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use samepy_python::recognise::{Part, layout, path, path::real};
 use samepy_report::{Finding, Severity};
 
 use super::fix::quoted;
 use super::group::Group;
 use super::{Trial, Use, explained};
-use crate::claim::{Consumer, Part};
-use crate::machine::{Access, Python, real};
+use crate::claim::Consumer;
+use crate::machine::{Access, Python};
+use crate::rules;
 use crate::scan::regex;
-use crate::{layout, rules};
-
-/// Where pip, build and uv install a project's build requirements.
-pub fn is_build_environment(path: &str) -> bool {
-    regex!(r"/(?:pip-)?build-env-|/builds-v[0-9]+/").is_match(path)
-}
 
 pub fn check(trial: &Trial) -> Vec<Finding> {
     let interpreters: Vec<_> = trial.groups.iter().flat_map(Group::interpreters).collect();
@@ -44,10 +40,10 @@ fn sees(trial: &Trial, python: &Python, it: &Use) -> bool {
     };
     if let Some(probed) = &python.probed {
         let has = |folders: &[PathBuf], folder| {
-            folders.iter().any(|it| layout::same_folder(&real(it), folder))
+            folders.iter().any(|it| path::same_folder(&real(it), folder))
         };
         if layout::site_folder(&path).is_some_and(|site| has(&probed.search_path, site))
-            || (has(&probed.script_dirs, layout::parent(&path))
+            || (has(&probed.script_dirs, path::parent(&path))
                 && python.same_installation(&it.python))
         {
             return true;
@@ -64,8 +60,8 @@ fn sees(trial: &Trial, python: &Python, it: &Use) -> bool {
     let is_installations = matches!(&it.claim.part, Part::Tool(name) if name.starts_with("python"))
         && python.base.as_ref() == Some(home);
     python.abi.agrees(it.python.abi)
-        && (layout::same_folder(home, own)
-            || is_build_environment(&path)
+        && (path::same_folder(home, own)
+            || layout::is_build_environment(&path)
             || may_see
             || is_installations)
 }

@@ -1,13 +1,14 @@
 //! The command that mends a case.
 
 use samepy_cmake::cache::FILE_NAME;
+use samepy_python::recognise::{Part, layout, path::slashed};
 use samepy_report::{Finding, Severity};
 
 use super::{Trial, Use};
-use crate::claim::{Consumer, Part};
-use crate::machine::{Access, Python, slashed};
+use crate::claim::Consumer;
+use crate::machine::{Access, Python};
+use crate::rules;
 use crate::scan::regex;
-use crate::{layout, rules};
 
 impl Trial<'_> {
     /// The command that pins the build directory to `python`.

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use samepy_python::recognise::{Part, path};
+
 use super::Use;
-use crate::claim::{Consumer, Part};
-use crate::layout;
+use crate::claim::Consumer;
 use crate::machine::Python;
 use crate::report::{Evidence, Row, distinct, listed};
 
@@ -70,7 +71,7 @@ impl Group<'_> {
             distinct(self.interpreters().filter_map(|it| it.location().map(str::to_owned)));
         if places.is_empty() {
             let mut paths =
-                self.uses.iter().map(|it| &it.claim.value).filter(|it| layout::is_absolute(it));
+                self.uses.iter().map(|it| &it.claim.value).filter(|it| path::is_absolute(it));
             places.extend(self.python.base.as_ref().or(paths.next()).cloned());
         }
         let evidence = |it: &&Use| Evidence {
@@ -103,7 +104,9 @@ impl Group<'_> {
             (Consumer::Line(_), who) if it.claim.part != Part::Interpreter => {
                 let alike = others.iter().filter(|other| other.claim.consumer == it.claim.consumer);
                 let parts = alike.map(|other| &other.claim.part);
-                let files = parts.filter(|part| matches!(part, Part::Headers | Part::Library));
+                let files = parts.filter(|part| {
+                    matches!(part, Part::Headers | Part::Library | Part::Dependency)
+                });
                 format!("the {} in {who}", listed(&distinct(files.map(Part::to_string))))
             }
             (_, who) => who,
@@ -112,7 +115,9 @@ impl Group<'_> {
         if users.len() > 8 {
             users = vec![listed(&users)];
         }
-        for part in [Part::Interpreter, Part::Headers, Part::Library, Part::Suffix] {
+        for part in
+            [Part::Interpreter, Part::Headers, Part::Library, Part::Dependency, Part::Suffix]
+        {
             let of_part = |is_module| {
                 let uses = built.iter().filter(|it| {
                     it.claim.part == part

@@ -1,11 +1,12 @@
 //! Variables that were passed to choose a Python, and did not.
 
+use samepy_python::recognise::path;
 use samepy_report::{Finding, Severity};
 
 use super::{Ask, Trial, Use, cause, explained};
 use crate::claim::Given;
 use crate::report::listed;
-use crate::{layout, rules};
+use crate::rules;
 
 pub fn check(trial: &Trial) -> Option<Finding> {
     let uses = trial.host_uses();
@@ -55,9 +56,9 @@ fn harm_of_not_reading(trial: &Trial, given: &Given) -> Option<Severity> {
 fn harm_of_ignoring(trial: &Trial, ask: &Ask) -> Option<Severity> {
     let root = trial.machine.real(&ask.given.value);
     let is_in_root = |it: &Use| {
-        let programs = it.python.executable.as_deref().map(layout::parent);
+        let programs = it.python.executable.as_deref().map(path::parent);
         let own = [it.python.environment.as_deref(), it.python.base.as_deref(), programs];
-        own.into_iter().flatten().any(|path| layout::same_folder(path, &root))
+        own.into_iter().flatten().any(|path| path::same_folder(path, &root))
     };
     // A search that took this very path has obeyed, whatever the path has since become.
     let is_taken = trial.uses.iter().any(|it| it.claim.value == ask.given.value);
@@ -74,7 +75,7 @@ fn harm_of_ignoring(trial: &Trial, ask: &Ask) -> Option<Severity> {
     }
     let is_obeyed = is_read(trial, ask.given)
         && ask.given.meaning != "ROOT_DIR"
-        && layout::is_absolute(&ask.given.value);
+        && path::is_absolute(&ask.given.value);
     let is_used = trial.interpreters().any(|it| it.python.same_environment(&ask.python));
     (!is_obeyed && !is_used && trial.interpreters().next().is_some()).then_some(Severity::Warning)
 }

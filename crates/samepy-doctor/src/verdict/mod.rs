@@ -9,12 +9,13 @@ mod ignored;
 mod missing;
 mod stale;
 
+use samepy_python::recognise::{Owner, Part, layout, path};
 use samepy_report::{Finding, Severity};
 
-use crate::claim::{Case, Claim, Consumer, Given, Part};
+use crate::claim::{Case, Claim, Consumer, Given};
 use crate::machine::{Access, Machine, Python};
 use crate::wanted::Wanted;
-use crate::{Kind, Report, Row, layout};
+use crate::{Kind, Report, Row};
 use group::Group;
 
 /// A claim, and the Python that it turned out to be about.
@@ -93,7 +94,7 @@ fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'
         }
         (base, _) => base.as_deref().map(|base| machine.real(base)),
     };
-    let stated = Python { abi: claim.stated, base, ..Python::default() };
+    let stated = Owner { abi: claim.stated, base, ..Owner::default() };
     if stated.same_installation(&found) {
         let mut python = found;
         python.learn(&stated);
@@ -102,7 +103,7 @@ fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'
     let environment =
         found.environment.clone().filter(|_| found.is_venv() || stated.base.is_none());
     let executable = (claim.part == Part::Interpreter).then(|| claim.value.clone());
-    let python = Python { executable, environment, ..stated };
+    let python = Owner { executable, environment, ..stated }.into();
     Some(Use { claim, python, now: Some(found).filter(|_| machine.access != Access::Text) })
 }
 
@@ -113,7 +114,7 @@ fn asks<'a>(case: &'a Case, machine: &Machine) -> Vec<Ask<'a>> {
             Some(Part::Interpreter) if !given.value.contains('/') => machine
                 .on_path(&given.value)
                 .unwrap_or_else(|| machine.identify(&Part::Interpreter, &given.value)),
-            Some(Part::Interpreter) if !layout::is_absolute(&given.value) => {
+            Some(Part::Interpreter) if !path::is_absolute(&given.value) => {
                 machine.relative(&given.value)?
             }
             Some(part) => machine.identify(&part, &given.value),

@@ -1,12 +1,13 @@
 //! Paths that no longer lead to the Python that the build recorded, or never led to one alone.
 
+use samepy_python::recognise::{Part, layout, path};
 use samepy_report::{Finding, Severity};
 
-use super::{Trial, Use, cause, environment, explained};
-use crate::claim::{Consumer, Part};
+use super::{Trial, Use, cause, explained};
+use crate::claim::Consumer;
 use crate::machine::Access;
 use crate::report::distinct;
-use crate::{layout, rules};
+use crate::rules;
 
 pub fn check(trial: &Trial) -> Vec<Finding> {
     stale(trial).into_iter().chain(shim(trial)).collect()
@@ -45,7 +46,7 @@ fn change(trial: &Trial, it: &Use) -> Option<(Severity, String)> {
     if must_exist && trial.machine.lacks(path) {
         // An installer deletes its build environment, and makes a new one for the next build.
         let severity =
-            if environment::is_build_environment(path) { Severity::Note } else { Severity::Error };
+            if layout::is_build_environment(path) { Severity::Note } else { Severity::Error };
         return Some((severity, format!("{path} does not exist")));
     }
     if let Some(failure) = it.now.as_ref().unwrap_or(&it.python).failure.clone() {
@@ -70,7 +71,7 @@ fn shim(trial: &Trial) -> Option<Finding> {
     let path = &it.claim.value;
     let is_chosen = trial.wanted.is_some() || trial.asks.iter().any(|ask| ask.given.value == *path);
     // The unversioned shim runs the version that is selected.
-    let plain = format!("{}/python3", layout::parent(path));
+    let plain = format!("{}/python3", path::parent(path));
     let selected = (trial.machine.access == Access::Run && !is_chosen)
         .then(|| trial.machine.identify(&Part::Interpreter, &plain));
     let Some(selected) =

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use samepy_python::{Build, Implementation, Interpreter};
-
-use crate::scan::regex;
+use crate::{Build, Implementation, Installation};
 
 /// Each `None` is unknown, and agrees with anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,45 +11,71 @@ pub struct Abi {
     pub version: Option<(u32, u32)>,
     pub patch: Option<u32>,
     pub free_threaded: Option<bool>,
+    pub debug: Option<bool>,
 }
 
 pub fn agree<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a == b)
 }
 
+/// The digits that `text` starts with, and the rest.
+pub(super) fn digits(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()))
+}
+
 impl Abi {
-    pub fn of(python: &Interpreter) -> Self {
+    pub fn of(python: &Installation) -> Self {
         Self {
             implementation: Some(python.implementation),
             version: Some((python.version.major, python.version.minor)),
             patch: Some(python.version.patch),
             free_threaded: Some(python.is_free_threaded()),
+            debug: Some(python.is_debug()),
         }
     }
 
     /// Reads `3.9`, `3.11.2+` or `3.15.0rc1`.
     pub fn of_version(text: &str) -> Self {
-        let Some(found) = regex!(r"^([23])\.([0-9]+)(?:\.([0-9]+))?").captures(text) else {
-            return Self::default();
+        let read = || {
+            let (major, rest) = text.split_once('.').filter(|it| matches!(it.0, "2" | "3"))?;
+            let (minor, rest) = digits(rest);
+            let version = Some((major.parse().ok()?, minor.parse().ok()?));
+            let patch = rest.strip_prefix('.').and_then(|rest| digits(rest).0.parse().ok());
+            Some(Self { version, patch, ..Self::default() })
         };
-        let number = |group| found.get(group).and_then(|digits| digits.as_str().parse().ok());
-        Self { version: number(1).zip(number(2)), patch: number(3), ..Self::default() }
+        read().unwrap_or_default()
     }
 
     /// Reads `libpython3.14t.so`, `python39.lib`, `pypy3.9`, `cpython-37m` or `cp312`.
+    ///
+    /// A debug Python also loads what is built for its release twin, so a name with no `d` leaves
+    /// that open.
     pub fn of_name(name: &str) -> Option<Self> {
-        let pattern = regex!(r"(?i)(python-?|pypy|^cp|^pp)([23])\.?([0-9]{1,2})([a-z]*)");
-        let found = pattern.captures(name)?;
-        let is_pypy = matches!(&found[1], "pypy" | "pp");
-        Some(Self {
-            implementation: Some(if is_pypy {
-                Implementation::PyPy
-            } else {
-                Implementation::CPython
-            }),
-            version: found[2].parse().ok().zip(found[3].parse().ok()),
-            patch: None,
-            free_threaded: Some(found[4].contains('t')),
+        use Implementation::{CPython, PyPy};
+        let name = name.to_ascii_lowercase();
+        let after = |lead: &str| {
+            let mut rests = name.match_indices(lead).map(|(at, _)| &name[at + lead.len()..]);
+            rests.find_map(|rest| Self::at_start(rest.strip_prefix('-').unwrap_or(rest)))
+        };
+        let short = |lead| name.strip_prefix(lead).and_then(Self::at_start);
+        let (abi, implementation) = match short("pp").or_else(|| after("pypy")) {
+            Some(abi) => (abi, PyPy),
+            None => (short("cp").or_else(|| after("python"))?, CPython),
+        };
+        Some(Self { implementation: Some(implementation), ..abi })
+    }
+
+    /// Reads the `3.14td` or `314td` that `text` starts with.
+    pub(super) fn at_start(text: &str) -> Option<Self> {
+        let (major, rest) = text.split_at_checked(1).filter(|it| matches!(it.0, "2" | "3"))?;
+        let (minor, rest) = digits(rest.strip_prefix('.').unwrap_or(rest));
+        let word = rest.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+        let flags = if word.chars().all(|c| "tdmu".contains(c)) { word } else { "" };
+        (minor.len() <= 2).then_some(Self {
+            version: Some((major.parse().ok()?, minor.parse().ok()?)),
+            free_threaded: Some(flags.contains('t')),
+            debug: flags.contains('d').then_some(true),
+            ..Self::default()
         })
     }
 
@@ -60,6 +84,7 @@ impl Abi {
         Self {
             implementation: self.implementation.filter(|&it| it == Implementation::PyPy),
             free_threaded: self.free_threaded.filter(|&it| it),
+            debug: self.debug.filter(|&it| it),
             ..self
         }
     }
@@ -77,6 +102,7 @@ impl Abi {
             && agree(self.version, other.version)
             && agree(self.patch, other.patch)
             && agree(self.free_threaded, other.free_threaded)
+            && agree(self.debug, other.debug)
     }
 
     /// This, with its gaps filled from `other`.
@@ -86,6 +112,7 @@ impl Abi {
             version: self.version.or(other.version),
             patch: self.patch.or(other.patch.filter(|_| agree(self.version, other.version))),
             free_threaded: self.free_threaded.or(other.free_threaded),
+            debug: self.debug.or(other.debug),
         }
     }
 
@@ -98,6 +125,7 @@ impl Abi {
         in_range
             && agree(self.implementation, request.implementation)
             && agree(self.free_threaded, request.free_threaded)
+            && agree(self.debug, request.debug)
     }
 }
 
@@ -109,8 +137,9 @@ impl fmt::Display for Abi {
         }
         let Some((major, minor)) = self.version else { return Ok(()) };
         let patch = self.patch.map(|patch| format!(".{patch}")).unwrap_or_default();
-        let flag = if self.free_threaded == Some(true) { "t" } else { "" };
-        write!(f, " {major}.{minor}{patch}{flag}")
+        let threading = if self.free_threaded == Some(true) { "t" } else { "" };
+        let debug = if self.debug == Some(true) { "d" } else { "" };
+        write!(f, " {major}.{minor}{patch}{threading}{debug}")
     }
 }
 
@@ -130,13 +159,21 @@ impl Tag {
     /// an empty name, and a file that is not named like a module gives `None`.
     pub fn split(file: &str) -> Option<(&str, Self)> {
         let rest = file.strip_suffix(".so").or_else(|| file.strip_suffix(".pyd"))?;
-        let Some((name, tag)) = rest.split_once('.') else { return Some((rest, Self::Plain)) };
-        let tag = match tag.split('-').next() {
-            Some("abi3") => Self::Stable { free_threaded: false },
-            Some("abi3t") => Self::Stable { free_threaded: true },
-            _ => Self::Versioned(Abi::of_name(tag).filter(|_| !tag.contains('.'))?),
-        };
-        Some((name, tag))
+        match rest.split_once('.') {
+            Some((name, tag)) => Some((name, Self::parse(tag)?)),
+            None => Some((rest, Self::Plain)),
+        }
+    }
+
+    /// Reads `abi3`, `cpython-312-darwin` or `cp312-win_amd64`.
+    pub fn parse(tag: &str) -> Option<Self> {
+        let is_versioned = ["cp", "pypy"].iter().any(|lead| tag.starts_with(lead));
+        match tag.split('-').next() {
+            _ if tag.contains(['.', '/']) => None,
+            Some("abi3") => Some(Self::Stable { free_threaded: false }),
+            Some("abi3t") => Some(Self::Stable { free_threaded: true }),
+            _ => Abi::of_name(tag).filter(|_| is_versioned).map(Self::Versioned),
+        }
     }
 
     pub fn abi(self) -> Abi {
@@ -156,6 +193,7 @@ mod tests {
         for (file, python) in [
             ("m.cpython-37m-x86_64-linux-gnu.so", "CPython 3.7"),
             ("m.cpython-314t-darwin.so", "CPython 3.14t"),
+            ("m.cpython-311d-x86_64-linux-gnu.so", "CPython 3.11d"),
             ("m.cp310-win_amd64.pyd", "CPython 3.10"),
             ("m.pypy39-pp73-x86_64-linux-gnu.so", "PyPy 3.9"),
             ("m.abi3.so", "Python"),
