@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import os
 import shutil
-import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-LAB = (ROOT / ".lab").resolve()
+import sysroot
+from parts import LAB, ROOT, install, run
+from systems import HERE, LINUX, WINDOWS
+
+__all__ = ["LAB", "ROOT", "install", "run"]
 
 TOOLS = [
     "gersemi==0.22.3",
@@ -65,19 +66,17 @@ VENVS = {
 
 WHEELS = ["scikit-build-core", "pybind11"]
 
+# The Pythons that the lab has on every system. The others are for Linux.
+PORTABLE_PYTHONS = ["3.9", "3.12", "3.14t"]
 
-def run(*command: str | Path) -> None:
-    subprocess.run([str(part) for part in command], check=True, stdout=sys.stderr)
+# The compiler for Windows, which Wine runs too.
+MINGW = ["m2w64-gcc", "m2w64-make"]
 
-
-def install(folder: Path, recipe: object, make: Callable[[], None]) -> Path:
-    stamp = folder / ".recipe"
-    if not stamp.exists() or stamp.read_text() != repr(recipe):
-        print(f"lab: installing {folder.relative_to(LAB)}", file=sys.stderr)
-        shutil.rmtree(folder, ignore_errors=True)
-        make()
-        stamp.write_text(repr(recipe))
-    return folder
+# Pythons to build for, which do not run here.
+CONDA_AARCH64 = ["--platform=linux-aarch64", "python 3.12.*"]
+AARCH64_WHEELS = ["--python-platform=aarch64-manylinux_2_28", "--python-version=3.12", "numpy==2.*"]
+DEBIAN_AARCH64 = ["python3.11-minimal", "libpython3.11-dev", "python3-numpy"]
+CONDA_MACOS = ["--platform=osx-arm64", "python 3.12.*"]
 
 
 def tool(name: str) -> Path:
@@ -85,34 +84,62 @@ def tool(name: str) -> Path:
     folder = LAB / "tools"
 
     def make() -> None:
+        # The pip that comes with `python3` may be years old, so it only fetches uv.
         run(sys.executable, "-m", "venv", folder)
-        run(folder / "bin/python", "-m", "pip", "install", "-q", *TOOLS)
+        python = HERE.program(folder, "python")
+        run(python, "-m", "pip", "install", "-q", *(t for t in TOOLS if t.startswith("uv==")))
+        run(HERE.program(folder, "uv"), "pip", "install", "-q", "--python", python, *TOOLS)
 
-    return install(folder, TOOLS, make) / "bin" / name
+    return HERE.program(install(folder, TOOLS, make), name)
 
 
-def pip_install(*arguments: str | Path) -> None:
-    run(tool("python"), "-m", "pip", *arguments, "-q", "--no-compile")
+def pip_install(*arguments: str | Path, python: Path | None = None) -> None:
+    # Tests compare files by identity, so two environments must not share one through uv's cache.
+    options = ["-q", "--link-mode=copy", "--python", str(python or tool("python"))]
+    run(tool("uv"), "pip", "install", *options, *arguments)
+
+
+def extra_tools(name: str, packages: list[str]) -> Path:
+    """The prefix of a venv of tools that only one script needs."""
+    folder = LAB / "extra" / name
+
+    def make() -> None:
+        run(tool("python"), "-m", "venv", "--without-pip", folder)
+        pip_install(*packages, python=HERE.program(folder, "python"))
+
+    return install(folder, packages, make)
 
 
 def cmake(version: str) -> Path:
     """The real `cmake` program, not the Python launcher that the wheel also holds."""
     folder = LAB / "cmake" / version
     wheel = f"cmake=={CMAKES[version]}"
-    install(folder, wheel, lambda: pip_install("install", "--no-deps", "--target", folder, wheel))
-    return folder / "cmake/data/bin/cmake"
+    install(folder, wheel, lambda: pip_install("--no-deps", "--target", folder, wheel))
+    # Older wheels for macOS hold an application bundle.
+    bundled = folder / "cmake/data/CMake.app/Contents/bin/cmake"
+    return bundled if bundled.exists() else folder / f"cmake/data/bin/cmake{HERE.exe}"
+
+
+def make_conda(folder: Path, specs: list[str]) -> None:
+    run(tool("python"), ROOT / "scripts/conda_env.py", folder, LAB / "pkgs", *specs)
+
+
+def conda_at(folder: Path, specs: list[str]) -> Path:
+    return install(folder, specs, lambda: make_conda(folder, specs))
 
 
 def conda(name: str, specs: list[str]) -> Path:
     """The prefix of an environment made from conda-forge."""
-    folder = LAB / "conda" / name
-    script = ROOT / "scripts/conda_env.py"
-    return install(folder, specs, lambda: run(tool("python"), script, folder, LAB / "pkgs", *specs))
+    return conda_at(LAB / "conda" / name, specs)
+
+
+def prefix(name: str) -> Path:
+    """The prefix of one of PYTHONS."""
+    return conda(name, PYTHONS[name])
 
 
 def python(name: str) -> Path:
-    program = "pypy3" if name.startswith("pypy") else "python3"
-    return conda(name, PYTHONS[name]) / "bin" / program
+    return prefix(name) / ("bin/pypy3" if name.startswith("pypy") else HERE.base_python)
 
 
 def venv(name: str) -> Path:
@@ -121,7 +148,7 @@ def venv(name: str) -> Path:
 
     def make() -> None:
         run(python(name), "-m", "venv", "--without-pip", folder)
-        pip_install("--python", folder / "bin/python", "install", *VENVS[name])
+        pip_install(*VENVS[name], python=HERE.program(folder, "python"))
 
     return install(folder, (PYTHONS[name], VENVS[name]), make)
 
@@ -129,26 +156,65 @@ def venv(name: str) -> Path:
 def wheels() -> Path:
     """A folder of build requirements, so that tests can run pip without a network."""
     folder = LAB / "wheels"
-    python = venv("3.12") / "bin/python"
+    python = HERE.program(venv("3.12"), "python")
     return install(
         folder, WHEELS, lambda: run(python, "-m", "pip", "download", "-qd", folder, *WHEELS)
     )
 
 
+def system_path() -> list[Path]:
+    """The folders of the compiler and the shell, which end the PATH of each test."""
+    if HERE is not WINDOWS:
+        return [Path("/usr/bin"), Path("/bin")]
+    compiler = conda("mingw", MINGW) / "Library/mingw-w64/bin"
+    return [compiler, Path(os.environ["SYSTEMROOT"]) / "system32"]
+
+
+def target(name: str) -> Path:
+    """The prefix `conda-aarch64` or `macos` (3.12), or the sysroot `debian-aarch64` (3.11)."""
+    folder = LAB / "target" / name
+
+    def conda_aarch64() -> None:
+        make_conda(folder, CONDA_AARCH64)
+        pip_install("--target", LINUX.site_packages(folder, "3.12"), *AARCH64_WHEELS)
+
+    recipes = {
+        "conda-aarch64": (CONDA_AARCH64 + AARCH64_WHEELS, conda_aarch64),
+        "debian-aarch64": (DEBIAN_AARCH64, lambda: sysroot.unpack(folder, "arm64", DEBIAN_AARCH64)),
+        "macos": (CONDA_MACOS, lambda: make_conda(folder, CONDA_MACOS)),
+    }
+    return install(folder, *recipes[name])
+
+
+def emulated_python(name: str) -> list[str]:
+    """The command that runs the Python of an aarch64 target."""
+    root = target(name)
+    qemu = shutil.which("qemu-aarch64") or "qemu-aarch64"
+    if name == "debian-aarch64":
+        return [qemu, "-L", str(root), str(root / "usr/bin/python3.11")]
+    return [qemu, "-L", "/usr/aarch64-linux-gnu", str(root / "bin/python3.12")]
+
+
 def everything() -> None:
+    """All but the targets and Wine, which wait until a test needs them."""
     for version in CMAKES:
         cmake(version)
-    for name in PYTHONS:
+    for name in PYTHONS if HERE is LINUX else PORTABLE_PYTHONS:
         python(name)
     for name in VENVS:
         venv(name)
     wheels()
+    system_path()
+
+
+def target_dir() -> Path:
+    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 
 
 def build() -> Path:
     """Build the release binary and return its path."""
     run("cargo", "build", "--release", "--locked", "--manifest-path", ROOT / "Cargo.toml")
-    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/samepy"
+    return target_dir() / f"release/samepy{HERE.exe}"
 
 
 if __name__ == "__main__":

@@ -3,6 +3,26 @@
 import lab
 import pytest
 from support import Sandbox
+from systems import HERE, LINUX, MACOS, WINDOWS
+
+# The marks of tests that apply on some systems only. Each takes the reason.
+SYSTEMS = {"linux": [LINUX], "posix": [LINUX, MACOS], "windows": [WINDOWS]}
+
+# It looks into a venv's `lib` as it is imported, before any mark could deselect it.
+collect_ignore = ["test_fix.py"] if HERE is WINDOWS else []
+
+
+def applies_here(item):
+    marks = [mark for mark in item.iter_markers() if mark.name in SYSTEMS]
+    for mark in marks:
+        if not mark.args:
+            raise pytest.UsageError(f"{item.nodeid}: the mark `{mark.name}` needs a reason")
+    return all(HERE in SYSTEMS[mark.name] for mark in marks)
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[item for item in items if not applies_here(item)])
+    items[:] = filter(applies_here, items)
 
 
 @pytest.fixture
@@ -14,7 +34,7 @@ def box(tmp_path):
 def rival(box):
     """Puts a newer Python than WANTED first on PATH, and returns its prefix."""
     box.use(first=[lab.python("3.12").parent])
-    return lab.python("3.12").parent.parent
+    return lab.prefix("3.12")
 
 
 @pytest.fixture(params=["answered", "handed over"])

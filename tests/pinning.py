@@ -1,16 +1,39 @@
 """What the pinning tests share."""
 
 import re
+from pathlib import Path
 
 import lab
 import pytest
+from systems import HERE
+
+
+def python_of(venv):
+    return HERE.program(venv, "python")
+
+
+def headers_of(name):
+    """The headers of a lab Python, such as `3.12`."""
+    return HERE.headers(lab.prefix(name), name)
+
+
+def library_of(name):
+    return HERE.library(lab.prefix(name), name)
+
+
+def site_of(prefix, version):
+    """The site-packages of a prefix or a venv."""
+    return HERE.site_packages(prefix, version)
+
 
 WANTED = lab.venv("3.9")
-PYTHON = WANTED / "bin/python"
-BASE = lab.python("3.9").parent.parent
-HEADERS = BASE / "include/python3.9"
-LIBRARY = BASE / "lib/libpython3.9.so"
+PYTHON = python_of(WANTED)
+SITE = site_of(WANTED, "3.9")
+BASE = lab.prefix("3.9")
+HEADERS = headers_of("3.9")
+LIBRARY = library_of("3.9")
 RIVAL = lab.python("3.12")
+RIVAL_BASE = lab.prefix("3.12")
 
 # The oldest and the newest always; the rest on demand.
 CMAKES = [
@@ -36,6 +59,11 @@ def project(box, body, name="src", minimum="3.18", languages="NONE"):
 
 def shown(result):
     return dict(re.findall(r"^-- ([\w.]+)=<(.*)>$", result.output, re.MULTILINE))
+
+
+def shown_paths(result):
+    """The same as paths, which on Windows are equal whatever their slashes and case."""
+    return {name: Path(value) for name, value in shown(result).items()}
 
 
 def pin(box, *arguments, python=WANTED, **options):

@@ -8,9 +8,23 @@ import textwrap
 from pathlib import Path
 
 import lab
+from systems import HERE, WINDOWS
 
-SAMEPY = Path(os.environ.get("SAMEPY_BINARY", lab.ROOT / "target/release/samepy")).resolve()
+BUILT = lab.target_dir() / f"release/samepy{HERE.exe}"
+SAMEPY = Path(os.environ.get("SAMEPY_BINARY", BUILT)).resolve()
 CASES = lab.ROOT / "tests/cases"
+
+
+def windows_environment(home):
+    """What programs need to start on Windows and under Wine, with the user's folders in `home`."""
+    kept = ("COMSPEC", "PATHEXT", "PROCESSOR_", "SYSTEM", "TEMP", "TMP", "WINDIR", "WINE")
+    return {
+        **{name: value for name, value in os.environ.items() if name.startswith(kept)},
+        "USERPROFILE": str(home),
+        "APPDATA": str(home / "AppData/Roaming"),
+        "LOCALAPPDATA": str(home / "AppData/Local"),
+        "PYTHONUTF8": "1",
+    }
 
 
 class Sandbox:
@@ -20,19 +34,24 @@ class Sandbox:
         self.tools = self.root / "tools"
         self.home.mkdir()
         self.tools.mkdir()
-        (self.tools / "ninja").symlink_to(lab.tool("ninja"))
         self.env = {"HOME": str(self.home), "LC_ALL": "C.UTF-8", "CMAKE_GENERATOR": "Ninja"}
+        if HERE is WINDOWS:
+            # Making a link takes a privilege there.
+            shutil.copy(lab.tool("ninja"), self.tools)
+            self.env.update(windows_environment(self.home))
+        else:
+            (self.tools / "ninja").symlink_to(lab.tool("ninja"))
         self.use()
 
     def use(self, cmake="4.5", first=()):
         """Choose the CMake on PATH, and the folders that come before everything else on it."""
-        folders = [*first, lab.cmake(cmake).parent, self.tools, "/usr/bin", "/bin"]
+        folders = [*first, lab.cmake(cmake).parent, self.tools, *lab.system_path()]
         self.env["PATH"] = os.pathsep.join(map(str, folders))
 
     def write(self, name, text, executable=False):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        path.write_bytes(textwrap.dedent(text).lstrip("\n").encode())
         if executable:
             path.chmod(0o755)
         return path
@@ -48,13 +67,18 @@ class Sandbox:
 
     def run(self, *command, status=0, cwd=None, env=None, input=None):
         """Run a command and check its exit status (None: any). `.output` holds both streams."""
+        env = {**self.env, **{name: str(value) for name, value in (env or {}).items()}}
+        words = [str(part) for part in command]
+        if HERE is WINDOWS:
+            # Windows would search the PATH of pytest.
+            words[0] = shutil.which(words[0], path=env["PATH"]) or words[0]
         result = subprocess.run(
-            [str(part) for part in command],
+            words,
             cwd=cwd or self.root,
-            env={**self.env, **{name: str(value) for name, value in (env or {}).items()}},
+            env=env,
             input=input or "",
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             timeout=600,
         )

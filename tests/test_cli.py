@@ -1,7 +1,6 @@
 """What every command shares: help, completions, colour, progress and pipes."""
 
 import os
-import pty
 import re
 import subprocess
 
@@ -11,7 +10,7 @@ from support import SAMEPY
 
 
 def on_terminal(box, *arguments, **env):
-    reader, terminal = pty.openpty()
+    reader, terminal = os.openpty()
     streams = {"stdout": terminal, "stderr": terminal}
     subprocess.run(
         [SAMEPY, *arguments], cwd=box.root, env={**box.env, "TERM": "xterm", **env}, **streams
@@ -22,6 +21,7 @@ def on_terminal(box, *arguments, **env):
     return text
 
 
+@pytest.mark.posix("runs bash")
 def test_every_command_has_examples_and_completions(box):
     listing = box.samepy("--help").stdout.split("Commands:")[1].split("Options:")[0]
     commands = set(re.findall(r"^  (\w+)", listing, re.MULTILINE)) - {"help"}
@@ -33,6 +33,7 @@ def test_every_command_has_examples_and_completions(box):
     assert box.run("bash", "-c", ask).stdout == "doctor\n"
 
 
+@pytest.mark.posix("opens a terminal")
 def test_colour_is_for_terminals_that_want_it(box):
     box.case("faulty/leftover-legacy-variable")
     for arguments in (["check"], ["find", "./nowhere"]):
@@ -41,6 +42,7 @@ def test_colour_is_for_terminals_that_want_it(box):
         assert "\x1b[" not in box.samepy(*arguments, status=None).output
 
 
+@pytest.mark.posix("opens a terminal")
 def test_slow_work_shows_progress_on_a_terminal_alone(box):
     slow = box.write(
         "slow", f'#!/bin/sh\nsleep 1.5\nexec {lab.python("3.12")} "$@"\n', executable=True
