@@ -1,10 +1,11 @@
 """`samepy pin`: a pin for plain CMake, IDEs and other tools."""
 
 import json
+import os
 
 import lab
 import pytest
-from pinning import CMAKES, HEADERS, RIVAL, WANTED, project, shown
+from pinning import CMAKES, HEADERS, RIVAL, WANTED, project, python_of, shown, shown_paths
 
 pytestmark = pytest.mark.usefixtures("rival")
 
@@ -149,3 +150,36 @@ def test_a_preset_that_would_make_cmake_reject_the_file_is_refused(box):
     assert "inherit from itself" in cycle.stderr
     box.samepy("pin", "--preset", "", cwd=source, status=2)
     box.run("cmake", "--list-presets", cwd=source)
+
+
+def test_a_preset_chooses_again_after_the_project_has_moved(box):
+    source = project(box, "find_package(Python)\nshow(Python_EXECUTABLE)")
+    box.venv("src/.venv", "3.9")
+    box.samepy("pin", "--preset", "py", cwd=source)
+    moved = source.rename(box.root / "moved")
+    box.samepy("pin", "--preset", "py", cwd=moved)
+    result = box.run("cmake", "--preset", "py", cwd=moved)
+    assert shown_paths(result) == {"Python_EXECUTABLE": python_of(moved / ".venv")}
+    assert source.as_posix() not in (moved / "CMakeUserPresets.json").read_text()
+
+
+def test_a_read_only_presets_file_is_left_alone(box):
+    source = project(box, SEARCH)
+    file = box.write("src/CMakeUserPresets.json", '{"version": 3}')
+    file.chmod(0o444)
+    assert "read-only" in box.samepy("pin", "--preset", "py", cwd=source, status=2).stderr
+    assert file.read_text() == '{"version": 3}'
+
+
+@pytest.mark.posix("owners are numbers")
+def test_a_presets_file_keeps_its_owner_and_mode(box):
+    source = project(box, SEARCH)
+    file = box.write("src/CMakeUserPresets.json", '{"version": 3}')
+    # Only root can give a file away; anyone else can give it another of their groups.
+    owner = (4321, 4321) if os.geteuid() == 0 else (os.geteuid(), os.getgroups()[-1])
+    os.chown(file, *owner)
+    file.chmod(0o640)
+    box.samepy("pin", "--preset", "py", cwd=source)
+    saved = file.stat()
+    assert (saved.st_uid, saved.st_gid, saved.st_mode & 0o777) == (*owner, 0o640)
+    assert '"py"' in file.read_text()

@@ -1,9 +1,12 @@
 //! What a `cmake` command line asks for. Arguments that samepy does not need are left to CMake.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+mod options;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use self::options::Item;
 use crate::cache;
 
 /// Cache variables by name.
@@ -21,10 +24,6 @@ pub enum Mode {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CommandLine {
     pub mode: Mode,
-    pub source: Option<PathBuf>,
-    pub build: Option<PathBuf>,
-    /// A bare path: a source folder, or an existing build directory.
-    pub path: Option<PathBuf>,
     pub preset: Option<String>,
     pub presets_file: Option<PathBuf>,
     /// What stands in for `CMakeLists.txt`.
@@ -33,102 +32,142 @@ pub struct CommandLine {
     pub generator: Option<String>,
     /// The `-U` patterns, in order.
     pub removals: Vec<String>,
+    /// Less those that a later `-U` removes.
     pub definitions: Definitions,
     /// The `-C` scripts, in order.
     pub initial_caches: Vec<PathBuf>,
+    /// The definitions that follow the last `-C`, which no script can override.
+    pub defined_last: BTreeSet<String>,
+    /// The arguments less `--fresh` and `-C`: with `-N`, these run no code and delete nothing.
+    pub harmless: Vec<OsString>,
+    source: Option<PathBuf>,
+    build: Option<PathBuf>,
+    /// A path with no option: a source folder, or an existing build directory.
+    bare_path: Option<PathBuf>,
+    /// It has a spelling that some versions of CMake read in another way, or reject.
+    is_unusual: bool,
 }
 
-/// Options whose value may be joined to them or be the next argument.
-const SHORT: [&str; 9] = ["-S", "-B", "-C", "-D", "-U", "-G", "-T", "-A", "-W"];
-
-#[rustfmt::skip]
-const LONG: [&str; 15] = [
-    "--preset", "--presets-file", "--toolchain", "--install-prefix", "--project-file", "--graphviz",
-    "--log-level", "--loglevel", "--debug-find-pkg", "--debug-find-var", "--trace-format",
-    "--trace-source", "--trace-redirect", "--profiling-format", "--profiling-output",
-];
-
-fn configures_nothing(option: &str) -> bool {
-    #[rustfmt::skip]
-    const OTHER_MODES: [&str; 17] = [
-        "--build", "--install", "--open", "--find-package", "--system-information", "--list-presets",
-        "--print-config-dir", "--version", "-version", "/V", "-E", "-N", "-h", "-H", "-help", "-usage", "/?",
-    ];
-    let name = option.split('=').next().unwrap_or(option);
-    OTHER_MODES.contains(&name) || name.starts_with("--help") || name.starts_with("-P")
+/// Where a configure reads and writes.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Folders {
+    /// `None` for the one that the build directory's cache names.
+    pub source: Option<PathBuf>,
+    pub build: PathBuf,
 }
 
 impl CommandLine {
     pub fn parse(arguments: &[OsString]) -> Self {
-        let mut line = Self::default();
-        let mut rest = arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
-        while let Some(argument) = rest.next() {
-            if configures_nothing(&argument) {
-                return Self { mode: Mode::Other, ..Self::default() };
-            }
-            let short =
-                SHORT.iter().find_map(|option| Some((*option, argument.strip_prefix(option)?)));
-            let (name, joined) = argument.split_once('=').unwrap_or((&argument, ""));
-            let long = LONG.contains(&name).then_some((name, joined));
-            match short.or(long) {
-                Some((option, "")) => line.take(option, &rest.next().unwrap_or_default()),
-                Some((option, value)) => {
-                    line.take(option, value.strip_prefix('=').unwrap_or(value))
-                }
-                None if argument == "--fresh" => line.fresh = true,
-                None if argument == "--workflow" => line.mode = Mode::Workflow,
-                None if argument.starts_with("-LR") => drop(rest.next()),
-                // `-H` is the old spelling of `-S`.
-                None if argument.starts_with("-H") => {
-                    line.source = argument.get(2..).map(PathBuf::from)
-                }
-                None if argument.starts_with('-') || argument.is_empty() => {}
-                None if line.mode == Mode::Workflow => line.preset = Some(argument),
-                None => line.path = Some(argument.into()),
-            }
-        }
+        let other = Self { mode: Mode::Other, ..Self::default() };
         if arguments.is_empty() {
-            line.mode = Mode::Other;
+            return other;
+        }
+        let mut line = Self::default();
+        let mut rest = arguments;
+        let mut may_be_a_value = false;
+        while let Some((item, length)) = options::read(rest) {
+            let (written, after) = rest.split_at(length);
+            rest = after;
+            match &item {
+                Item::Flag(flag) if flag == "--fresh" => line.fresh = true,
+                Item::Valued { option: "-C", value: Some(_) } => {}
+                _ => line.harmless.extend_from_slice(written),
+            }
+            match &item {
+                Item::OtherMode => return other,
+                Item::Valued { option, value: Some(value) } => {
+                    line.is_unusual |= !options::is_usual(option, written);
+                    line.take(option, value);
+                }
+                Item::Valued { value: None, .. } => line.is_unusual = true,
+                Item::Flag(flag) if flag == "--workflow" => line.mode = Mode::Workflow,
+                Item::Flag(_) => {}
+                Item::Word(name) if line.mode == Mode::Workflow => line.preset = Some(name.clone()),
+                Item::Word(path) => {
+                    let is_second = line.bare_path.replace(path.into()).is_some();
+                    line.is_unusual |= is_second || may_be_a_value;
+                }
+            }
+            // An option of a CMake that is newer than this table may take a value.
+            may_be_a_value = matches!(item, Item::Flag(_));
         }
         line
     }
 
     fn take(&mut self, option: &str, value: &str) {
         match option {
-            "-S" => self.source = Some(value.into()),
+            "-S" | "-H" => self.source = Some(value.into()),
             "-B" => self.build = Some(value.into()),
+            "-G" => self.generator = Some(value.to_owned()),
             "--preset" => self.preset = Some(value.to_owned()),
             "--project-file" => self.project_file = Some(value.to_owned()),
             "--presets-file" => self.presets_file = Some(value.into()),
-            "--toolchain" => {
-                drop(self.definitions.insert("CMAKE_TOOLCHAIN_FILE".to_owned(), value.to_owned()))
+            "--toolchain" => self.define("CMAKE_TOOLCHAIN_FILE", value),
+            "--install-prefix" => self.define("CMAKE_INSTALL_PREFIX", value),
+            "-C" => {
+                self.initial_caches.push(value.into());
+                self.defined_last.clear();
             }
-            "-G" => self.generator = Some(value.to_owned()),
-            "-U" => self.removals.push(value.to_owned()),
-            "-C" => self.initial_caches.push(value.into()),
+            "-U" => {
+                self.definitions.retain(|name, _| !is_removed_by(value, name));
+                self.removals.push(value.to_owned());
+            }
+            "-D" => match cache::split_entry(value) {
+                Some((name, _, value)) => self.define(name, value),
+                None => self.is_unusual = true,
+            },
             _ => {}
-        }
-        if let ("-D", Some((name, _, value))) = (option, cache::split_entry(value)) {
-            self.definitions.insert(name.to_owned(), value.to_owned());
         }
     }
 
-    /// The source folder and the build directory, as far as the command line gives them.
-    pub fn directories(&self, cwd: &Path) -> (Option<PathBuf>, Option<PathBuf>) {
-        let (mut source, mut build) = (self.source.clone(), self.build.clone());
-        if let Some(path) = &self.path {
-            let names_a_file = path.ends_with(cache::FILE_NAME) || path.ends_with("CMakeLists.txt");
-            let folder = path.parent().filter(|_| names_a_file).unwrap_or(path);
-            let is_build = cwd.join(folder).join(cache::FILE_NAME).is_file();
-            let slot = if (is_build || source.is_some()) && build.is_none() {
-                &mut build
-            } else {
-                &mut source
-            };
-            slot.get_or_insert_with(|| folder.to_owned());
-        }
-        (source, build)
+    fn define(&mut self, name: &str, value: &str) {
+        self.definitions.insert(name.to_owned(), value.to_owned());
+        self.defined_last.insert(name.to_owned());
     }
+
+    /// Whether a `-U` takes this variable out of the cache.
+    pub fn removes(&self, name: &str) -> bool {
+        self.removals.iter().any(|pattern| is_removed_by(pattern, name))
+    }
+
+    /// The folders, if every CMake agrees on them. For any other line, only that CMake can say.
+    pub fn plain_folders(&self, cwd: &Path) -> Option<Folders> {
+        let mut paths = [&self.source, &self.build, &self.bare_path].into_iter().flatten();
+        if self.is_unusual || self.preset.is_some() || !paths.all(|path| is_plain(path)) {
+            return None;
+        }
+        let or_cwd = |path: &Option<PathBuf>| path.clone().unwrap_or_else(|| cwd.to_owned());
+        let Some(path) = &self.bare_path else {
+            return Some(Folders {
+                source: Some(or_cwd(&self.source)),
+                build: or_cwd(&self.build),
+            });
+        };
+        let holds = |name| cwd.join(path).join(name).is_file();
+        match (holds("CMakeLists.txt"), holds(cache::FILE_NAME), &self.source, &self.build) {
+            (true, false, None, build) => {
+                Some(Folders { source: Some(path.clone()), build: or_cwd(build) })
+            }
+            (false, true, None, None) => Some(Folders { source: None, build: path.clone() }),
+            _ => None,
+        }
+    }
+}
+
+/// Whether the pattern of a `-U` matches a variable.
+pub fn is_removed_by(pattern: &str, name: &str) -> bool {
+    let glob = globset::GlobBuilder::new(pattern).backslash_escape(false).build();
+    glob.is_ok_and(|glob| glob.compile_matcher().is_match(name))
+}
+
+/// Versions differ on `~`, and on `..` after a link.
+fn is_plain(path: &Path) -> bool {
+    let mut below = path.components().skip_while(|part| *part == Component::ParentDir);
+    let text = path.to_string_lossy();
+    !text.is_empty()
+        && !text.starts_with('~')
+        && (cfg!(windows) || !text.contains('\\'))
+        && !below.any(|part| part == Component::ParentDir)
 }
 
 #[cfg(test)]
@@ -141,27 +180,31 @@ mod tests {
         CommandLine::parse(&arguments.iter().map(OsString::from).collect::<Vec<_>>())
     }
 
+    fn folders(arguments: &[&str]) -> Option<(PathBuf, PathBuf)> {
+        let folders = parse(arguments).plain_folders(Path::new("/cwd"))?;
+        Some((folders.source?, folders.build))
+    }
+
     #[test]
-    fn values_are_not_taken_for_paths() {
-        let line = parse(&[
-            "-G",
-            "Unix Makefiles",
-            "--log-level",
-            "VERBOSE",
-            "-Wno-dev",
-            "-B=out",
-            "src",
-            "--preset=a",
-            "--fresh",
-        ]);
-        assert_eq!(
-            line.directories(Path::new("/nowhere")),
-            (Some("src".into()), Some("out".into()))
-        );
-        assert_eq!(
-            (line.preset.as_deref(), line.fresh, line.mode),
-            (Some("a"), true, Mode::Configure)
-        );
+    fn only_a_plain_line_gives_its_folders() {
+        let line = ["-G", "Unix Makefiles", "-Wno-dev", "-Bout", "--fresh", "-S", "../src"];
+        assert_eq!(folders(&line), Some(("../src".into(), "out".into())));
+        assert_eq!(folders(&["-H.", "--log-level=DEBUG"]), Some((".".into(), "/cwd".into())));
+        for unusual in
+            [&["-B"][..], &["-B", "-DA=1"], &["-B b"], &["-B=b"], &["-B", "a/../b"], &["-B", ""]]
+        {
+            assert_eq!(folders(unusual), None, "{unusual:?}");
+        }
+    }
+
+    #[test]
+    fn definitions_and_removals_act_in_order() {
+        let line = parse(&["-D A=1", "-DB=2", "-DC=3", "-U", "[BC]*", "-C", "x", "-D=C=4"]);
+        let kept: Vec<_> =
+            line.definitions.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        assert_eq!(kept, ["A=1", "C=4"]);
+        assert_eq!(line.defined_last, BTreeSet::from(["C".to_owned()]));
+        assert!(line.removes("Boost_DIR") && !line.removes("ABC"));
     }
 
     #[test]
@@ -177,7 +220,6 @@ mod tests {
             assert_eq!(parse(arguments).mode, Mode::Other, "{arguments:?}");
         }
         assert_eq!(parse(&["--workflow", "ci"]).preset.as_deref(), Some("ci"));
-        assert_eq!(parse(&["-H.", "-Bbuild"]).source, Some(".".into()));
     }
 
     proptest! {
@@ -188,7 +230,8 @@ mod tests {
             let definition = format!("{name}{kind}={value}");
             let (apart, joined) = (parse(&["-D", &definition]), parse(&[&format!("-D{definition}")]));
             prop_assert_eq!(apart.definitions.get(&name), Some(&value));
-            prop_assert_eq!(apart, joined);
+            prop_assert_eq!(&apart.definitions, &joined.definitions);
+            prop_assert_eq!(apart.definitions, parse(&[&format!("-D {definition}")]).definitions);
         }
 
         #[test]

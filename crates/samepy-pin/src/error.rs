@@ -44,6 +44,9 @@ pub enum Error {
     #[error("the preset `{name}` is defined in {}, which samepy does not edit; choose another name, and add `--inherits {name}`", file.display())]
     ForeignPreset { name: String, file: PathBuf },
 
+    #[error("cannot tell where this build would land, so nothing was written\n  {0}")]
+    UnknownFolders(String),
+
     #[error("the preset `{0}` would inherit from itself; choose another name")]
     PresetCycle(String),
 }

@@ -4,11 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use samepy_cmake::cache::{self, Cache};
-use samepy_cmake::command_line::{CommandLine, Definitions};
+use samepy_cmake::command_line::{CommandLine, Definitions, Folders};
 use samepy_cmake::presets::{Preset, Presets};
 use samepy_python::{Host, files};
 
-use crate::{Error, quote};
+use crate::{Error, folders, quote};
+
+/// The arguments of `read-initial-cache.cmake`.
+const HANDED_TO_READER: [&str; 4] =
+    ["SAMEPY_SCRIPTS", "SAMEPY_SOURCE", "SAMEPY_BUILD", "SAMEPY_OUTPUT"];
 
 pub(crate) fn presets<T>(
     host: &Host,
@@ -17,6 +21,7 @@ pub(crate) fn presets<T>(
     read: impl FnOnce(&Presets) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let file = line.presets_file.as_ref().map(|file| host.absolute(file));
+    let source = if source == host.cwd { &folders::logical_cwd(host) } else { source };
     read(&Presets::load(source, file.as_deref(), &|name| host.text_var(name))?)
 }
 
@@ -43,38 +48,35 @@ pub(crate) struct Configure {
 
 impl Configure {
     pub fn read(host: Host, cmake: PathBuf, line: CommandLine) -> Result<Self, Error> {
-        let (source, build) = line.directories(&host.cwd);
-        let (source, build) =
-            (source.map(|path| host.absolute(path)), build.map(|path| host.absolute(path)));
-        let home = |cache: &Cache| cache.value("CMAKE_HOME_DIRECTORY").map(PathBuf::from);
-        let mut cache = build.as_ref().and_then(|build| Cache::of_build(build).ok());
-        let source = source.or_else(|| home(cache.as_ref()?)).unwrap_or_else(|| host.cwd.clone());
-
-        let preset = match &line.preset {
-            Some(name) => presets(&host, &source, &line, |all| Ok(all.resolve(name)?))?,
-            None => Preset::default(),
+        let Folders { source, build } = folders::of(&host, &cmake, &line)?;
+        let cache = Cache::of_build(&build).unwrap_or_default();
+        let project_file = line.project_file.as_deref().or(cache.value("CMAKE_LIST_FILE_NAME"));
+        let project_file = project_file.unwrap_or("CMakeLists.txt");
+        let home = cache.value("CMAKE_HOME_DIRECTORY").map(PathBuf::from);
+        let source = match source {
+            Some(source) if source.join(project_file).exists() => source,
+            named => home.or(named).unwrap_or_else(|| host.cwd.clone()),
         };
-        let build = build
-            .or(preset.binary_dir.map(|path| host.absolute(path)))
-            .unwrap_or_else(|| host.cwd.clone());
-        let cache = cache.take().or_else(|| Cache::of_build(&build).ok()).unwrap_or_default();
-        let source =
-            home(&cache).filter(|_| !source.join("CMakeLists.txt").exists()).unwrap_or(source);
         // The command line is read as text, so this is not the folder that CMake would use.
         let is_garbled =
             |path: &&PathBuf| path.to_string_lossy().contains(char::REPLACEMENT_CHARACTER);
         if let Some(path) = [&source, &build].into_iter().find(is_garbled) {
             return Err(Error::NotUtf8(path.clone()));
         }
-        if !source.join(line.project_file.as_deref().unwrap_or("CMakeLists.txt")).exists() {
+        if !source.join(project_file).exists() {
             return Err(Error::NoProject(source));
         }
 
+        let preset = match &line.preset {
+            Some(name) => presets(&host, &source, &line, |all| Ok(all.resolve(name)?))?,
+            None => Preset::default(),
+        };
         let mut inner = host.clone();
         for (name, value) in preset.environment {
             inner.set_var(&name, Some(value.into()));
         }
         let mut definitions = preset.definitions;
+        definitions.retain(|name, _| !line.removes(name));
         definitions.extend(line.definitions);
         let (generator, removals) = (line.generator.or(preset.generator), line.removals);
         let mut configure = Self {
@@ -90,8 +92,9 @@ impl Configure {
             definitions,
         };
         if !line.initial_caches.is_empty() {
-            let loaded = configure.load(&line.initial_caches).unwrap_or_default();
-            configure.definitions = loaded.into_iter().chain(configure.definitions).collect();
+            let mut loaded = configure.load(&line.initial_caches).unwrap_or_default();
+            loaded.retain(|name, _| !line.defined_last.contains(name));
+            configure.definitions.extend(loaded);
         }
         Ok(configure)
     }
@@ -105,16 +108,20 @@ impl Configure {
         let scripts: Vec<_> =
             scripts.iter().map(|script| quote::path(&self.host.absolute(script))).collect();
         let mut definitions = self.definitions.clone();
-        definitions.extend([
-            ("SAMEPY_SCRIPTS".to_owned(), scripts.join(";")),
-            ("SAMEPY_SOURCE".to_owned(), quote::path(&self.source)),
-            ("SAMEPY_BUILD".to_owned(), quote::path(&self.build)),
-            ("SAMEPY_OUTPUT".to_owned(), quote::path(&scratch.path().join(cache::FILE_NAME))),
-        ]);
+        let output = scratch.path().join(cache::FILE_NAME);
+        let handed = [
+            scripts.join(";"),
+            quote::path(&self.source),
+            quote::path(&self.build),
+            quote::path(&output),
+        ];
+        definitions.extend(HANDED_TO_READER.map(str::to_owned).into_iter().zip(handed));
         let mut command = self.inner.command(&self.cmake);
         command.args(definitions.iter().map(|(name, value)| format!("-D{name}={value}")));
         command.arg("-P").arg(reader).stdin(Stdio::null()).output().ok()?;
-        Some(values(&Cache::of_build(scratch.path()).ok()?))
+        let mut loaded = values(&Cache::of_build(scratch.path()).ok()?);
+        loaded.retain(|name, _| !HANDED_TO_READER.contains(&name.as_str()));
+        Some(loaded)
     }
 }
 

@@ -9,6 +9,7 @@ pub mod configure;
 mod error;
 pub mod export;
 mod facts;
+mod folders;
 mod fresh;
 pub mod init;
 mod inputs;

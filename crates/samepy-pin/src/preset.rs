@@ -1,15 +1,17 @@
 //! `samepy pin --preset`: one pinned preset in `CMakeUserPresets.json`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use samepy_cmake::command_line::Definitions;
+use samepy_cmake::names::executable_names;
 use samepy_cmake::presets::{self, Presets, USER_FILE, edit};
 use samepy_python::{Host, Question, files};
 use serde_json::{Value, json};
 
 use crate::pin::{FOLDER, HOOK, HOOK_VARIABLE, LATE_HOOK_VARIABLE, USER_HOOK_VARIABLE};
-use crate::{Error, Pin, inputs};
+use crate::{Error, Pin, folders, inputs};
 
 /// The first schema in which a preset needs no generator.
 const SCHEMA: u32 = 3;
@@ -39,9 +41,10 @@ impl UserPreset {
         if !host.cwd.join("CMakeLists.txt").exists() {
             return Err(Error::NoProjectHere(host.cwd.clone()));
         }
-        let file = host.cwd.join(USER_FILE);
+        let source = folders::logical_cwd(host);
+        let file = source.join(USER_FILE);
         let environment = |name: &str| host.text_var(name);
-        let mut presets = Presets::load(&host.cwd, None, &environment)?;
+        let mut presets = Presets::load(&source, None, &environment)?;
         if let Some(other) = presets.file_of(name).filter(|other| *other != file) {
             return Err(Error::ForeignPreset { name: name.to_owned(), file: other.to_owned() });
         }
@@ -61,6 +64,12 @@ impl UserPreset {
         // Our hook hides the parents', which must show unless the preset has one of its own.
         if own.get(HOOK_VARIABLE).is_some_and(|hook| hook.ends_with(HOOK)) {
             own.remove(HOOK_VARIABLE);
+            // The Python that we wrote is no wish once it is gone, as after a move of the project.
+            without.extend(executable_names().filter(|name| {
+                own.get(name).is_some_and(|path| {
+                    !Path::new(&path.replace("${dollar}", "$")).exists() && !has_macro(path)
+                })
+            }));
             if !own.contains_key(USER_HOOK_VARIABLE) {
                 without.push(HOOK_VARIABLE.to_owned());
             }
@@ -153,8 +162,37 @@ impl UserPreset {
             text = edit::unset(&text, &self.name, name);
         }
         // Through the link, if it is one.
-        files::write(&files::real(&self.file), text.as_bytes())
-            .map_err(Error::writing(&self.file))?;
+        save(&files::real(&self.file), &text).map_err(Error::writing(&self.file))?;
         Ok(self.file.clone())
     }
+}
+
+/// Whether a value has a macro that samepy would not have written.
+fn has_macro(value: &str) -> bool {
+    value.replace("${dollar}", "").contains('$')
+}
+
+/// Replaces the user's file in one step. It keeps its owner and its mode, or is left alone.
+fn save(file: &Path, text: &str) -> io::Result<()> {
+    let (Ok(old), Some(folder)) = (file.metadata(), file.parent()) else {
+        return files::write(file, text.as_bytes());
+    };
+    if std::fs::read(file)? == text.as_bytes() {
+        return Ok(());
+    }
+    if old.permissions().readonly() {
+        return Err(io::Error::other("it is read-only; make it writable"));
+    }
+    let mut new = tempfile::NamedTempFile::new_in(folder)?;
+    new.write_all(text.as_bytes())?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        fchown(new.as_file(), Some(old.uid()), Some(old.gid())).map_err(|_| {
+            io::Error::other("it belongs to another user or group; run samepy as its owner")
+        })?;
+    }
+    new.as_file().set_permissions(old.permissions())?;
+    new.persist(file)?;
+    Ok(())
 }

@@ -39,6 +39,9 @@ pub enum Error {
     )]
     Contradiction { first: String, second: String, python: String },
 
+    #[error("{0}")]
+    Unusable(String),
+
     #[error("{origin}: {error}")]
     Asked { origin: String, error: Box<Error> },
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::locate::{self, Candidate, conda, path, pyenv, venv};
+use crate::locate::{self, Candidate, conda, path, venv, version_file};
 use crate::{Build, Error, Found, Host, Interpreter, Origin, Request, files};
 
 /// Something that the user asked for.
@@ -159,12 +159,10 @@ impl Selector<'_> {
         let at = |origin: Origin, path: Option<PathBuf>| {
             path.map(|path| Wish::new(origin, Request::Path(path)))
         };
-        // A malformed range is an error only when its turn comes.
-        let written = |origin: Origin, text: &str| {
-            Wish::new(
-                origin,
-                Request::parse(text, host).unwrap_or_else(|_| Request::Name(text.to_owned())),
-            )
+        let written = |text: String| {
+            let request = Request::parse(&text, host);
+            let unusable = |error: Error| Request::Unusable { text, reason: error.to_string() };
+            Wish::new(Origin::EnvironmentVariable, request.unwrap_or_else(unusable))
         };
         let (in_use, discarded) = match question.previous.clone() {
             Some(Previous::InUse(path)) => (Some(path), None),
@@ -173,10 +171,8 @@ impl Selector<'_> {
         };
         let conda = conda::active(host).filter(|_| !question.ignore_active);
         let is_base = conda.as_ref().is_some_and(|prefix| conda::is_base(host, prefix));
-        let version_file =
-            pyenv::version_file(&question.project).filter(|(_, version)| version != "system");
         let ladder = [
-            host.text_var("SAMEPY_PYTHON").map(|text| written(Origin::EnvironmentVariable, &text)),
+            host.text_var("SAMEPY_PYTHON").map(written),
             at(Origin::BuildDirectory, in_use),
             at(
                 Origin::ActiveVenv,
@@ -184,14 +180,14 @@ impl Selector<'_> {
             ),
             at(Origin::ActiveConda, conda.clone().filter(|_| !is_base)),
             at(Origin::ProjectVenv, venv::of_project(&question.project)),
-            version_file.map(|(file, text)| written(Origin::VersionFile(file), &text)),
         ];
         let last = [
             at(Origin::BuildDirectory, discarded).map(|wish| Wish { optional: true, ..wish }),
             at(Origin::ActiveConda, conda.filter(|_| is_base)),
         ];
-        let roots = question.roots.iter().cloned();
-        ladder.into_iter().flatten().chain(roots).chain(last.into_iter().flatten()).collect()
+        let named = version_file::wishes(host, &question.project).into_iter();
+        let middle = named.chain(question.roots.iter().cloned());
+        ladder.into_iter().flatten().chain(middle).chain(last.into_iter().flatten()).collect()
     }
 
     /// The Python that meets all of `wishes`. Where they leave a choice, `preferences` are tried first.
@@ -211,7 +207,7 @@ impl Selector<'_> {
             }
         }
         if let Some((wish, python)) = named {
-            if let Some(other) = objector(wishes, &python) {
+            if let Some(other) = first_unmet(wishes, &python) {
                 return Err(contradiction(wish, other, &python));
             }
             self.note(wish, Verdict::Chosen);
@@ -226,7 +222,7 @@ impl Selector<'_> {
             return Err(first.blame(Error::NoMatch(first.request.to_string())));
         }
         let alone = self.grant(&wishes[..1], preferences)?.python;
-        Err(contradiction(first, objector(wishes, &alone).unwrap_or(first), &alone))
+        Err(contradiction(first, first_unmet(wishes, &alone).unwrap_or(first), &alone))
     }
 
     /// The one environment that a wish names; `None` for a wish that several could meet.
@@ -239,17 +235,23 @@ impl Selector<'_> {
                 None if alone => Err(Error::NoActiveEnvironment),
                 None => Ok(None),
             },
+            Request::Unusable { reason, .. } => Err(Error::Unusable(reason.clone())),
             Request::Name(name) => {
-                let mut candidates = path::named(self.host, &[name]);
-                candidates.extend(self.managed_named(name));
+                // An environment named `test` is meant sooner than the command of that name.
+                let environment = || locate::named(self.host, name);
+                let command = || Some(path::named(self.host, &[name]).into_iter().next()?.path);
+                let first = if path::is_python_name(name) {
+                    command().or_else(environment)
+                } else {
+                    environment().or_else(command)
+                };
                 let by_version = |this: &mut Self| {
                     this.search(
                         &[Wish::new(wish.origin.clone(), Request::Build(Build::parse(name)?))],
                         &[],
                     )
                 };
-                let first = candidates.first().map(|candidate| self.host.probe(&candidate.path));
-                match first {
+                match first.map(|path| self.host.probe(&path)) {
                     Some(Ok(python)) => Ok(Some(python)),
                     Some(Err(error @ (Error::TimedOut { .. } | Error::TooOld(_)))) => Err(error),
                     // The shim of a version that is not selected fails, although the version is installed.
@@ -265,22 +267,21 @@ impl Selector<'_> {
         }
     }
 
-    fn managed_named(&self, name: &str) -> impl Iterator<Item = Candidate> {
-        locate::managed(self.host)
-            .into_iter()
-            .filter(move |prefix| files::name(&prefix.path) == name)
-    }
-
     fn search(&mut self, wishes: &[Wish], preferences: &[Wish]) -> Option<Found> {
         self.tried.clear();
+        let is_from_file = |wish: &Wish| matches!(wish.origin, Origin::VersionFile(_));
         let mut likely = Vec::new();
         for wish in wishes.iter().chain(preferences) {
             match &wish.request {
                 Request::Path(path) | Request::Root(path) => {
                     likely.extend(Candidate::all(wish.origin.clone(), [path.clone()]))
                 }
-                Request::Build(build) if matches!(wish.origin, Origin::VersionFile(_)) => {
-                    likely.extend(self.managed_named(&build.text))
+                Request::Build(_) if is_from_file(wish) && wishes.iter().all(is_from_file) => {
+                    likely.extend(locate::as_uv_would(self.host))
+                }
+                Request::Build(build) if is_from_file(wish) => {
+                    let prefix = locate::named(self.host, &build.text);
+                    likely.extend(Candidate::all(wish.origin.clone(), prefix))
                 }
                 _ => {}
             }
@@ -318,7 +319,7 @@ impl Selector<'_> {
     ) -> Option<Found> {
         let (verdict, chosen) = match python {
             Err(error) => (Verdict::Broken(error), None),
-            Ok(python) => match objector(wishes, &python) {
+            Ok(python) => match first_unmet(wishes, &python) {
                 Some(wish) => (
                     Verdict::Unsuitable { python: python.name(), wanted: wish.request.to_string() },
                     None,
@@ -356,7 +357,7 @@ impl Selector<'_> {
     }
 }
 
-fn objector<'a>(wishes: &'a [Wish], python: &Interpreter) -> Option<&'a Wish> {
+fn first_unmet<'a>(wishes: &'a [Wish], python: &Interpreter) -> Option<&'a Wish> {
     wishes.iter().find(|wish| wish.request.accepts(python) == Some(false))
 }
 

@@ -54,8 +54,9 @@ struct Written {
     generator: Option<String>,
     binary_dir: Option<String>,
     toolchain_file: Option<String>,
+    install_dir: Option<String>,
     cache_variables: BTreeMap<String, Value>,
-    environment: BTreeMap<String, Option<String>>,
+    environment: BTreeMap<String, Value>,
     vendor: Value,
 }
 
@@ -98,7 +99,9 @@ impl<'a> Presets<'a> {
             let folder = path.parent().unwrap_or(source_dir);
             let outside_any_preset = Written::default();
             let macros = presets.macros(&outside_any_preset, folder);
-            pending.extend(file.include.iter().map(|name| folder.join(macros.expand(name))));
+            let expand =
+                |name: &String| if file.version < 7 { name.clone() } else { macros.expand(name) };
+            pending.extend(file.include.iter().map(|name| folder.join(expand(name))));
             presets.files.push((path, file));
         }
         Ok(presets)
@@ -202,19 +205,20 @@ impl<'a> Presets<'a> {
         let environment = merged
             .environment
             .iter()
-            .filter_map(|(name, value)| Some((name.as_str(), value.as_deref()?)));
+            .filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
         let expand = |(name, value): (&str, &str)| (name.to_owned(), macros.expand(value));
+        let in_source = |folder: &String| self.source_dir.join(macros.expand(folder));
+        let prefix = merged.install_dir.iter().map(in_source);
+        let prefix =
+            prefix.map(|folder| ("CMAKE_INSTALL_PREFIX".to_owned(), macros::path(&folder)));
         Ok(Preset {
             generator: merged.generator.clone(),
-            binary_dir: merged
-                .binary_dir
-                .as_ref()
-                .map(|folder| self.source_dir.join(macros.expand(folder))),
+            binary_dir: merged.binary_dir.as_ref().map(in_source),
             unexpanded: variables
                 .clone()
                 .map(|(name, value)| (name.to_owned(), value.to_owned()))
                 .collect(),
-            definitions: variables.chain(toolchain).map(expand).collect(),
+            definitions: variables.chain(toolchain).map(expand).chain(prefix).collect(),
             environment: environment.map(expand).collect(),
         })
     }
@@ -238,20 +242,25 @@ impl<'a> Presets<'a> {
 }
 
 impl Written {
-    /// Fills what is still unset from `parent`. From schema 12, `${fileDir}` is the parent's own folder.
+    /// Fills what is still unset from `parent`. From schema 12, `${fileDir}` is the parent's own
+    /// folder. Whatever its manual says, CMake 4.5 does not apply that in `environment`, nor in a
+    /// value that has another macro.
     fn inherit(&mut self, parent: &Self, file_dir: Option<&Path>) {
-        let own = |text: &str| {
-            file_dir.map_or_else(
-                || text.to_owned(),
-                |folder| text.replace("${fileDir}", &folder.to_string_lossy()),
-            )
+        let own = |text: &str| match file_dir {
+            Some(folder) if !macros::has_any(&text.replace("${fileDir}", "")) => {
+                text.replace("${fileDir}", &macros::path(folder))
+            }
+            _ => text.to_owned(),
         };
         for (field, inherited) in [
             (&mut self.generator, &parent.generator),
             (&mut self.binary_dir, &parent.binary_dir),
             (&mut self.toolchain_file, &parent.toolchain_file),
+            (&mut self.install_dir, &parent.install_dir),
         ] {
-            *field = field.take().or_else(|| inherited.as_deref().map(own));
+            // To CMake, an empty field is an absent one.
+            let inherited = inherited.as_deref().filter(|text| !text.is_empty());
+            *field = field.take().or_else(|| inherited.map(own));
         }
         for (name, value) in &parent.cache_variables {
             self.cache_variables
@@ -259,17 +268,16 @@ impl Written {
                 .or_insert_with(|| cache_value(value).map(own).into());
         }
         for (name, value) in &parent.environment {
-            self.environment.entry(name.clone()).or_insert_with(|| value.as_deref().map(own));
+            self.environment.entry(name.clone()).or_insert_with(|| value.clone());
         }
     }
 }
 
 fn parse(text: &str) -> Result<File, String> {
-    let value = jsonc_parser::parse_to_serde_value(
-        text.trim_start_matches('\u{feff}'),
-        &Default::default(),
-    );
-    let value = value.map_err(|error| error.to_string())?;
+    // Unlike the crate's other parsers, this one refuses to nest without end.
+    let text = text.trim_start_matches('\u{feff}');
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+    let value = parsed.map_err(|error| error.to_string())?.value.map(Value::from);
     value
         .map_or_else(|| Ok(File::default()), serde_json::from_value)
         .map_err(|error| error.to_string())
@@ -306,5 +314,12 @@ mod tests {
             preset.definitions.iter().map(|(name, value)| format!("{name}={value}")).collect();
         assert_eq!(definitions, ["W=/home/py${x}", "X=a", "Y=TRUE"]);
         assert!(presets.resolve("d").is_err());
+    }
+
+    #[test]
+    fn endless_nesting_is_refused_and_any_escape_is_read() {
+        assert!(parse(&"[".repeat(200_000)).is_err());
+        assert!(parse(&"{\"a\":".repeat(200_000)).is_err());
+        assert_eq!(parse(r#"{"include": ["\ud83d\ude80"]}"#).unwrap().include, ["🚀"]);
     }
 }

@@ -6,6 +6,7 @@ mod managers;
 pub(crate) mod path;
 pub(crate) mod pyenv;
 pub(crate) mod venv;
+pub(crate) mod version_file;
 mod windows;
 
 use std::cmp::Reverse;
@@ -41,11 +42,34 @@ pub struct Found {
 }
 
 /// The prefixes that version and environment managers keep, which have names.
-pub(crate) fn managed(host: &Host) -> Vec<Candidate> {
+fn managed(host: &Host) -> Vec<Candidate> {
     let mut prefixes = Candidate::all(Origin::Pyenv, pyenv::prefixes(host));
     prefixes.extend(managers::prefixes(host));
     prefixes.extend(Candidate::all(Origin::Conda, conda::prefixes(host)));
     prefixes
+}
+
+/// The prefix that pyenv, conda or another manager knows by this name.
+pub(crate) fn named(host: &Host, name: &str) -> Option<PathBuf> {
+    let is_named = |prefix: &PathBuf| files::name(prefix) == name;
+    let others = || managed(host).into_iter().map(|prefix| prefix.path).find(is_named);
+    pyenv::named(host, name).or_else(|| conda::named(host, name)).or_else(others)
+}
+
+/// Where uv looks for a version, in its order: its own Pythons from the newest, and then PATH.
+pub(crate) fn as_uv_would(host: &Host) -> Vec<Candidate> {
+    let mut candidates = managers::prefixes(host);
+    candidates.retain(|prefix| prefix.origin == Origin::Uv && venv::holds_python(&prefix.path));
+    candidates.sort_by_key(|prefix| Reverse(numbers(&prefix.path)));
+    let mut on_path = path::defaults(host);
+    on_path.retain(|program| program.path.parent().is_some_and(|folder| folder.ends_with("shims")));
+    candidates.into_iter().chain(on_path).chain(path::everything(host)).collect()
+}
+
+/// The numbers in a prefix's name, by which versions sort.
+fn numbers(prefix: &Path) -> Vec<u32> {
+    let runs = files::name(prefix).split(|c: char| !c.is_ascii_digit());
+    runs.filter_map(|digits| digits.parse().ok()).collect()
 }
 
 /// Probes everything that can be found, best first: active and project environments, the first

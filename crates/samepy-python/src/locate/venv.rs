@@ -49,6 +49,11 @@ pub(crate) fn python_in(folder: &Path) -> Result<PathBuf, Error> {
     }
 }
 
+/// Whether a folder is a prefix or a venv, even a broken one.
+pub(crate) fn holds_python(folder: &Path) -> bool {
+    folder.is_dir() && !matches!(python_in(folder), Err(Error::NoPythonIn(_)))
+}
+
 /// The two places where Python looks for a venv's configuration.
 pub(crate) fn config_files(executable: &Path) -> impl Iterator<Item = PathBuf> {
     executable.ancestors().skip(1).take(2).map(|folder| folder.join(CONFIG))
