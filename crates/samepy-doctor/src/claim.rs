@@ -1,12 +1,16 @@
 //! What the readers hand to the verdict.
 
 use std::fmt;
+use std::path::PathBuf;
 
+use samepy_cmake::cache::Cache;
 use samepy_cmake::names::{self, Family};
+use samepy_python::Installation;
 use samepy_python::recognise::{Abi, Part, layout, path};
 use samepy_report::{Finding, Place};
 
 use crate::Kind;
+use crate::verdict::Generated;
 
 /// This consumer uses this part of a Python, by this evidence.
 #[derive(Clone, Debug)]
@@ -142,7 +146,6 @@ impl fmt::Display for Given {
 }
 
 /// One configure, and what was built from it.
-#[derive(Debug)]
 pub struct Case {
     pub subject: String,
     pub kind: Kind,
@@ -157,6 +160,16 @@ pub struct Case {
     pub build_dir: Option<String>,
     pub moved: Option<Moved>,
     pub circumstances: Circumstances,
+    /// What the verdict needs, for a build directory.
+    pub directory: Option<Directory>,
+    /// The Python that a cross build is for, where it has been named.
+    pub target: Option<Installation>,
+}
+
+pub struct Directory {
+    pub folder: PathBuf,
+    pub cache: Cache,
+    pub generated: Generated,
 }
 
 /// A build directory that has been moved or copied since it was configured.
@@ -200,6 +213,8 @@ impl Case {
             build_dir: None,
             moved: None,
             circumstances: Circumstances::default(),
+            directory: None,
+            target: None,
         }
     }
 

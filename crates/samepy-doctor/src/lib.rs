@@ -7,6 +7,7 @@
 mod binary;
 mod build;
 mod claim;
+mod diagnosis;
 mod error;
 mod input;
 mod log;
@@ -14,6 +15,9 @@ mod machine;
 mod report;
 mod rules;
 mod scan;
+mod script;
+mod shell;
+mod targets;
 mod verdict;
 mod wanted;
 
@@ -24,6 +28,8 @@ use samepy_python::Host;
 pub use error::Error;
 pub use report::{Kind, Report, Row};
 pub use rules::RULES;
+pub use targets::prepare;
+pub use verdict::{Pinned, verdict};
 
 use input::Input;
 use machine::{Access, Machine};
@@ -71,7 +77,7 @@ impl<'a> Doctor<'a> {
         let path = self.host.absolute(path);
         let judge = |case: claim::Case| {
             let access = if case.is_local { self.access } else { Access::Text };
-            verdict::judge(case, &Machine::new(self.host, access), wanted)
+            diagnosis::judge(case, &Machine::new(self.host, access), wanted)
         };
         Ok(match input {
             Input::Build { cache, text } => {

@@ -80,6 +80,16 @@ impl Report {
     }
 }
 
+/// Ends a finding in the usual way: its causes, and the command that mends it, if one does.
+pub fn explained(mut finding: Finding, causes: &[String], fix: Option<&str>) -> Finding {
+    if !finding.details.is_empty() {
+        finding.details.push(String::new());
+    }
+    finding.details.extend(causes.iter().map(|cause| format!("cause: {cause}")));
+    finding.details.extend(fix.map(|fix| format!("fix:   {fix}")));
+    finding
+}
+
 /// `a`, `a and b`, `a, b, c and 4 more`.
 pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();

@@ -60,6 +60,35 @@ rules! {
     "The log or the cache shows a failed search. It is an error if the configure did not \
     finish. `samepy list` shows which Pythons have headers and a library.";
 
+        DEBUG_ABI = "debug-abi", "A target is compiled for a debug Python, and the Python is a release build",
+    "`Py_DEBUG` and its like change the symbols that a module needs, so it fails to import. On Windows \
+    a Debug configuration has the same effect through `_DEBUG`, and asks for `python3XX_d.lib`. Take \
+    the definition out, build RelWithDebInfo, or use a debug build of Python. With a multi-config \
+    generator, a fault of the Debug configuration alone is a note.";
+
+    STATIC_LIBPYTHON = "static-libpython", "A shared library links a static libpython that is not position-independent",
+    "A Python that was built without `--enable-shared` has only `libpython.a`, compiled for programs. \
+    The linker will refuse it with \"recompile with -fPIC\". Use a Python that has a shared libpython. \
+    An extension module needs none, and links `Python3::Module`.";
+
+    WRONG_COMPILER = "wrong-compiler", "The compiler is for another processor than the target's Python",
+    "The modules would get the target's suffix, and code that the target cannot run. Use the toolchain \
+    file that goes with `--target-python`.";
+
+    DESTINATION = "install-destination", "A module or a package is installed where its Python does not look",
+    "It is a warning if the folder is inside this Python's prefix and never searched, is misspelt for \
+    it, belongs to another environment or to the build machine, or lies outside an install prefix that \
+    you chose. A proper layout under another prefix gets a note, with the `PYTHONPATH` that it needs.";
+
+    SHEBANG = "script-shebang", "An installed script may start another Python than its module is for",
+    "`#!/usr/bin/env python3` runs whichever Python is first on the user's `PATH`, and a module with a \
+    versioned suffix suits one. Write the build's interpreter into the script.";
+
+    UNPROVED = "unproved", "samepy cannot tell which Python a target gets",
+    "The generator's files could not be read, or a target's flags come from a response file or a \
+    command that is known only when it is built. The searches are still pinned. `samepy doctor` judges \
+    the modules once they are built.";
+
     LEFTOVER = "leftover-module", "A module from an earlier configure is still there",
     "No target makes this file any more, and its tag is another Python's. That Python would still \
     import it. Delete it.";

@@ -36,10 +36,6 @@ impl Literals {
         let hits = self.0.find_iter(chunk.bytes()).map(|hit| hit.range()).collect();
         Searched { hits, lines: memchr_iter(b'\n', chunk.bytes()).count(), chunk }
     }
-
-    pub fn occur_in(&self, text: &str) -> bool {
-        self.0.find(text).is_some()
-    }
 }
 
 /// Whole lines of the stream; whole paragraphs, where it has any.
@@ -56,10 +52,6 @@ impl Block<'_> {
         self.line += memchr_iter(b'\n', &self.bytes[self.counted..offset]).count();
         self.counted = offset;
         self.line
-    }
-
-    pub fn line_around(&self, offset: usize) -> Range<usize> {
-        self.line_within(offset, self.bytes.len())
     }
 
     /// At most `reach` bytes of the line on each side. A lone carriage return ends a line too.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use object::{elf, pe};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {
     /// Linux, and the other systems that use ELF.
@@ -22,7 +24,7 @@ pub fn processor(text: &str) -> Option<&'static str> {
     const SPELLINGS: [(&str, &[&str]); 7] = [
         ("x86_64", &["x86_64", "amd64"]),
         ("aarch64", &["aarch64", "arm64"]),
-        ("x86", &["i386", "i686", "win32"]),
+        ("x86", &["i386", "i686", "win32", "x86"]),
         ("arm", &["arm"]),
         ("ppc64", &["ppc64", "powerpc64"]),
         ("s390x", &["s390x"]),
@@ -31,6 +33,34 @@ pub fn processor(text: &str) -> Option<&'static str> {
     let text = text.to_ascii_lowercase();
     let mut known = SPELLINGS.iter();
     known.find(|(_, spellings)| spellings.iter().any(|it| text.contains(it))).map(|(name, _)| *name)
+}
+
+/// The processor of an ELF or a PE file, by its first bytes.
+pub fn processor_of_header(head: &[u8]) -> Option<&'static str> {
+    let number = |at: usize, is_big_endian| {
+        let bytes = [*head.get(at)?, *head.get(at.checked_add(1)?)?];
+        Some(if is_big_endian { u16::from_be_bytes(bytes) } else { u16::from_le_bytes(bytes) })
+    };
+    match head {
+        [0x7f, b'E', b'L', b'F', class, order, ..] => match number(18, *order == elf::ELFDATA2MSB)?
+        {
+            elf::EM_X86_64 => Some("x86_64"),
+            elf::EM_AARCH64 => Some("aarch64"),
+            elf::EM_386 => Some("x86"),
+            elf::EM_ARM => Some("arm"),
+            elf::EM_PPC64 => Some("ppc64"),
+            elf::EM_S390 => Some("s390x"),
+            elf::EM_RISCV if *class == elf::ELFCLASS64 => Some("riscv64"),
+            _ => None,
+        },
+        [b'M', b'Z', ..] => match number(usize::from(number(0x3c, false)?) + 4, false)? {
+            pe::IMAGE_FILE_MACHINE_AMD64 => Some("x86_64"),
+            pe::IMAGE_FILE_MACHINE_ARM64 => Some("aarch64"),
+            pe::IMAGE_FILE_MACHINE_I386 => Some("x86"),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 impl Platform {

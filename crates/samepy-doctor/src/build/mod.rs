@@ -12,12 +12,15 @@ mod walk;
 use std::path::Path;
 
 use samepy_cmake::cache::{self, Cache};
+use samepy_python::Host;
 use samepy_python::recognise::{path::real, path::slashed};
 use samepy_report::{Place, display_path};
 
-use crate::claim::{Case, Claim, Moved, line_of};
+use crate::claim::{Case, Claim, Directory, Moved, line_of};
 use crate::error::Problem;
 use crate::machine::Access;
+use crate::targets::Tree;
+use crate::verdict::Generated;
 use crate::{Doctor, Kind, input};
 
 /// One CMakeCache.txt, with its text for evidence and for the help strings.
@@ -76,7 +79,12 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
     {
         case.moved = Some(Moved { folder: slashed(folder), source: source.to_owned() });
     }
-    project::read(&cache, folder, &mut case);
+    let tree = folder.map(|folder| Tree { folder, cache: &cache.entries, is_local: case.is_local });
+    let generated = tree.as_ref().map(|tree| Generated::read(tree, doctor.host));
+    project::read(&cache, generated.as_ref().map(|it| &it.toolchain), &mut case);
+    if let Some((tree, generated)) = tree.as_ref().zip(generated.as_ref()) {
+        generated::claim(tree, generated, &doctor.host.cwd, &mut case);
+    }
 
     match folder {
         Some(folder) => read_folder(doctor, folder, &cache, &mut case),
@@ -85,7 +93,7 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
         }
     }
     failure::check(&cache, folder, &mut case);
-    suffix::check(&cache, folder, &mut case);
+    suffix::check(&cache, generated.as_ref().map(|it| &it.toolchain), &mut case);
     if !case.is_local {
         case.unseen.push("the Pythons themselves: these paths are another machine's".to_owned());
     } else if doctor.access != Access::Run {
@@ -100,6 +108,11 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
             return Err(Problem::CannotTrace("it is not a build directory of this machine"));
         }
     }
+    case.directory = folder.zip(generated).map(|(folder, generated)| Directory {
+        folder: folder.to_owned(),
+        cache: cache.entries,
+        generated,
+    });
     Ok(case)
 }
 
@@ -117,7 +130,7 @@ fn is_local(cache: &Cache) -> bool {
 
 fn read_folder(doctor: &Doctor, folder: &Path, cache: &CacheFile, case: &mut Case) {
     let cwd = &doctor.host.cwd;
-    generated::read(folder, cwd, &cache.entries, case);
+
     let mut contents = walk::contents(folder);
     for other in contents.take_separate_builds(cache.entries.value("CMAKE_HOME_DIRECTORY")) {
         let name = display_path(&other, cwd);
@@ -125,7 +138,7 @@ fn read_folder(doctor: &Doctor, folder: &Path, cache: &CacheFile, case: &mut Cas
     }
     for sub_build in &contents.sub_builds {
         let name = display_path(sub_build, folder);
-        if let Err(problem) = read_sub_build(sub_build, cwd, &name, case) {
+        if let Err(problem) = read_sub_build(sub_build, doctor.host, &name, case) {
             case.unseen.push(format!("the sub-build {name}: {problem}"));
         }
     }
@@ -136,13 +149,15 @@ fn read_folder(doctor: &Doctor, folder: &Path, cache: &CacheFile, case: &mut Cas
     modules::read(doctor, &contents.modules, case);
 }
 
-fn read_sub_build(folder: &Path, cwd: &Path, name: &str, case: &mut Case) -> Result<(), Problem> {
+fn read_sub_build(folder: &Path, host: &Host, name: &str, case: &mut Case) -> Result<(), Problem> {
+    let cwd = &host.cwd;
     let path = folder.join(cache::FILE_NAME);
     let text = input::cache_text(std::fs::File::open(&path)?)?;
     let cache = CacheFile::parse(display_path(&path, cwd), &text)?;
     let mut inner = Case::new(name, Kind::BuildDirectory);
     entries::read(&cache, &mut inner);
-    generated::read(folder, cwd, &cache.entries, &mut inner);
+    let tree = Tree { folder, cache: &cache.entries, is_local: case.is_local };
+    generated::claim(&tree, &Generated::read(&tree, host), cwd, &mut inner);
     let sub_build = Some(format!("sub-build {name}"));
     case.claims.extend(
         inner.claims.into_iter().map(|claim| Claim { sub_build: sub_build.clone(), ..claim }),

@@ -4,20 +4,18 @@ use std::path::Path;
 
 use samepy_cmake::syntax;
 use samepy_cmake::version::CmakeVersion;
-use samepy_python::files;
 
 use super::CacheFile;
 use crate::claim::Case;
+use crate::targets::Toolchain;
 
-pub fn read(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
+pub fn read(cache: &CacheFile, toolchain: Option<&Toolchain>, case: &mut Case) {
     let version = cmake_version(cache).as_deref().and_then(CmakeVersion::parse);
     let circumstances = &mut case.circumstances;
     circumstances.skips_free_threaded = version.is_none_or(|it| it >= CmakeVersion::new(4, 0));
-    circumstances.is_cross = match system_setting(cache, folder, "CMAKE_CROSSCOMPILING") {
-        Some(setting) => setting == "TRUE",
-        // Passing this name is what makes a build a cross build.
-        None => cache.entries.entry("CMAKE_SYSTEM_NAME").is_some(),
-    };
+    // Passing this name is what makes a build a cross build.
+    let names_system = cache.entries.entry("CMAKE_SYSTEM_NAME").is_some();
+    circumstances.is_cross = toolchain.map_or(names_system, Toolchain::is_cross);
     if case.is_local && cache.entries.value("CMAKE_POLICY_DEFAULT_CMP0094") != Some("NEW") {
         circumstances.old_minimum = old_minimum(cache);
     }
@@ -26,15 +24,6 @@ pub fn read(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
 fn cmake_version(cache: &CacheFile) -> Option<String> {
     let part = |name| cache.entries.value(&format!("CMAKE_CACHE_{name}_VERSION"));
     Some(format!("{}.{}.{}", part("MAJOR")?, part("MINOR")?, part("PATCH")?))
-}
-
-/// A variable that CMake keeps in CMakeSystem.cmake, and not in the cache.
-pub fn system_setting(cache: &CacheFile, folder: Option<&Path>, name: &str) -> Option<String> {
-    let version = cmake_version(cache)?;
-    let folders = files::children(&folder?.join("CMakeFiles"));
-    let own = folders.iter().find(|it| files::name(it).split('-').next() == Some(&version))?;
-    let text = files::text(&own.join("CMakeSystem.cmake"))?;
-    Some(text.split_once(&format!("set({name} \""))?.1.split_once('"')?.0.to_owned())
 }
 
 /// The top file's policy version, if it leaves CMP0094 old.

@@ -1,17 +1,16 @@
 //! A module suffix that is empty, or is the host's in a cross build.
 
-use std::path::Path;
-
 use samepy_python::recognise::{Part, Tag, agree, path};
 use samepy_report::{Finding, Severity};
 
-use super::{CacheFile, project};
+use super::CacheFile;
 use crate::binary::processor;
 use crate::claim::Case;
 use crate::rules;
 use crate::scan::regex;
+use crate::targets::Toolchain;
 
-pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
+pub fn check(cache: &CacheFile, toolchain: Option<&Toolchain>, case: &mut Case) {
     let mut faults = Vec::new();
     for name in ["PYTHON_MODULE_EXTENSION", "NB_SUFFIX"] {
         if let Some(entry) =
@@ -24,7 +23,7 @@ pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
         }
     }
     faults.extend(empty_soabi(cache, case).map(|message| (Severity::Warning, message)));
-    faults.extend(hosts_suffix(cache, folder, case).map(|message| (Severity::Error, message)));
+    faults.extend(hosts_suffix(toolchain, case).map(|message| (Severity::Error, message)));
     let help = "supply the target's suffix, such as .cpython-312-aarch64-linux-gnu.so: in the SUFFIX property, \
         PYTHON_MODULE_EXTENSION (pybind11) or SAMEPY_EXTENSION_SUFFIX (SamePython.cmake)";
     let findings = faults
@@ -62,11 +61,10 @@ fn empty_soabi(cache: &CacheFile, case: &Case) -> Option<String> {
     Some(format!("{package}_SOABI is empty, so modules get no suffix for their Python: {reason}"))
 }
 
-fn hosts_suffix(cache: &CacheFile, folder: Option<&Path>, case: &Case) -> Option<String> {
-    let target = project::system_setting(cache, folder, "CMAKE_SYSTEM_PROCESSOR")
-        .filter(|_| case.circumstances.is_cross)?;
+fn hosts_suffix(toolchain: Option<&Toolchain>, case: &Case) -> Option<String> {
+    let target = toolchain?.processor().filter(|_| case.circumstances.is_cross)?;
     let differs = |name: &&str| {
-        !agree(name.split_once('.').and_then(|(_, tag)| processor(tag)), processor(&target))
+        !agree(name.split_once('.').and_then(|(_, tag)| processor(tag)), Some(target))
     };
     Some(format!(
         "this build is for {target}, but has the host's suffix: {}",

@@ -1,177 +1,188 @@
-//! From claims to findings: which installations a case uses, which it should, and why they differ.
+//! The verdict: does every target of a finished configure suit one given Python?
+//!
+//! It runs after each pinned configure, so it starts nothing, walks no tree and compiles no regular
+//! expression. A false stop costs more than a miss: only what is shown is an error. doctor puts a
+//! build through the same checks.
 
-mod cause;
-mod choice;
-mod environment;
-mod fix;
-mod group;
-mod ignored;
-mod missing;
-mod stale;
+mod cure;
+mod debug;
+mod destination;
+mod libraries;
+mod mix;
+mod origin;
+pub mod packages;
+mod platform;
+mod reach;
+mod static_library;
 
-use samepy_python::recognise::{Owner, Part, layout, path};
+use std::path::Path;
+
+use samepy_cmake::cache::Cache;
+use samepy_python::recognise::Owner;
+use samepy_python::recognise::path::{self, slashed};
+use samepy_python::{Host, Installation, Interpreter};
 use samepy_report::{Finding, Severity};
 
-use crate::claim::{Case, Claim, Consumer, Given};
+pub use destination::Home;
+
 use crate::machine::{Access, Machine, Python};
-use crate::wanted::Wanted;
-use crate::{Kind, Report, Row};
-use group::Group;
+use crate::report::{distinct, listed};
+use crate::rules;
+use crate::targets::install::{self, Rules};
+use crate::targets::{Target, Targets, Toolchain, Tree};
 
-/// A claim, and the Python that it turned out to be about.
-struct Use<'a> {
-    claim: &'a Claim,
-    python: Python,
-    /// What is at that path now, if it is no longer what the build recorded.
-    now: Option<Python>,
+/// The Python that a build directory is pinned to.
+#[derive(Clone, Copy)]
+pub struct Pinned<'a> {
+    pub python: &'a Interpreter,
+    /// The Python that a cross build is for.
+    pub target: Option<&'a Installation>,
+    pub allow_mixed: bool,
 }
 
-/// A variable that the user passed, and the Python that it points at.
-struct Ask<'a> {
-    given: &'a Given,
-    python: Python,
-}
-
-/// All that the rules consult.
-struct Trial<'a> {
-    case: &'a Case,
-    machine: &'a Machine<'a>,
-    wanted: Option<&'a Wanted>,
-    uses: &'a [Use<'a>],
-    asks: Vec<Ask<'a>>,
-    groups: Vec<Group<'a>>,
-    rows: Vec<Row>,
-    /// The Python that the whole build should use.
-    goal: Python,
-}
-
-pub fn judge(mut case: Case, machine: &Machine, wanted: Option<&Wanted>) -> Report {
-    let own = std::mem::take(&mut case.findings);
-    let uses: Vec<_> =
-        case.claims.iter().filter_map(|claim| resolve(claim, &case, machine)).collect();
-    let asks = asks(&case, machine);
-    let groups = group::by_installation(&uses, case.circumstances.is_cross);
-    let rows = groups.iter().map(Group::row).collect();
-    let goal = choice::goal(wanted, &asks, &groups, machine, &case);
-    let trial = Trial { case: &case, machine, wanted, uses: &uses, asks, groups, rows, goal };
-
-    let mut findings = stale::check(&trial);
-    findings.extend(choice::check(&trial));
-    findings.extend(environment::check(&trial));
-    findings.extend(own.into_iter().map(|finding| missing::explain(&trial, finding)));
-    if findings.iter().any(Finding::fails) {
-        findings.extend(trial.note_on_moving());
+/// Judges a build directory that CMake has just configured. A sound one gives nothing above a note.
+pub fn verdict(host: &Host, build: &Path, pinned: &Pinned) -> Vec<Finding> {
+    let folder = host.absolute(build);
+    let cache = match Cache::of_build(&folder) {
+        Ok(cache) => cache,
+        Err(error) => return vec![unproved(format!("{}: {error}", folder.display()))],
+    };
+    let tree = Tree { folder: &folder, cache: &cache, is_local: true };
+    let generated = Generated::read(&tree, host);
+    let (machine, python) = (Machine::new(host, Access::Files), Python::of(pinned.python.clone()));
+    let build = Build::new(&tree, &generated, &machine, &python, pinned.target);
+    let mut findings = build.judge();
+    findings.extend(packages::check(&build));
+    findings.extend(generated.targets.unread.iter().cloned().map(unproved));
+    for finding in findings.iter_mut().filter(|_| pinned.allow_mixed) {
+        finding.severity = finding.severity.min(Severity::Warning);
     }
-    let pythons = trial.rows;
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    Report { subject: case.subject, kind: case.kind, pythons, unseen: case.unseen, findings }
+    findings
 }
 
-fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'a>> {
-    // A venv that the build makes for itself may not be there yet.
-    if case.holds(&claim.value) && machine.lacks(&claim.value) {
-        return None;
-    }
-    // Beside real headers, a folder that is only named like them does nothing.
-    let is_hollow = |it: &Claim| {
-        ["Python.h", "pyconfig.h"].iter().all(|file| machine.lacks(&format!("{}/{file}", it.value)))
-    };
-    if matches!((&claim.consumer, &claim.part), (Consumer::Target(_), Part::Headers))
-        && is_hollow(claim)
-        && case
-            .claims
-            .iter()
-            .filter(|it| it.part == Part::Headers)
-            .take(16)
-            .any(|it| !is_hollow(it))
-    {
-        return None;
-    }
-    let found = machine.identify(&claim.part, &claim.value);
-    let base = match (&claim.stated_base, machine.access) {
-        (Some(base), Access::Text) => {
-            layout::certain_base(&Part::Headers, &format!("{base}/include")).map(str::to_owned)
+fn unproved(reason: String) -> Finding {
+    let message = format!("samepy cannot tell which Python the targets get: {reason}");
+    Finding::new(rules::UNPROVED, Severity::Warning, message)
+        .help("the searches are pinned all the same; `samepy doctor` judges the modules once they are built")
+}
+
+/// All that CMake wrote about a build.
+pub struct Generated {
+    pub targets: Targets,
+    pub install: Rules,
+    pub toolchain: Toolchain,
+}
+
+impl Generated {
+    pub fn read(tree: &Tree, host: &Host) -> Self {
+        let cpath = if tree.is_local { host.folders("CPATH") } else { Vec::new() };
+        Self {
+            targets: tree.targets(&cpath),
+            install: install::read(tree),
+            toolchain: Toolchain::read(tree),
         }
-        (base, _) => base.as_deref().map(|base| machine.real(base)),
-    };
-    let stated = Owner { abi: claim.stated, base, ..Owner::default() };
-    if stated.same_installation(&found) {
-        let mut python = found;
-        python.learn(&stated);
-        return Some(Use { claim, python, now: None });
     }
-    let environment =
-        found.environment.clone().filter(|_| found.is_venv() || stated.base.is_none());
-    let executable = (claim.part == Part::Interpreter).then(|| claim.value.clone());
-    let python = Owner { executable, environment, ..stated }.into();
-    Some(Use { claim, python, now: Some(found).filter(|_| machine.access != Access::Text) })
 }
 
-fn asks<'a>(case: &'a Case, machine: &Machine) -> Vec<Ask<'a>> {
-    let ask = |given: &'a Given| {
-        let python = match given.part() {
-            _ if given.value.is_empty() => return None,
-            Some(Part::Interpreter) if !given.value.contains('/') => machine
-                .on_path(&given.value)
-                .unwrap_or_else(|| machine.identify(&Part::Interpreter, &given.value)),
-            Some(Part::Interpreter) if !path::is_absolute(&given.value) => {
-                machine.relative(&given.value)?
-            }
-            Some(part) => machine.identify(&part, &given.value),
-            None if given.meaning == "ROOT_DIR" => machine.identify_root(&given.value),
-            None => return None,
+/// All that the checks consult.
+pub struct Build<'a> {
+    tree: &'a Tree<'a>,
+    generated: &'a Generated,
+    machine: &'a Machine<'a>,
+    /// The one that runs during the build.
+    python: &'a Python,
+    target: Option<&'a Installation>,
+    is_cross: bool,
+    /// The one that targets are built for. It is not known in a cross build with no target.
+    own: Option<Owner>,
+}
+
+impl<'a> Build<'a> {
+    pub fn new(
+        tree: &'a Tree<'a>,
+        generated: &'a Generated,
+        machine: &'a Machine<'a>,
+        python: &'a Python,
+        target: Option<&'a Installation>,
+    ) -> Self {
+        let is_cross =
+            target.is_some() || generated.toolchain.is_cross_for(python.probed.as_deref());
+        let own = target.map(Owner::of_installation).or((!is_cross).then(|| python.owner.clone()));
+        Self { tree, generated, machine, python, target, is_cross, own }
+    }
+
+    /// Everything but packages and tools, of which doctor sees more than the targets show.
+    pub fn judge(&self) -> Vec<Finding> {
+        let usage = reach::Usage::of(self);
+        let mut findings = mix::check(self, &usage);
+        findings.extend(debug::check(self));
+        findings.extend(static_library::check(self, &usage));
+        findings.extend(platform::check(self, &usage));
+        findings.extend(destination::check(self));
+        findings.extend(self.unknown_flags(&usage));
+        findings
+    }
+
+    fn unknown_flags(&self, usage: &reach::Usage) -> Option<Finding> {
+        let targets = self.targets().iter().enumerate();
+        let unknown = targets.flat_map(|(index, target)| {
+            let matters = move |what: &&String| usage.uses_python(index) || what.contains("python");
+            target.unknown_flags.iter().filter(matters).map(move |what| (target, what))
+        });
+        let (targets, flags): (Vec<_>, Vec<_>) = unknown.unzip();
+        let reason =
+            format!("{} will get {} only when built", names(&targets), listed(&distinct(flags)));
+        (!targets.is_empty() && self.tree.is_local).then(|| unproved(reason))
+    }
+
+    fn targets(&self) -> &'a [Target] {
+        &self.generated.targets.all
+    }
+
+    /// The description of `own`, where there is one.
+    fn installation(&self) -> Option<&Installation> {
+        let probed = self.python.probed.as_deref().filter(|_| !self.is_cross);
+        self.target.or(probed.map(|python| &**python))
+    }
+
+    /// Whether the build itself puts a path there.
+    fn holds(&self, file: &str) -> bool {
+        path::is_inside(file, &slashed(self.tree.folder))
+            || path::is_inside(file, &self.tree.recorded())
+    }
+
+    /// A multi-config build is of use even if its Debug configuration is not.
+    fn severity_for(&self, targets: &[&Target]) -> Severity {
+        let is_debug = |target: &Target| target.configuration.eq_ignore_ascii_case("Debug");
+        let has_others = || {
+            self.generated.targets.is_multi_config
+                && self.targets().iter().any(|it| !is_debug(it) && !it.configuration.is_empty())
         };
-        Some(Ask { given, python })
-    };
-    let mut asks: Vec<_> = case.given.iter().filter_map(ask).collect();
-    // An interpreter says most about what the user means.
-    asks.sort_by_key(|ask| (ask.given.meaning != "EXECUTABLE", ask.given.meaning != "ROOT_DIR"));
-    asks
-}
-
-impl<'a> Trial<'a> {
-    /// In a cross build, those that are not the target's.
-    fn host_uses(&self) -> Vec<&'a Use<'a>> {
-        self.groups
-            .iter()
-            .filter(|group| !group.is_target)
-            .flat_map(|group| group.uses.iter().copied())
-            .collect()
+        match targets.iter().all(|target| is_debug(target)) && has_others() {
+            true => Severity::Note,
+            false => Severity::Error,
+        }
     }
 
-    fn interpreters(&self) -> impl Iterator<Item = &'a Use<'a>> + use<'a> {
-        self.uses.iter().filter(|it| it.claim.part == Part::Interpreter)
-    }
-
-    /// The Python that `--python` names, if it can be compared with this case's by its paths.
-    fn named(&self) -> Option<&Python> {
-        self.wanted?.named().filter(|_| self.machine.access != Access::Text)
-    }
-
-    fn suits_wanted(&self, python: &Python) -> bool {
-        self.wanted.is_none_or(|wanted| wanted.accepts_abi(python.abi))
-            && self.named().is_none_or(|named| named.same_installation(python))
-    }
-
-    /// In a log, it points at the first line that it is about.
-    fn finding(
-        &self,
-        rule: &'static str,
-        severity: Severity,
-        message: String,
-        about: &[&Use],
-    ) -> Finding {
-        let place =
-            about.first().filter(|_| self.case.kind == Kind::Log).map(|it| it.claim.place.clone());
-        Finding { place, ..Finding::new(rule, severity, message) }
+    /// The targets' names, and their configurations unless that is all of them.
+    fn described(&self, targets: &[&Target]) -> String {
+        let configurations = |targets: &mut dyn Iterator<Item = &Target>| {
+            distinct(targets.map(|it| it.configuration.clone()).filter(|it| !it.is_empty()))
+        };
+        let affected = configurations(&mut targets.iter().copied());
+        match affected.len() < configurations(&mut self.targets().iter()).len() {
+            true => format!("{} (in {})", names(targets), listed(&affected)),
+            false => names(targets),
+        }
     }
 }
 
-/// Ends a finding in the usual way: its causes, and the command that mends it.
-fn explained(mut finding: Finding, causes: &[String], fix: &str) -> Finding {
-    if !finding.details.is_empty() {
-        finding.details.push(String::new());
-    }
-    finding.details.extend(causes.iter().map(|cause| format!("cause: {cause}")));
-    finding.detail(format!("fix:   {fix}"))
+fn names(targets: &[&Target]) -> String {
+    listed(&distinct(targets.iter().map(|target| format!("`{}`", target.name))))
+}
+
+/// `one` after a single target's name, and otherwise `many`.
+fn verb(targets: &[&Target], one: &'static str, many: &'static str) -> &'static str {
+    if targets.windows(2).all(|pair| pair[0].name == pair[1].name) { one } else { many }
 }

@@ -1,9 +1,8 @@
 //! Packages and tools that come from another environment than the build's interpreter.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
-use samepy_python::recognise::{Part, layout, path, path::real};
+use samepy_python::recognise::Part;
 use samepy_report::{Finding, Severity};
 
 use super::fix::quoted;
@@ -12,7 +11,7 @@ use super::{Trial, Use, explained};
 use crate::claim::Consumer;
 use crate::machine::{Access, Python};
 use crate::rules;
-use crate::scan::regex;
+use crate::verdict::packages::sees;
 
 pub fn check(trial: &Trial) -> Vec<Finding> {
     let interpreters: Vec<_> = trial.groups.iter().flat_map(Group::interpreters).collect();
@@ -27,43 +26,13 @@ pub fn check(trial: &Trial) -> Vec<Finding> {
             seen.insert((&it.claim.part, &it.python.environment))
                 && !trial.machine.lacks(&it.claim.value)
         })
-        .filter(|it| !interpreters.iter().any(|python| sees(trial, python, it)))
+        .filter(|it| {
+            !interpreters.iter().any(|python| {
+                sees(trial.machine, python, &it.claim.part, &it.claim.value, &it.python)
+            })
+        })
         .map(|it| finding(trial, it, own))
         .collect()
-}
-
-fn sees(trial: &Trial, python: &Python, it: &Use) -> bool {
-    let path = trial.machine.real(&it.claim.value);
-    // A vendored or a system copy belongs to no environment.
-    let (Some(home), Some(own)) = (&it.python.environment, &python.environment) else {
-        return true;
-    };
-    if let Some(probed) = &python.probed {
-        let has = |folders: &[PathBuf], folder| {
-            folders.iter().any(|it| path::same_folder(&real(it), folder))
-        };
-        if layout::site_folder(&path).is_some_and(|site| has(&probed.search_path, site))
-            || (has(&probed.script_dirs, path::parent(&path))
-                && python.same_installation(&it.python))
-        {
-            return true;
-        }
-    }
-    // Unasked, an interpreter may see its base's packages, the system's or the user's. Nix and Spack give
-    // each package a prefix of its own, and manylinux's go by two names.
-    let shared = regex!(
-        r"^/usr(?:/local)?$|/\.local$|/Library/Python/|/AppData/|/homebrew$|^/nix/store/|/py-[^/]+$|^/opt/_internal/"
-    );
-    let may_see =
-        python.probed.is_none() && (python.base.as_ref() == Some(home) || shared.is_match(home));
-    // `python3-config` belongs to the installation, and a venv has none of its own.
-    let is_installations = matches!(&it.claim.part, Part::Tool(name) if name.starts_with("python"))
-        && python.base.as_ref() == Some(home);
-    python.abi.agrees(it.python.abi)
-        && (path::same_folder(home, own)
-            || layout::is_build_environment(&path)
-            || may_see
-            || is_installations)
 }
 
 fn finding(trial: &Trial, it: &Use, own: &Python) -> Finding {

@@ -9,6 +9,7 @@ use crate::claim::Consumer;
 use crate::machine::{Access, Python};
 use crate::rules;
 use crate::scan::regex;
+use crate::shell::Shell;
 
 impl Trial<'_> {
     /// The command that pins the build directory to `python`.
@@ -94,5 +95,5 @@ impl Trial<'_> {
 }
 
 pub fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.replace('\0', ""), Into::into)
+    Shell::HERE.quote(word)
 }

@@ -1,14 +1,14 @@
 //! Is there one Python, and is it the one that is wanted?
 
 use samepy_cmake::names::Family;
-use samepy_python::recognise::Part;
+use samepy_python::recognise::{Part, path};
 use samepy_report::{Finding, Severity};
 
 use super::group::Group;
-use super::{Ask, Trial, Use, cause, explained, ignored};
+use super::{Ask, Trial, Use, cause, explained, ignored, targets};
 use crate::claim::{Case, Consumer};
 use crate::machine::{Access, Machine, Python};
-use crate::report::table;
+use crate::report::{self, table};
 use crate::rules;
 use crate::wanted::Wanted;
 
@@ -51,8 +51,10 @@ pub fn goal(
         .unwrap_or_default()
 }
 
-pub fn check(trial: &Trial) -> Vec<Finding> {
-    let mut findings: Vec<_> = mixed(trial).into_iter().chain(ignored::check(trial)).collect();
+/// `in_targets` are the mixes that the verdict has found.
+pub fn check(trial: &Trial, in_targets: Vec<Finding>) -> Vec<Finding> {
+    let mut findings: Vec<_> =
+        mixes(trial, in_targets).into_iter().chain(ignored::check(trial)).collect();
     match trial.wanted {
         Some(_) if findings.iter().any(|finding| finding.severity == Severity::Error) => {}
         Some(wanted) => findings.extend(unwanted(trial, wanted)),
@@ -88,6 +90,19 @@ fn tabled(
     explained(finding, &cause::of(trial, strays, &trial.goal), &trial.fix_for(strays))
 }
 
+/// Where the searches agree, the verdict says more of a target's stray than a table of Pythons would.
+fn mixes(trial: &Trial, in_targets: Vec<Finding>) -> Vec<Finding> {
+    let Some(table) = mixed(trial) else { return in_targets };
+    let strays = strays(trial);
+    let is_the_goal =
+        targets::searched_python(trial).is_some_and(|it| it.same_installation(&trial.goal));
+    let is_covered = is_the_goal && strays.iter().all(|it| targets::covers(it));
+    // It passes a target that has Python 2 alone.
+    let is_passed =
+        !trial.case.circumstances.is_cross && strays.iter().all(|it| it.python.abi.is_python2());
+    if is_covered && (is_passed || !in_targets.is_empty()) { in_targets } else { vec![table] }
+}
+
 fn mixed(trial: &Trial) -> Option<Finding> {
     let targets = trial.groups.iter().filter(|group| group.is_target).count();
     let count = targets.max(trial.groups.len() - targets);
@@ -100,6 +115,22 @@ fn mixed(trial: &Trial) -> Option<Finding> {
         let message = format!("{message}: the project asks for Python 2 as well");
         let finding = trial.finding(rules::MIXED, Severity::Note, message, &strays);
         return Some(finding.help("if it should have one, raise the version in that search"));
+    }
+    if let Some(first) =
+        strays.first().filter(|_| strays.iter().all(|it| it.claim.part == Part::Dependency))
+    {
+        let (name, python) = (path::file_name(&first.claim.value), first.python.abi);
+        let finding = Finding {
+            details: table(&trial.rows),
+            ..trial.finding(rules::MIXED, Severity::Error, message, &strays)
+        };
+        let help = format!(
+            "no pin can mend this: use a build of that library for {}, or switch to {python}",
+            trial.goal.abi.without_patch()
+        );
+        return Some(
+            report::explained(finding, &[format!("{name} is built for {python}")], None).help(help),
+        );
     }
     let finding = tabled(trial, rules::MIXED, Severity::Error, message, &strays);
     // A pin steers searches and commands, but not a path that is written out.

@@ -1,0 +1,30 @@
+//! A script's first line, which decides the Python that imports the modules beside it.
+
+use std::path::Path;
+
+use samepy_python::files;
+use samepy_python::recognise::path::{self, file_name};
+use samepy_python::recognise::{Owner, Part, is_interpreter_name};
+use samepy_report::{Finding, Severity};
+
+use crate::rules;
+
+/// `module` suits `own` alone.
+pub fn note(script: &Path, module: &str, own: &Owner) -> Option<Finding> {
+    let opening = files::shebang(script)?;
+    let line = opening.lines().next()?.trim();
+    let program = line.split_whitespace().find(|word| is_interpreter_name(file_name(word)))?;
+    let found = Owner::on_disk(&Part::Interpreter, program);
+    let is_sound = match path::is_absolute(program) && Path::new(program).exists() {
+        true => found.abi.agrees(own.abi.without_patch()),
+        false => found.abi.version.is_some() && found.abi.agrees(own.abi.without_patch()),
+    };
+    let message = format!(
+        "the script `{}` starts with `#!{line}`, which may be another Python than `{module}` is for, {}",
+        files::name(script),
+        own.abi.without_patch(),
+    );
+    let help = "write the interpreter into it: `#!@Python3_EXECUTABLE@`, through configure_file";
+    (!is_sound && !found.abi.is_python2())
+        .then(|| Finding::new(rules::SHEBANG, Severity::Note, message).help(help))
+}

@@ -1,0 +1,167 @@
+//! What brought a file or a flag into the build: a cache entry, a package, or a line of the project.
+//! This is looked for only once there is a fault.
+
+use std::fmt;
+use std::path::Path;
+
+use samepy_cmake::cache::Entry;
+use samepy_cmake::syntax;
+use samepy_python::files;
+use samepy_python::recognise::path::{self, parent, slashed};
+use samepy_report::display_path;
+
+use super::Build;
+
+#[derive(Default)]
+pub struct Origin<'a> {
+    /// The entries that hold it, each with the spelling that it has there.
+    pub entries: Vec<(&'a Entry, String)>,
+    pub written: Option<Written>,
+}
+
+/// A command that spells it out.
+pub struct Written {
+    /// `file:line`.
+    pub place: String,
+    /// The package whose configuration file it is in.
+    pub package: Option<String>,
+    /// The cache entry that the command only gives a default.
+    pub default_of: Option<String>,
+}
+
+impl<'a> Origin<'a> {
+    /// `spellings` are the ways in which it may have been written, the most telling first.
+    pub fn of(build: &Build<'a>, spellings: &[&str]) -> Self {
+        let is_record = |name: &str| {
+            ["SAMEPY_", "FIND_PACKAGE_MESSAGE_", "__pkg_config"]
+                .iter()
+                .any(|lead| name.starts_with(lead))
+                || name.ends_with("_LIB_DEPENDS")
+        };
+        let holders =
+            build.tree.cache.entries().filter(|entry| !is_record(&entry.name)).filter_map(
+                |entry| {
+                    let spelling =
+                        spellings.iter().find(|it| position(&entry.value, it).is_some())?;
+                    Some((entry, (*spelling).to_owned()))
+                },
+            );
+        let mut entries: Vec<_> = holders.collect();
+        // Internal entries are copies, as a rule.
+        if entries.iter().any(|(entry, _)| entry.kind != "INTERNAL") {
+            entries.retain(|(entry, _)| entry.kind != "INTERNAL");
+        }
+        Self { entries, written: build.tree.is_local.then(|| written(build, spellings)).flatten() }
+    }
+
+    /// The entries, if setting them is enough.
+    pub fn settable(&self) -> &[(&'a Entry, String)] {
+        let is_default = |written: &Written| {
+            self.entries.iter().any(|(entry, _)| written.default_of.as_ref() == Some(&entry.name))
+        };
+        let is_settable = self.written.as_ref().is_none_or(is_default)
+            && self.entries.iter().all(|(entry, _)| entry.kind != "INTERNAL");
+        if is_settable { &self.entries } else { &[] }
+    }
+
+    pub fn package(&self) -> Option<&str> {
+        self.written.as_ref()?.package.as_deref()
+    }
+}
+
+impl fmt::Display for Origin<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.entries.iter().map(|(entry, _)| entry.name.as_str()).collect();
+        let entries = match names.as_slice() {
+            [only] => format!("the cache entry {only}"),
+            many => format!("the cache entries {}", crate::report::listed(many)),
+        };
+        match &self.written {
+            Some(Written { place, package: Some(package), .. }) => {
+                write!(f, "the package {package} ({place})")
+            }
+            Some(Written { place, .. }) if names.is_empty() => f.write_str(place),
+            Some(Written { place, .. }) => write!(f, "{entries} ({place})"),
+            None if names.is_empty() => {
+                f.write_str("the project or one of its packages, which works the value out")
+            }
+            None => f.write_str(&entries),
+        }
+    }
+}
+
+/// Where `text` has `spelling` as a whole: `python3.1` is not in `python3.11`.
+pub fn position(text: &str, spelling: &str) -> Option<usize> {
+    let continues = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+    text.match_indices(spelling).map(|(at, _)| at).find(|&at| {
+        let (before, after) = (&text[..at], &text[at + spelling.len()..]);
+        let is_after_flag = ["-I", "-isystem", "-D"].iter().any(|flag| before.ends_with(flag));
+        // A bare name is also the end of many a path.
+        let is_file = [".so", ".a", ".lib", ".dylib"].iter().any(|it| spelling.contains(it));
+        let starts = !before.ends_with(|c: char| continues(c) || (c == '/' && !is_file));
+        (starts || is_after_flag) && !after.trim_start_matches('/').starts_with(continues)
+    })
+}
+
+fn written(build: &Build, spellings: &[&str]) -> Option<Written> {
+    let cache = build.tree.cache;
+    let is_not_the_projects = |file: &str| {
+        cache.value("CMAKE_ROOT").is_some_and(|root| path::is_inside(file, root))
+            || crate::build::is_pins(file)
+            || file.ends_with("/CMakeCache.txt")
+            || (build.holds(file) && file.contains("/CMakeFiles/"))
+    };
+    let inputs =
+        build.tree.inputs().into_iter().filter(|file| !is_not_the_projects(&slashed(file)));
+    let mut texts: Vec<_> = inputs.filter_map(|file| Some((files::text(&file)?, file))).collect();
+    texts.retain(|(text, _)| spellings.iter().any(|spelling| text.contains(spelling)));
+    spellings.iter().find_map(|spelling| {
+        texts.iter().find_map(|(text, file)| written_in(build, file, text, spelling))
+    })
+}
+
+fn written_in(build: &Build, file: &Path, text: &str, spelling: &str) -> Option<Written> {
+    let is_passive = |name: &str| matches!(name, "if" | "elseif" | "message" | "option");
+    let commands = syntax::parse(text.as_bytes()).commands;
+    let (command, offset) =
+        commands.iter().filter(|it| !is_passive(&it.name)).find_map(|command| {
+            let mut arguments = command.arguments.iter().map(|it| it.content.clone());
+            Some((
+                command,
+                arguments
+                    .find(|it| {
+                        position(text.get(it.clone()).unwrap_or_default(), spelling).is_some()
+                    })?
+                    .start,
+            ))
+        })?;
+    let words: Vec<_> =
+        command.arguments.iter().filter_map(|it| text.get(it.content.clone())).collect();
+    let is_default = command.name.starts_with("find_")
+        || (&*command.name == "set" && words.contains(&"CACHE") && !words.contains(&"FORCE"));
+    let line = text.get(..offset)?.matches('\n').count() + 1;
+    Some(Written {
+        place: format!("{}:{line}", shown(file, &build.machine.host.cwd)),
+        package: package_of(build, &slashed(file)),
+        default_of: words.first().filter(|_| is_default).map(|name| (*name).to_owned()),
+    })
+}
+
+fn shown(file: &Path, cwd: &Path) -> String {
+    let file = path::normalised(&slashed(file));
+    Some(display_path(Path::new(&file), cwd)).filter(|it| !it.starts_with("../..")).unwrap_or(file)
+}
+
+/// `find_package` caches the folder of a package's configuration as `<name>_DIR`.
+fn package_of(build: &Build, file: &str) -> Option<String> {
+    let folders = build.tree.cache.entries().filter_map(|entry| {
+        let name = entry.name.strip_suffix("_DIR")?;
+        let folder = path::normalised(&slashed(&build.machine.host.absolute(&entry.value)));
+        let configurations =
+            [format!("{name}Config.cmake"), format!("{}-config.cmake", name.to_lowercase())];
+        let is_its = path::is_inside(parent(&path::normalised(file)), &folder)
+            && configurations.iter().any(|it| Path::new(&folder).join(it).is_file());
+        is_its.then_some((folder.len(), name))
+    });
+    folders.max().map(|(_, name)| name.to_owned()).filter(|_| file.ends_with(".cmake"))
+}
