@@ -6,7 +6,10 @@ import lab
 import pytest
 from pinning import BASE, HEADERS, LIBRARY, PYTHON, RIVAL, WANTED
 
-pytestmark = pytest.mark.usefixtures("rival")
+pytestmark = [
+    pytest.mark.linux("uses links, shell scripts and every Python of the lab"),
+    pytest.mark.usefixtures("rival"),
+]
 
 
 def find(box, *arguments, **env):

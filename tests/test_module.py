@@ -1,11 +1,14 @@
 """SamePython.cmake under plain CMake: choosing one Python and keeping the families together."""
 
+import re
 import shutil
 
 import lab
 import pytest
 
-MODULE = lab.ROOT / "crates/samepy-pin/module/SamePython.cmake"
+pytestmark = pytest.mark.posix("compares the text of paths; test_module_install.py is portable")
+
+MODULE = lab.ROOT / "examples/c/cmake/SamePython.cmake"
 FLAGS = ["Python3_EXECUTABLE", "Python_EXECUTABLE", "PYTHON_EXECUTABLE"]
 SHOW = """
 foreach(family Python3 Python PYTHON)
@@ -18,7 +21,7 @@ endforeach()
 def project(box, body=None, languages="NONE", minimum="3.18"):
     body = body or "samepy_find_python(3.6 REQUIRED COMPONENTS Interpreter)"
     head = f"cmake_minimum_required(VERSION {minimum})\nproject(demo {languages})\n"
-    box.write("src/CMakeLists.txt", f'{head}include("{MODULE}")\n{body}\n{SHOW}')
+    box.write("src/CMakeLists.txt", f'{head}include("{MODULE.as_posix()}")\n{body}\n{SHOW}')
 
 
 def configure(box, *arguments, **options):
@@ -316,3 +319,31 @@ def test_missing_bindings_get_the_install_command_or_the_systems_copy(box):
     system = lab.venv("3.9") / "lib/python3.9/site-packages"
     result = configure(box, f"-DCMAKE_PREFIX_PATH={system}")
     assert "Looking for nanobind on the system - found 2.9.2" in result.stdout
+
+
+def test_verify_ends_when_a_directory_is_added_below_itself(box):
+    body = """
+        samepy_find_python(REQUIRED)
+        if(NOT again)
+          set(again ON)
+          add_subdirectory(. again)
+          samepy_verify()
+          message(STATUS "verified")
+        endif()
+    """
+    project(box, body)
+    assert "-- verified" in configure(box).stdout
+
+
+def test_every_input_that_cmake_documents_is_read_from_both_families(box):
+    (manual,) = lab.cmake("4.5").parents[1].glob("share/*/Modules/FindPython3.cmake")
+    section = manual.read_text("utf-8").split("\nHints\n")[1].split("\nCommands\n")[0]
+    inputs = set(re.findall(r"^``Python3_(\w+)``$", section, re.MULTILINE))
+    # IronPython's, those that choose no Python, and the one that other tests are about.
+    inputs -= {"COMPILER", "DOTNET_LAUNCHER", "ARTIFACTS_INTERACTIVE", "ARTIFACTS_PREFIX"}
+    inputs.remove("EXECUTABLE")
+    assert len(inputs) >= 13
+    project(box)
+    for name in sorted(inputs):
+        result = configure(box, "--fresh", f"-DPython3_{name}=a", f"-DPython_{name}=b", status=1)
+        assert f"contradict each other: Python3_{name}=a Python_{name}=b" in result.words

@@ -8,6 +8,8 @@ import lab
 import pytest
 from test_module import FLAGS, configure, project
 
+pytestmark = pytest.mark.linux("reads modules with readelf, and needs every Python of the lab")
+
 EXAMPLES = lab.ROOT / "examples"
 MODES = {
     "locked": [],

@@ -22,7 +22,10 @@ from pinning import (
 )
 from support import SAMEPY
 
-pytestmark = pytest.mark.usefixtures("rival")
+pytestmark = [
+    pytest.mark.linux("uses links, shell scripts and signals"),
+    pytest.mark.usefixtures("rival"),
+]
 
 
 def site_packages(venv):

@@ -2,18 +2,25 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use samepy_pin::init::{self, Outcome, RELATIVE_PATH};
+use samepy_pin::init::{self, Kind, Outcome, RELATIVE_PATH};
 
 /// Write the self-contained cmake/SamePython.cmake into a project, or upgrade it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   samepy init                Write or upgrade cmake/SamePython.cmake
+  samepy init --minimal      Only finding, forwarding and verifying
   samepy init path/to/tree   The same, for another project
   samepy init --force        Replace a copy that has local edits")]
 pub struct Args {
     /// The directory that holds the project's top CMakeLists.txt
     #[arg(default_value = ".")]
     project: PathBuf,
+    /// Write only samepy_find_python, samepy_forward_args and samepy_verify; a later init keeps this
+    #[arg(long, conflicts_with = "full")]
+    minimal: bool,
+    /// Go back from the minimal module to the whole one
+    #[arg(long)]
+    full: bool,
     /// Overwrite a copy that has local edits or comes from a newer samepy
     #[arg(long)]
     force: bool,
@@ -21,8 +28,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let outcome = init::init(&self.project, self.force)?;
-        let version = init::version();
+        let asked = self.minimal.then_some(Kind::Minimal).or(self.full.then_some(Kind::Full));
+        let (outcome, kind) = init::init(&self.project, asked, self.force)?;
+        let version = match kind {
+            Kind::Minimal => format!("{} (minimal)", init::version()),
+            Kind::Full => init::version().to_string(),
+        };
         let mut out = anstream::stdout();
         match outcome {
             Outcome::Created => writeln!(out, "Wrote {RELATIVE_PATH}, version {version}."),
@@ -39,8 +50,13 @@ impl Args {
 Add these lines to CMakeLists.txt, after project() and in place of its searches for Python:
 
   include({RELATIVE_PATH})
-  samepy_find_python(3.8 REQUIRED COMPONENTS Interpreter Development.Module)
-
+  samepy_find_python(3.8 REQUIRED COMPONENTS Interpreter Development.Module)"
+            )?;
+        }
+        if outcome == Outcome::Created && kind == Kind::Full {
+            writeln!(
+                out,
+                "
 Then, for each extension module (leave out BINDINGS for the plain C API):
 
   samepy_add_extension(my_module SOURCES my_module.cpp BINDINGS pybind11)"
