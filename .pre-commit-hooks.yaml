@@ -6,3 +6,11 @@
   types: [text]
   # Each run reads the whole project, so one run for all files is the quickest.
   require_serial: true
+
+- id: samepy-check-installed
+  name: samepy check
+  description: The same, with the samepy on PATH. Installed from a wheel, it needs no Rust.
+  entry: samepy check --force-exclude
+  language: system
+  types: [text]
+  require_serial: true

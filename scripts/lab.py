@@ -114,6 +114,8 @@ def cmake(version: str) -> Path:
     """The real `cmake` program, not the Python launcher that the wheel also holds."""
     folder = LAB / "cmake" / version
     wheel = f"cmake=={CMAKES[version]}"
+    if os.environ.get("SAMEPY_NEWEST_CMAKE") and version == list(CMAKES)[-1]:
+        wheel = wheel.replace("==", ">=")
     install(folder, wheel, lambda: pip_install("--no-deps", "--target", folder, wheel))
     # Older wheels for macOS hold an application bundle.
     bundled = folder / "cmake/data/CMake.app/Contents/bin/cmake"

@@ -2,37 +2,54 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import lab
+import windows_build
 
-WINDOWS = "x86_64-pc-windows-msvc"
+MACOS = "aarch64-apple-darwin"
+# conda-forge has the standard library for macOS for few versions, so that check has its own compiler.
+MACOS_RUST = "1.96.0"
 
 
-def windows_sysroot() -> Path:
-    """Rust's standard library for Windows: enough to type-check for it, with no linker."""
-    version = subprocess.check_output(["rustc", "--version"], text=True).split()[1]
-    return lab.conda("rust-windows", ["--no-deps", f"rust-std-{WINDOWS} =={version}"])
+def check_for_windows() -> list[str]:
+    flags = f"target.{windows_build.TARGET}.rustflags=['--sysroot={windows_build.sysroot()}']"
+    return ["--config", flags, "--target", windows_build.TARGET]
+
+
+def check_for_macos() -> list[str]:
+    host = windows_build.output("rustc", "--print", "host-tuple")
+    packages = [
+        f"{name} =={MACOS_RUST}" for name in ("rust", f"rust-std-{host}", f"rust-std-{MACOS}")
+    ]
+    rustc = lab.conda("rust-macos", ["--no-deps", *packages]) / "bin/rustc"
+    folder = lab.target_dir() / "macos"
+    return ["--config", f"build.rustc='{rustc}'", "--target", MACOS, "--target-dir", str(folder)]
+
+
+def actionlint() -> list[str]:
+    programs = lab.conda("actionlint", ["actionlint 1.*", "shellcheck"]) / "bin"
+    workflows = map(str, sorted(lab.ROOT.glob(".github/workflows/*.yml")))
+    return [str(programs / "actionlint"), f"-shellcheck={programs / 'shellcheck'}", *workflows]
 
 
 def cmake_files() -> list[str]:
     """Ours. The trees in tests/cases are data: their layout is part of each case."""
-    patterns = ["*.cmake", "*CMakeLists.txt", ":!tests/cases"]
+    patterns = ["*.cmake", "*CMakeLists.txt", ":!tests/cases", ":!tests/stored"]
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *patterns]
     return subprocess.check_output(listing, cwd=lab.ROOT, text=True).splitlines()
 
 
 def main() -> None:
-    flags = f"CARGO_TARGET_{WINDOWS.upper().replace('-', '_')}_RUSTFLAGS"
-    env = {**os.environ, flags: f"--sysroot={windows_sysroot()}"}
-    clippy = ["cargo", "clippy", "--workspace", "--all-targets", "--locked", "--quiet"]
+    everything = ["--workspace", "--all-targets", "--locked", "--quiet"]
+    clippy, strict = ["cargo", "clippy", *everything], ["--", "-D", "warnings"]
     commands = {
         "rustfmt": ["cargo", "fmt", "--all", "--check"],
-        "clippy": [*clippy, "--", "-D", "warnings"],
-        "clippy for Windows": [*clippy, "--target", WINDOWS, "--", "-D", "warnings"],
+        "clippy": [*clippy, *strict],
+        "clippy for Windows": [*clippy, *check_for_windows(), *strict],
+        "type check for macOS": ["cargo", "check", *everything, *check_for_macos()],
+        "actionlint": actionlint(),
         "gersemi": [str(lab.tool("gersemi")), "--check", *cmake_files()],
         "ruff check": [str(lab.tool("ruff")), "check"],
         "ruff format": [str(lab.tool("ruff")), "format", "--check"],
@@ -41,7 +58,7 @@ def main() -> None:
     failed = []
     for name, command in commands.items():
         print(f"lint: {name}", flush=True)
-        if subprocess.call(command, cwd=lab.ROOT, env=env):
+        if subprocess.call(command, cwd=lab.ROOT):
             failed.append(name)
     if failed:
         sys.exit(f"lint: failed: {', '.join(failed)}")

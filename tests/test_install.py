@@ -1,14 +1,20 @@
 """The ways to install samepy. Each compiles it again, or needs the registries, so they run on demand."""
 
 import os
+import shutil
 import subprocess
 import sys
+import tarfile
 
 import lab
 import pytest
 from pinning import PYTHON, WANTED
 
-pytestmark = [pytest.mark.exhaustive, pytest.mark.usefixtures("rival")]
+pytestmark = [
+    pytest.mark.exhaustive,
+    pytest.mark.linux("builds a wheel for Linux; the release workflow tries the others"),
+    pytest.mark.usefixtures("rival"),
+]
 
 
 def outside(*command, cwd=None):
@@ -20,7 +26,8 @@ def outside(*command, cwd=None):
 
 
 def main_job(box, *samepy):
-    box.run(*samepy, "cmake", "--python", WANTED, "-S", lab.ROOT / "examples/mixed", "-B", "build")
+    shutil.copytree(lab.ROOT / "examples/mixed", box.root / "src")
+    box.run(*samepy, "cmake", "--python", WANTED, "-S", "src", "-B", "build")
     box.run(*samepy, "cmake", "--build", "build")
     printed = box.run(
         PYTHON, "-c", "import mixed; print(mixed.headers)", cwd=box.root / "build"
@@ -34,6 +41,29 @@ def test_the_wheel_with_its_own_cmake(box):
     assert installed.returncode == 0, installed.stderr
     box.env["PATH"] = f"{lab.python('3.12').parent}:/usr/bin:/bin"
     main_job(box, box.root / "tool/bin/python", "-m", "samepy")
+
+
+def test_the_manylinux_wheel_and_its_hook_need_no_rust(box):
+    built = outside(sys.executable, lab.ROOT / "scripts/dist.py", box.root / "dist")
+    assert built.returncode == 0, built.stderr
+    (wheel,) = box.root.glob("dist/samepy-*manylinux2014_*.whl")
+    tool = box.venv("tool")
+    box.run(lab.tool("uv"), "pip", "install", "--offline", "--python", tool, wheel)
+    box.use(first=[lab.python("3.12").parent, tool / "bin"])
+    main_job(box, "samepy")
+
+    source = box.case("faulty/leftover-legacy-variable", "faulty")
+    box.run("git", "init", cwd=source)
+    box.run("git", "add", ".", cwd=source)
+    hook = [lab.tool("pre-commit"), "try-repo", lab.ROOT, "samepy-check-installed"]
+    assert "cmake/Probe.cmake:2" in box.run(*hook, cwd=source, status=1).stdout
+
+    (sdist,) = box.root.glob("dist/samepy-*.tar.gz")
+    with tarfile.open(sdist) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    assert packed >= set(
+        box.run("git", "ls-files", "crates", "python", cwd=lab.ROOT).stdout.split()
+    )
 
 
 def test_cargo_install_from_git(box):

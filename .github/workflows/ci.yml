@@ -3,45 +3,79 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 4 * * 1"
 
 permissions:
   contents: read
 
 jobs:
   linux:
+    if: github.event_name != 'schedule'
     runs-on: ubuntu-latest
+    # The tests need Debian's own Python and packages.
+    container: rust:1.95-bookworm
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+      - run: |
+          git config --global --add safe.directory "$PWD"
+          rustup component add clippy rustfmt
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/cache@v4
+        with:
+          path: .lab
+          key: lab-debian-${{ hashFiles('scripts/**') }}
       - run: .ci/run
 
-  # The lab is for Linux, so these run the unit tests and the main job.
+  # A new CMake may change what the pin relies on. There is no cache, which would hold the old one.
+  newest-cmake:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    timeout-minutes: 45
+    env:
+      SAMEPY_NEWEST_CMAKE: "1"
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          git config --global --add safe.directory "$PWD"
+          rustup component add clippy rustfmt
+      - run: .ci/run
+
   other-systems:
+    if: github.event_name != 'schedule'
     strategy:
       fail-fast: false
       matrix:
-        os: [windows-latest, macos-latest]
+        # The oldest CMake has no build for Apple silicon.
+        os: [windows-latest, macos-15-intel]
     runs-on: ${{ matrix.os }}
-    defaults:
-      run:
-        shell: bash
+    timeout-minutes: 60
+    env:
+      PYTHONUTF8: "1"
     steps:
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        id: wanted
+        id: python
         with:
-          python-version: "3.11"
-      - uses: actions/setup-python@v5
+          python-version: "3.12"
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/cache@v4
         with:
-          python-version: "3.13"
-      - run: cargo test --workspace --locked
-      - run: python -m pip install .
-      - name: Build for the Python that is not first on PATH
-        env:
-          WANTED: ${{ steps.wanted.outputs.python-path }}
+          path: .lab
+          key: lab-${{ matrix.os }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('scripts/**') }}
+      - run: python scripts/test.py
+
+      # The lab builds with Ninja, and on Windows with MinGW. This takes the runner's own defaults.
+      - name: Build with the default generator, for a Python that is not first on PATH
+        if: ${{ !cancelled() }}
+        shell: bash
         run: |
-          samepy list
-          samepy cmake --python "$WANTED" -S examples/mixed -B build
+          target/release/samepy cmake --python .lab/venv/3.9 -S examples/mixed -B build
           cmake --build build --config Release
-          samepy doctor build
+          target/release/samepy doctor build
+          python=$(target/release/samepy find .lab/venv/3.9)
           cd build
-          "$WANTED" -c "import mixed; assert mixed.headers.startswith('3.11.'), mixed.headers"
+          "$python" -c "import mixed; assert mixed.headers.startswith('3.9.'), mixed.headers"
