@@ -6,8 +6,8 @@ import zipfile
 
 import lab
 import pytest
+from doctoring import A, B, faults
 from foreign_binaries import mach_o, pe
-from test_doctor_build import A, B, faults
 
 LINUX = "x86_64-linux-gnu"
 PREFIX = A.parent.parent

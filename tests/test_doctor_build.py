@@ -1,37 +1,16 @@
 """`samepy doctor` on the trees of tests/cases, built with plain CMake as each `setup` says."""
 
-import json
 import os
 
 import lab
 import pytest
-from support import CASES, SAMEPY
+from doctoring import A, B, configure, faults, mend
+from support import CASES
 
-A, B = lab.python("3.9"), lab.python("3.12")
 PYBIND11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11/share/cmake/pybind11"
 GENERATORS = {"3.18": "Ninja", "3.22": "Unix Makefiles", "3.31": "Ninja", "4.5": "Ninja"}
 CMAKES = [pytest.param(v, marks=pytest.mark.exhaustive) for v in ("3.18", "3.22", "3.31")]
 CMAKES.append("4.5")
-
-
-def configure(box, *arguments, **options):
-    return box.run("cmake", "-S", "src", "-B", "build", *arguments, **options)
-
-
-def faults(box, *arguments, **options):
-    """The errors and warnings, by rule. The exit status must agree with them."""
-    result = box.samepy("doctor", *arguments, "--format", "json", status=None, **options)
-    assert result.returncode in (0, 1), result.output
-    findings = [f for f in json.loads(result.stdout)["findings"] if f["severity"] != "note"]
-    assert result.returncode == bool(findings)
-    return {f["rule"]: "\n".join([f["message"], *f.get("details", [])]) for f in findings}
-
-
-def mend(box, text, **options):
-    """Run the printed fix, as a user would."""
-    (fix,) = [line[4:] for line in text.splitlines() if line.startswith("fix:")]
-    path = f"{box.env['PATH']}{os.pathsep}{SAMEPY.parent}"
-    box.run("sh", "-c", fix, env={"PATH": path, **options.get("env", {})})
 
 
 def flag(name, value=A):

@@ -2,7 +2,7 @@
 
 import lab
 import pytest
-from test_doctor_build import A, B, configure, faults
+from doctoring import A, B, configure, faults
 
 LOGS = lab.ROOT / "tests/logs"
 FAULTY = (LOGS / "faulty-two-versions.log").read_text()

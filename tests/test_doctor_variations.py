@@ -4,23 +4,10 @@ import shutil
 
 import lab
 import pytest
-from test_doctor_build import PYBIND11, A, B, configure, faults, mend
+from doctoring import MODULE, A, B, configure, faults, mend, project, snapshot
+from test_doctor_build import PYBIND11
 
 BOTH = "find_package(Python3 REQUIRED)\nfind_package(Python REQUIRED)\n"
-MODULE = """
-find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
-Python3_add_library(hello MODULE WITH_SOABI hello.c)
-"""
-
-
-def project(box, body, languages="NONE"):
-    head = f"cmake_minimum_required(VERSION 3.18)\nproject(demo {languages})\n"
-    box.write("src/CMakeLists.txt", head + body)
-    shutil.copy(lab.ROOT / "examples/c/hello.c", box.root / "src")
-
-
-def snapshot(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
 
 @pytest.mark.parametrize("mode", [[], ["--no-run"]])

@@ -9,8 +9,9 @@ use samepy_python::Installation;
 use samepy_python::recognise::{Abi, Part, layout, path};
 use samepy_report::{Finding, Place};
 
-use crate::Kind;
+use crate::targets::install::Installed;
 use crate::verdict::Generated;
+use crate::{Failure, Kind};
 
 /// This consumer uses this part of a Python, by this evidence.
 #[derive(Clone, Debug)]
@@ -156,6 +157,12 @@ pub struct Case {
     pub unseen: Vec<String>,
     /// Whether its paths are this machine's.
     pub is_local: bool,
+    /// Whether the programs that it names may be started.
+    pub is_trusted: bool,
+    pub failure: Option<Failure>,
+    pub has_failed_search: bool,
+    /// What a log shows being installed.
+    pub installed: Vec<Installed>,
     /// Where CMake configured it.
     pub build_dir: Option<String>,
     pub moved: Option<Moved>,
@@ -198,6 +205,12 @@ pub struct Circumstances {
     pub was_named: bool,
     /// The cache entries, such as `pybind11_DIR`, that the user set.
     pub named_entries: Vec<String>,
+    /// NumPy's version at the last pinned configure.
+    pub pinned_numpy: Option<String>,
+    /// The inputs of FindPython that a `find_path` or its like has filled in, and their values.
+    pub found_inputs: Vec<(String, String)>,
+    /// Where vcpkg installs its packages, its own Python among them.
+    pub vcpkg: Option<String>,
 }
 
 impl Case {
@@ -210,6 +223,10 @@ impl Case {
             findings: Vec::new(),
             unseen: Vec::new(),
             is_local: false,
+            is_trusted: false,
+            failure: None,
+            has_failed_search: false,
+            installed: Vec::new(),
             build_dir: None,
             moved: None,
             circumstances: Circumstances::default(),

@@ -8,7 +8,7 @@ pub enum Error {
     Input { name: String, problem: Problem },
 }
 
-const TAKES: &str = "doctor takes a build directory, a CMakeCache.txt, a configure log, an extension module or a wheel";
+const TAKES: &str = "doctor takes a build directory, a CMakeCache.txt, a log, an extension module, a wheel, a program that embeds Python, an installed tree or a folder of builds";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {

@@ -8,9 +8,9 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use samepy_cmake::cache::FILE_NAME;
 use samepy_python::files;
 
-use crate::binary;
 use crate::error::Problem;
 use crate::scan::regex;
+use crate::{binary, workspace};
 
 const LARGEST_CACHE: u64 = 64 << 20;
 
@@ -24,14 +24,18 @@ pub enum Input {
         reader: Box<dyn Read + Send>,
         names_cmake: bool,
     },
-    Module,
+    /// A module or a program.
+    Binary,
     Wheel,
+    Tree,
+    /// A folder of build directories.
+    Workspace(Vec<PathBuf>),
 }
 
 pub fn recognise(path: &Path) -> Result<Input, Problem> {
     if path == Path::new("-") {
         return match sniff(Box::new(std::io::stdin()), None)? {
-            Input::Module | Input::Wheel => Err(Problem::Unknown(
+            Input::Binary | Input::Wheel => Err(Problem::Unknown(
                 "a module or a wheel is judged by its name too, so give its path",
             )),
             text => Ok(text),
@@ -47,20 +51,25 @@ pub fn recognise(path: &Path) -> Result<Input, Problem> {
     };
     let cache = folder.join(FILE_NAME);
     if !cache.is_file() {
-        return Err(no_cache_in(folder));
+        return without_cache(folder);
     }
     Ok(Input::Build { text: cache_text(File::open(&cache)?)?, cache: Some(cache) })
 }
 
-fn no_cache_in(folder: &Path) -> Problem {
-    let is_input =
-        |path: &PathBuf| path.join(FILE_NAME).is_file() || files::name(path).ends_with(".whl");
-    let children = files::children(folder);
-    let grandchildren = children.iter().flat_map(|child| files::children(child));
-    match children.iter().cloned().chain(grandchildren).find(is_input) {
-        Some(near) => Problem::NearMiss(near.display().to_string()),
-        None if folder.join("CMakeLists.txt").is_file() => Problem::Source,
-        None => Problem::Unknown("it has no CMakeCache.txt"),
+fn without_cache(folder: &Path) -> Result<Input, Problem> {
+    let is_source = |folder: &Path| folder.join("CMakeLists.txt").is_file();
+    let near_miss = |path: &Path| Err(Problem::NearMiss(path.display().to_string()));
+    let (children, builds) = (files::children(folder), workspace::builds_in(folder));
+    // A project's own folder is no workspace, and neither is one that holds a project and its build.
+    let is_projects =
+        is_source(folder) || (builds.len() == 1 && children.iter().any(|it| is_source(it)));
+    let mut nearby = children.iter().cloned().chain(files::children(&folder.join("dist")));
+    match (builds.first(), nearby.find(|path| files::name(path).ends_with(".whl"))) {
+        (Some(build), _) if is_projects => near_miss(build),
+        (Some(_), _) => Ok(Input::Workspace(builds)),
+        (None, Some(wheel)) => near_miss(&wheel),
+        (None, None) if is_source(folder) => Err(Problem::Source),
+        (None, None) => Ok(Input::Tree),
     }
 }
 
@@ -84,7 +93,7 @@ fn sniff(mut reader: Box<dyn Read + Send>, path: Option<&Path>) -> Result<Input,
     match head.as_slice() {
         [] => return Err(Problem::Unknown("it is empty")),
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return Ok(Input::Wheel),
-        head if binary::starts_as_one(head) => return Ok(Input::Module),
+        head if binary::starts_as_one(head) => return Ok(Input::Binary),
         [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', ..] => {
             return Err(Problem::Unknown("it is compressed, so unpack it first"));
         }

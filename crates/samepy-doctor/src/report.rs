@@ -1,5 +1,6 @@
 //! What doctor has to say about one input.
 
+use samepy_python::recognise::Owner;
 use samepy_report::Finding;
 use serde::Serialize;
 
@@ -11,6 +12,27 @@ pub enum Kind {
     Log,
     Module,
     Wheel,
+    Program,
+    InstalledTree,
+    /// A folder of build directories.
+    Workspace,
+}
+
+/// The step that did not finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Failure {
+    Configure,
+    Build,
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Configure => "the configure failed",
+            Self::Build => "the build failed",
+        })
+    }
 }
 
 /// One Python, and what uses it.
@@ -40,8 +62,15 @@ pub struct Report {
     pub pythons: Vec<Row>,
     /// What could not be seen, and so was not judged.
     pub unseen: Vec<String>,
+    pub failure: Option<Failure>,
     #[serde(skip)]
     pub findings: Vec<Finding>,
+    /// The Python that its searches found, for comparing the builds of a workspace.
+    #[serde(skip)]
+    pub(crate) python: Option<Owner>,
+    /// Whether one of a workspace's builds has a fault, or has failed.
+    #[serde(skip)]
+    pub(crate) has_faulty_parts: bool,
 }
 
 /// The rows, in aligned columns.
@@ -56,14 +85,31 @@ pub fn table(rows: &[Row]) -> Vec<String> {
 }
 
 impl Report {
+    pub(crate) fn new(subject: &str, kind: Kind) -> Self {
+        let (pythons, unseen, findings) = Default::default();
+        Self {
+            subject: subject.to_owned(),
+            kind,
+            pythons,
+            unseen,
+            failure: None,
+            findings,
+            python: None,
+            has_faulty_parts: false,
+        }
+    }
+
     /// What stands above the findings. A table that a finding holds is not shown twice.
     pub fn overview(&self, verbose: bool) -> Vec<String> {
         let table = table(&self.pythons);
         let in_finding = |line| self.findings.iter().any(|finding| finding.details.contains(line));
-        let summary = match self.findings.iter().any(Finding::fails) {
-            true => "",
-            false if table.is_empty() && self.findings.is_empty() => " no sign of Python",
-            false => " no faults found",
+        let summary = match self.failure {
+            Some(failure) => format!(" {failure}"),
+            None if self.has_faulty_parts || self.findings.iter().any(Finding::fails) => {
+                String::new()
+            }
+            None if table.is_empty() && self.findings.is_empty() => " no sign of Python".to_owned(),
+            None => " no faults found".to_owned(),
         };
         let mut lines = vec![format!("{}:{summary}", self.subject)];
         for (line, row) in table.iter().zip(&self.pythons) {

@@ -7,6 +7,9 @@ pub(crate) const CHOOSE: &str = "`samepy list` shows which Pythons have headers 
 pub(crate) const UNLINK: &str =
     "link Python::Module or Python::SABIModule in place of Python::Python";
 
+pub(crate) const RELEASE_RUNTIME: &str = "build RelWithDebInfo, which has debug information too; \
+    or install Python's debug binaries and use python_d.exe; or undefine _DEBUG around `#include <Python.h>`";
+
 macro_rules! rules {
     ($($constant:ident = $name:literal, $summary:literal, $explanation:literal;)*) => {
         $(pub(crate) const $constant: &str = $name;)*
@@ -18,9 +21,10 @@ macro_rules! rules {
 rules! {
     MIXED = "mixed-pythons", "One build uses parts of several Python installations",
     "Searches, targets, sub-builds or modules took their interpreter, headers, library or suffix from \
-    different installations. Two copies of one version are different installations; a venv and its \
+    different installations, or a target links a library that is built for another minor version or \
+    ABI, such as Boost.Python. Two copies of one version are different installations; a venv and its \
     base are not. The result may fail to import, or import and misbehave. Run the printed \
-    `samepy cmake` command.";
+    command; where none can help, the finding says what would.";
 
     WRONG = "wrong-python", "It was built for another Python than the one that is wanted",
     "The build, module or wheel does not suit the Python given with `--python`. For a build \
@@ -88,6 +92,25 @@ rules! {
     "The generator's files could not be read, or a target's flags come from a response file or a \
     command that is known only when it is built. The searches are still pinned. `samepy doctor` judges \
     the modules once they are built.";
+
+        FAILED = "failed-build", "The configure or the build failed, and Python is not shown to be the cause",
+    "doctor judges only what concerns Python, and found nothing there. Read the first error in the \
+    output. A build directory whose last configure failed still holds the targets of the one before.";
+
+    ENVIRONMENT = "broken-environment", "A variable of the shell keeps Python from starting as itself",
+    "`PYTHONHOME`, or another Python's standard library on `PYTHONPATH`, stops an interpreter before it \
+    runs anything, and CMake then reports that it found none. `LD_LIBRARY_PATH` can give it another \
+    installation's libpython. Take the setting out of the shell and of its start-up files.";
+
+    MISSING_LIBRARY = "missing-library", "A module or a program needs a library that the loader will not find",
+    "doctor follows the ELF loader's search: RPATH, `LD_LIBRARY_PATH`, RUNPATH and the system's folders. \
+    Installing drops the build tree's RUNPATH, so set `INSTALL_RPATH`, relative to `$ORIGIN`. It is a \
+    note if another import may have loaded the library first, as `import torch` does.";
+
+    EMBEDDED = "embedded-venv", "A program that embeds Python will not see the venv that it was built with",
+    "libpython belongs to the installation, and works out its home from `PATH` when the program starts. \
+    Activate the venv first, or set `PyConfig.program_name` to the venv's interpreter, which \
+    `samepy_embed_python` provides.";
 
     LEFTOVER = "leftover-module", "A module from an earlier configure is still there",
     "No target makes this file any more, and its tag is another Python's. That Python would still \

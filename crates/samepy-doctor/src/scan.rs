@@ -33,7 +33,11 @@ impl Literals {
     }
 
     fn search(&self, chunk: Chunk) -> Searched {
-        let hits = self.0.find_iter(chunk.bytes()).map(|hit| hit.range()).collect();
+        let hits = self
+            .0
+            .find_iter(chunk.bytes())
+            .map(|hit| (hit.range(), hit.pattern().as_usize()))
+            .collect();
         Searched { hits, lines: memchr_iter(b'\n', chunk.bytes()).count(), chunk }
     }
 }
@@ -63,19 +67,19 @@ impl Block<'_> {
     }
 }
 
-/// Calls `visit` for each occurrence. It returns the offset at which to search on.
+/// Calls `visit` for each occurrence, with the literal's index. It returns the offset at which to search on.
 pub fn scan(
     reader: impl Read + Send,
     literals: &Literals,
-    mut visit: impl FnMut(&mut Block, Range<usize>) -> usize,
+    mut visit: impl FnMut(&mut Block, Range<usize>, usize) -> usize,
 ) -> io::Result<()> {
     let mut line = 1;
     let mut consume = |searched: &Searched| {
         let mut block = Block { bytes: searched.chunk.bytes(), counted: 0, line };
         let mut from = 0;
-        for hit in &searched.hits {
+        for (hit, literal) in &searched.hits {
             if hit.start >= from {
-                from = visit(&mut block, hit.clone());
+                from = visit(&mut block, hit.clone(), *literal);
             }
         }
         line += searched.lines;
@@ -127,7 +131,7 @@ impl Chunk {
 
 struct Searched {
     chunk: Chunk,
-    hits: Vec<Range<usize>>,
+    hits: Vec<(Range<usize>, usize)>,
     lines: usize,
 }
 
@@ -183,7 +187,7 @@ mod tests {
         fn no_hit_is_lost_at_the_edge_of_a_block(lengths in prop::collection::vec(0..2 * BLOCK, 1..6)) {
             let text: String = lengths.iter().map(|&n| format!("{}needle\n\n", "x".repeat(n))).collect();
             let mut lines = Vec::new();
-            scan(text.trim_end().as_bytes(), &Literals::new(&["needle"]), |block, hit| {
+            scan(text.trim_end().as_bytes(), &Literals::new(&["needle"]), |block, hit, _| {
                 lines.push(block.line_number(hit.start));
                 hit.end
             })?;

@@ -1,14 +1,18 @@
-//! The Python that `--python` asks for.
+//! The Python that `--python` or `--target-python` asks for.
 
 use std::cell::OnceCell;
+use std::path::PathBuf;
 
-use samepy_python::recognise::{Abi, Part, interpreter_in, path::slashed};
-use samepy_python::{Build, Error, Host, Origin, Question, Request, Wish, select};
+use samepy_python::recognise::path::slashed;
+use samepy_python::recognise::{Abi, Owner, Part, interpreter_in};
+use samepy_python::{Build, Error, Host, Installation, Origin, Question, Request, Wish, select};
 
 use crate::machine::{Access, Machine, Python};
 
 pub enum Wanted {
     Named(Python),
+    /// That of a cross build, which is read and never run.
+    Target(Python, Box<Installation>),
     /// A version or a range. Any Python that meets it will do, installed here or not.
     Described {
         build: Build,
@@ -19,9 +23,15 @@ pub enum Wanted {
 }
 
 fn find(host: &Host, request: Request) -> Result<Python, Error> {
+    // The working directory may be a download, so its `.venv` and `.python-version` have no say.
+    let root = host.cwd.ancestors().last().map(PathBuf::from).unwrap_or_default();
+    let mut host = host.clone();
+    if matches!(request, Request::Build(_)) {
+        host.cwd.clone_from(&root);
+    }
     let wishes = vec![Wish::new(Origin::Flag, request)];
-    let question = Question { wishes, project: host.cwd.clone(), ..Question::default() };
-    select(host, &question).result.map(|found| Python::of(found.python))
+    let question = Question { wishes, project: root.join("no project"), ..Question::default() };
+    select(&host, &question).result.map(|found| Python::of(found.python))
 }
 
 impl Wanted {
@@ -42,16 +52,29 @@ impl Wanted {
         named.map(Self::Named)
     }
 
+    pub fn target(installation: Installation) -> Self {
+        Self::Target(Owner::of_installation(&installation).into(), Box::new(installation))
+    }
+
     pub fn named(&self) -> Option<&Python> {
         match self {
-            Self::Named(python) => Some(python),
+            Self::Named(python) | Self::Target(python, _) => Some(python),
+            Self::Described { .. } => None,
+        }
+    }
+
+    /// All that is known of the one Python that it names.
+    pub fn installation(&self) -> Option<&Installation> {
+        match self {
+            Self::Named(python) => python.probed.as_deref().map(|python| &**python),
+            Self::Target(_, installation) => Some(installation),
             Self::Described { .. } => None,
         }
     }
 
     pub fn build(&self) -> Option<&Build> {
         match self {
-            Self::Named(_) => None,
+            Self::Named(_) | Self::Target(..) => None,
             Self::Described { build, .. } => Some(build),
         }
     }
@@ -65,14 +88,20 @@ impl Wanted {
     /// Whether what was built for `abi` suits it, on whichever machine.
     pub fn accepts_abi(&self, abi: Abi) -> bool {
         match self {
-            Self::Named(python) => python.abi.agrees(abi.without_patch()),
+            Self::Named(python) | Self::Target(python, _) => python.abi.agrees(abi.without_patch()),
             Self::Described { build, .. } => abi.may_satisfy(build),
         }
     }
 
+    /// Whether it is a debug build. One is wanted only if it is asked for.
+    pub fn is_debug(&self) -> bool {
+        let debug = self.build().map(|build| build.debug).or(self.named().map(|it| it.abi.debug));
+        debug.flatten() == Some(true)
+    }
+
     pub fn described(&self) -> String {
         match self {
-            Self::Named(python) => python.described(),
+            Self::Named(python) | Self::Target(python, _) => python.described(),
             Self::Described { build, .. } => format!("Python {}", build.text),
         }
     }

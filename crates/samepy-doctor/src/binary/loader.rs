@@ -12,6 +12,7 @@ use bstr::ByteSlice;
 use samepy_python::{Host, files};
 
 use super::linkage::Linkage;
+use super::platform::processor_of_file;
 
 /// No real binary needs as many.
 const MOST_LIBRARIES: usize = 4096;
@@ -38,12 +39,21 @@ pub struct Need {
     /// The binary that names it.
     pub by: PathBuf,
     pub outcome: Outcome,
+    /// The file that RUNPATH leads to, if `LD_LIBRARY_PATH` has outranked it.
+    pub overridden: Option<PathBuf>,
+}
+
+impl Need {
+    pub fn file(&self) -> Option<&Path> {
+        if let Outcome::Found(file, _) = &self.outcome { Some(file) } else { None }
+    }
 }
 
 pub struct Loader {
     library_path: Vec<PathBuf>,
     cache: OnceCell<Vec<u8>>,
     system_folders: OnceCell<Vec<PathBuf>>,
+    listed: RefCell<HashMap<PathBuf, Rc<[PathBuf]>>>,
     read: RefCell<HashMap<PathBuf, Option<Rc<Linkage>>>>,
 }
 
@@ -63,12 +73,38 @@ impl Loader {
             cache: OnceCell::new(),
             system_folders: OnceCell::new(),
             read: RefCell::default(),
+            listed: RefCell::default(),
         }
     }
 
     pub fn linkage(&self, path: &Path) -> Option<Rc<Linkage>> {
         let mut read = self.read.borrow_mut();
         read.entry(path.to_owned()).or_insert_with(|| Linkage::read(path).map(Rc::new)).clone()
+    }
+
+    /// Whether this machine's loader is the one that would load it.
+    pub fn is_native(&self, file: &Path) -> bool {
+        let own = std::env::current_exe().ok().and_then(|program| processor_of_file(&program));
+        let is_for_musl = |it: &Linkage| {
+            it.needs.iter().any(|name| name.starts_with("libc.musl") || name == "libc.so")
+        };
+        let has_glibc = Path::new("/etc/ld.so.cache").exists();
+        cfg!(target_os = "linux")
+            && own.is_some()
+            && own == processor_of_file(file)
+            && self
+                .linkage(file)
+                .is_some_and(|it| it.machine.is_some() && !(is_for_musl(&it) && has_glibc))
+    }
+
+    /// The shared libraries and modules below a folder.
+    pub fn files_below(&self, folder: &Path) -> Rc<[PathBuf]> {
+        let list = || {
+            crate::walk::files_below(folder, |_, name| name.contains(".so"))
+                .unwrap_or_default()
+                .into()
+        };
+        self.listed.borrow_mut().entry(folder.to_owned()).or_insert_with(list).clone()
     }
 
     /// Every library that loading `file` asks for, breadth first. `program` is what loads it, if it
@@ -98,7 +134,13 @@ impl Loader {
                 .filter(|name| loaded.insert((*name).clone()))
                 .collect::<Vec<_>>()
             {
-                let outcome = self.search(name, &binary, &rpath);
+                let outcome = self.search(name, &binary, &rpath, &self.library_path);
+                let overridden = match matches!(outcome, Outcome::Found(_, Road::LibraryPath))
+                    .then(|| self.search(name, &binary, &rpath, &[]))
+                {
+                    Some(Outcome::Found(file, Road::Recorded)) => Some(file),
+                    _ => None,
+                };
                 if let Outcome::Found(path, _) = &outcome
                     && let Some(linkage) = self.linkage(path)
                 {
@@ -109,13 +151,24 @@ impl Loader {
                         inherited: rpath.clone(),
                     });
                 }
-                needs.push(Need { name: name.clone(), by: binary.path.clone(), outcome });
+                needs.push(Need {
+                    name: name.clone(),
+                    by: binary.path.clone(),
+                    outcome,
+                    overridden,
+                });
             }
         }
         needs
     }
 
-    fn search(&self, name: &str, binary: &Pending, rpath: &[PathBuf]) -> Outcome {
+    fn search(
+        &self,
+        name: &str,
+        binary: &Pending,
+        rpath: &[PathBuf],
+        library_path: &[PathBuf],
+    ) -> Outcome {
         let Some(machine) = binary.linkage.machine else { return Outcome::Unknown };
         // The loader passes over a file for another processor.
         let suits =
@@ -134,7 +187,7 @@ impl Loader {
             folders.iter().filter(|it| it.is_absolute()).map(|it| it.join(name)).find(suits)
         };
         let found = (within(rpath).zip(Some(Road::Recorded)))
-            .or_else(|| within(&self.library_path).zip(Some(Road::LibraryPath)))
+            .or_else(|| within(library_path).zip(Some(Road::LibraryPath)))
             .or_else(|| within(&runpath).zip(Some(Road::Recorded)))
             .or_else(|| self.cached(name).into_iter().find(suits).zip(Some(Road::System)))
             .or_else(|| within(self.system_folders()).zip(Some(Road::System)));
@@ -161,7 +214,7 @@ impl Loader {
         cache.find_iter(&ending).filter_map(path).collect()
     }
 
-    pub fn system_folders(&self) -> &[PathBuf] {
+    fn system_folders(&self) -> &[PathBuf] {
         self.system_folders.get_or_init(|| {
             let multiarch = format!("{}-linux-gnu", std::env::consts::ARCH);
             let debian = ["/lib", "/usr/lib"].map(|folder| Path::new(folder).join(&multiarch));

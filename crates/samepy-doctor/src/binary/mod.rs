@@ -1,24 +1,31 @@
-//! Extension modules and wheels. They are parsed, and never loaded.
+//! Extension modules, wheels, programs and installed trees. They are parsed, and never loaded.
 
 pub mod archive;
+mod installable;
 mod linkage;
 mod loader;
+mod loads;
 mod module;
 mod object_file;
 mod platform;
+pub mod program;
 mod stable_abi;
+mod tree;
 mod wheel;
 
 use std::path::Path;
 
-use samepy_python::files;
-use samepy_python::recognise::{Abi, Part, built_for, is_libpython, layout, path};
+use samepy_python::recognise::{
+    Abi, Part, built_for, is_interpreter_name, is_libpython, layout, path,
+};
+use samepy_python::{Host, files};
 use samepy_report::Severity;
 
-pub use loader::Loader;
+pub use loader::{Loader, Outcome, Road};
 pub use module::{Module, missing_symbols};
 pub use object_file::starts_as_one;
-pub use platform::{processor, processor_of_header};
+pub use platform::{processor, processor_of_file};
+pub use tree::{examine_tree, load_faults};
 pub use wheel::examine_wheel;
 
 use crate::error::Problem;
@@ -35,25 +42,61 @@ pub fn python_in_name(name: &str) -> Option<Abi> {
     }
 }
 
-pub fn examine_module(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result<Report, Problem> {
+/// A module, or a program or a library that embeds Python.
+pub fn examine_file(
+    host: &Host,
+    name: &str,
+    path: &Path,
+    wanted: Option<&Wanted>,
+) -> Result<Report, Problem> {
     let module = Module::open(name, path)?;
-    if module.is_python_itself() {
+    let real = files::real(path);
+    let is_named_as_python =
+        is_interpreter_name(files::name(&real)) || is_libpython(files::name(&real));
+    if is_named_as_python && module.mentions_python() {
         return Err(Problem::Unknown(
             "it holds Python itself; to compare with that, pass it as --python",
         ));
     }
-    let (mut pythons, mut findings, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
-    if module.mentions_python() {
-        pythons = module::rows(&[&module]);
-        findings = module.faults(None);
+    let loader = Loader::new(host);
+    let mut report = Report::new(name, Kind::Module);
+    let program = module
+        .may_be_program()
+        .then(|| program::examine(&loader, path, name, wanted, None))
+        .flatten();
+    if let Some(program) = program {
+        (report.kind, report.pythons, report.findings) =
+            (Kind::Program, vec![program.row], program.findings);
+    } else if module.is_python_itself() {
+        report.kind = Kind::Program;
+        report.pythons.push(program::row(
+            Abi::default(),
+            "linked statically".to_owned(),
+            &module.label,
+        ));
+        report.unseen.push("the version of the Python in it".to_owned());
+        let python = wanted
+            .and_then(Wanted::named)
+            .map(|it| it.owner.clone())
+            .or_else(|| program::built_with(path));
+        report.findings.extend(loads::Load::of_program(&loader, path, name, None).missing(None));
+        report.findings.extend(
+            python.and_then(|python| program::misses_venv(&module.label, Some(path), &python)),
+        );
+    } else if module.mentions_python() {
+        report.pythons = module::rows(&[&module]);
+        report.findings = module.faults(None);
         // In a wheel or a build it may be a library for ctypes, but here it was given as a module.
-        findings.iter_mut().for_each(|fault| fault.severity = Severity::Error);
+        report.findings.iter_mut().for_each(|fault| fault.severity = Severity::Error);
+        match wanted.and_then(|wanted| module.unsuited_to(wanted)) {
+            Some(finding) => report.findings.push(finding),
+            None => report.findings.extend(load_faults(&loader, &module, path, wanted, None)),
+        }
         if let Some(wanted) = wanted {
-            findings.extend(module.unsuited_to(wanted));
-            findings.extend(module::missing_symbols(&[&module], wanted, &mut unseen));
+            report.findings.extend(module::missing_symbols(&[&module], wanted, &mut report.unseen));
         }
     }
-    Ok(Report { subject: name.to_owned(), kind: Kind::Module, pythons, unseen, findings })
+    Ok(report)
 }
 
 impl Module {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use samepy_python::Implementation;
-use samepy_python::recognise::{Abi, Part, Tag, layout, path};
+use samepy_python::recognise::{Abi, Tag, built_for, is_libpython, path};
 use samepy_report::{Finding, Place, Severity, counted};
 
 use super::object_file::ObjectFile;
@@ -11,7 +11,7 @@ use super::platform::{Platform, System};
 use super::stable_abi;
 use crate::report::{Evidence, Row, listed};
 use crate::rules;
-use crate::scan::regex;
+
 use crate::wanted::Wanted;
 
 const ENTRY_POINTS: [&str; 4] = ["PyInit_", "PyInitU_", "PyModExport_", "PyModExportU_"];
@@ -45,6 +45,17 @@ impl Module {
         }
     }
 
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Whether it is not meant to be imported: a program, or a library that one links.
+    pub(super) fn may_be_program(&self) -> bool {
+        let is_library = self.label.starts_with("lib") && self.entry_points().is_empty();
+        self.tag == Tag::Plain
+            && (is_library || (self.name.is_none() && self.entry_fault().is_none()))
+    }
+
     pub fn entry_points(&self) -> Vec<&String> {
         let is_entry = |symbol: &&String| ENTRY_POINTS.iter().any(|lead| symbol.starts_with(lead));
         self.object.exports.iter().filter(is_entry).collect()
@@ -73,11 +84,8 @@ impl Module {
 
     /// The libpython of one version that it links. `python3.dll` and `libpython3.so` are of none.
     pub fn libpython(&self) -> Option<(&str, Abi)> {
-        let libpython = regex!(
-            r"(?i)(?:^|/)(?:lib)?(?:python|pypy)[23]\.?[0-9][^/]*$|\.framework/Versions/[^/]+/Python[3T]?$"
-        );
-        let library = self.object.needs.iter().find(|library| libpython.is_match(library))?;
-        Some((library, layout::abi(&Part::Library, library).without_patch()))
+        let library = self.object.needs.iter().find(|library| is_libpython(library))?;
+        Some((library, super::python_in_name(library)?))
     }
 
     /// The one Python that can load it, as far as its name and links tell.
@@ -101,11 +109,15 @@ impl Module {
             }
             Tag::Versioned(_) => false,
         };
-        let mut faults: Vec<_> =
-            [self.entry_fault(), self.link_fault(is_stable), self.platform_fault()]
-                .into_iter()
-                .flatten()
-                .collect();
+        let mut faults: Vec<_> = [
+            self.entry_fault(),
+            self.link_fault(is_stable),
+            self.dependency_fault(self.abi()),
+            self.platform_fault(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
         if is_stable {
             faults.extend(self.stable_abi_faults(stable_since));
         }
@@ -172,6 +184,17 @@ impl Module {
         (!linked.agrees(self.tag.abi())).then_some(fault)
     }
 
+    /// A library that it needs whose name shows another Python than `own`.
+    pub fn dependency_fault(&self, own: Abi) -> Option<Finding> {
+        let own = own.without_patch();
+        let mut built =
+            self.object.needs.iter().filter_map(|it| Some((it, built_for(path::file_name(it))?)));
+        let (library, other) = built.find(|(_, abi)| !abi.agrees(own))?;
+        let predicate = format!("is for {own}, but needs {library}, which is for {other}");
+        let help = format!("link a build of that library for {own}, or build this for {other}");
+        Some(self.finding(rules::MIXED, Severity::Error, &predicate).help(help))
+    }
+
     fn platform_fault(&self) -> Option<Finding> {
         let named = Platform::of_tag(path::file_name(&self.label).split_once('.')?.1)?;
         let predicate = format!("is named for {named}, but is built for {}", self.object.platform);
@@ -207,7 +230,11 @@ impl Module {
 
     pub fn unsuited_to(&self, wanted: &Wanted) -> Option<Finding> {
         let built_for = match (self.tag, wanted_platform(wanted)) {
-            _ if !wanted.accepts_abi(self.abi()) => self.abi().to_string(),
+            _ if !wanted.accepts_abi(self.abi())
+                || (self.abi().debug == Some(true) && !wanted.is_debug()) =>
+            {
+                self.abi().to_string()
+            }
             (Tag::Stable { free_threaded }, _) if !wanted.accepts_abi(stable(free_threaded)) => {
                 "the stable ABI".to_owned()
             }
@@ -222,14 +249,37 @@ impl Module {
         Some(self.finding(rules::WRONG, Severity::Error, &predicate).help(help))
     }
 
-    /// Its suffix, if the named interpreter does not look for it: a debug build's, or musl's.
+    /// Its suffix, if the wanted Python does not look for it: a debug build's, musl's, or a newer one.
     fn unknown_suffix(&self, wanted: &Wanted) -> Option<&str> {
-        let known = &wanted.named()?.probed.as_ref()?.extension_suffixes;
         let file = path::file_name(&self.label);
-        let suffix = &file[file.find('.')?..];
-        (matches!(self.tag, Tag::Versioned(_)) && !known.iter().any(|it| it == suffix))
-            .then_some(suffix)
+        let suffix = &file[file.find('.').filter(|_| self.name.is_some())?..];
+        let is_known = match wanted.installation() {
+            Some(python) => {
+                python.extension_suffixes.iter().any(|it| it.trim_start_matches("_d") == suffix)
+            }
+            // `abi3t`, and `abi3` with a platform, came with 3.15.
+            None if matches!(self.tag, Tag::Stable { .. }) && suffix != ".abi3.so" => (15..100)
+                .any(|minor| {
+                    wanted.accepts_abi(Abi { version: Some((3, minor)), ..Abi::default() })
+                }),
+            None => true,
+        };
+        (!is_known).then_some(suffix)
     }
+}
+
+/// Leaves out the libraries: those that others link, and those that do not look like modules.
+pub fn modules_among(binaries: &[Module]) -> Vec<&Module> {
+    let needs = binaries.iter().flat_map(|binary| &binary.object.needs);
+    let linked: BTreeSet<_> = needs.map(|library| path::file_name(library)).collect();
+    let is_module = |binary: &&Module| {
+        let name = path::file_name(&binary.label);
+        let looks_so =
+            binary.mentions_python() && (binary.tag != Tag::Plain || !name.starts_with("lib"));
+        binary.is_importable()
+            || ((looks_so || !binary.entry_points().is_empty()) && !linked.contains(name))
+    };
+    binaries.iter().filter(is_module).collect()
 }
 
 /// The Pythons that load the stable ABI.
@@ -239,7 +289,7 @@ pub fn stable(free_threaded: bool) -> Abi {
 }
 
 pub fn wanted_platform(wanted: &Wanted) -> Option<Platform> {
-    Platform::of_tag(&wanted.named()?.probed.as_ref()?.extension_suffix)
+    Platform::of_tag(&wanted.installation()?.extension_suffix)
 }
 
 /// Compares what modules import with what the wanted interpreter and its libpython export.
@@ -251,7 +301,9 @@ pub fn missing_symbols(
     let python = if modules.is_empty() { None } else { wanted.installed() };
     let probed = python.and_then(|python| python.probed.as_ref());
     let executable = python.and_then(|python| python.executable.as_ref()).map(Into::into);
-    let files = executable.into_iter().chain(probed.and_then(|it| it.shared_library.clone()));
+    let library =
+        wanted.installation().or(probed.map(|it| &***it)).and_then(|it| it.shared_library.clone());
+    let files = executable.into_iter().chain(library);
     let objects: Vec<_> = files.filter_map(|file| ObjectFile::open(&file).ok()).collect();
     let defined: BTreeSet<_> = objects.iter().flat_map(|object| &object.exports).collect();
     let is_comparable = |module: &&&Module| {

@@ -1,6 +1,8 @@
 //! Operating systems and processors, as binaries, wheel tags and CMake spell them.
 
 use std::fmt;
+use std::io::Read;
+use std::path::Path;
 
 use object::{elf, pe};
 
@@ -36,12 +38,14 @@ pub fn processor(text: &str) -> Option<&'static str> {
 }
 
 /// The processor of an ELF or a PE file, by its first bytes.
-pub fn processor_of_header(head: &[u8]) -> Option<&'static str> {
+pub fn processor_of_file(file: &Path) -> Option<&'static str> {
+    let mut head = Vec::new();
+    std::fs::File::open(file).ok()?.take(4096).read_to_end(&mut head).ok()?;
     let number = |at: usize, is_big_endian| {
         let bytes = [*head.get(at)?, *head.get(at.checked_add(1)?)?];
         Some(if is_big_endian { u16::from_be_bytes(bytes) } else { u16::from_le_bytes(bytes) })
     };
-    match head {
+    match head.as_slice() {
         [0x7f, b'E', b'L', b'F', class, order, ..] => match number(18, *order == elf::ELFDATA2MSB)?
         {
             elf::EM_X86_64 => Some("x86_64"),

@@ -5,12 +5,14 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use samepy_python::files;
 use samepy_python::recognise::{Abi, Tag, path};
+use samepy_python::{Host, files};
 use samepy_report::{Finding, Place, Severity};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::Loader;
+use super::installable::{self, Platforms};
 use super::module::{self, Module};
 use super::object_file::ObjectFile;
 use super::platform::{Platform, System};
@@ -44,7 +46,7 @@ impl WheelTag {
     /// Reads the last three fields of a file name or a `Tag:` line.
     fn parse(text: &str) -> Option<Self> {
         let found =
-            regex!(r"((?:py|cp|pp|graalpy)[0-9][^- ]*)-([^- ]+)-([^- ()]+)$").captures(text)?;
+            regex!(r"((?i-u:py|cp|pp|graalpy)[0-9][^- ]*)-([^- ]+)-([^- ()]+)$").captures(text)?;
         let [text, python, abi, platform] = [0, 1, 2, 3].map(|group| found[group].to_owned());
         Some(Self { text, python, abi, platform })
     }
@@ -94,7 +96,12 @@ impl WheelTag {
     }
 }
 
-pub fn examine_wheel(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result<Report, Problem> {
+pub fn examine_wheel(
+    host: &Host,
+    name: &str,
+    path: &Path,
+    wanted: Option<&Wanted>,
+) -> Result<Report, Problem> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
     if archive.len() > MOST_MEMBERS {
         return Err(Problem::TooLarge(format!("a wheel may have at most {MOST_MEMBERS} files")));
@@ -105,7 +112,7 @@ pub fn examine_wheel(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result
         .or(recorded_tag(&mut archive)?)
         .ok_or(Problem::Unknown("it is a zip archive, but not a wheel"))?;
     let binaries = read_binaries(name, &mut archive)?;
-    let modules = modules_among(&binaries);
+    let modules = module::modules_among(&binaries);
 
     let mut findings = tag_faults(name, &tag, &modules);
     let faults = modules.iter().flat_map(|module| module.faults(tag.stable_since()));
@@ -117,7 +124,7 @@ pub fn examine_wheel(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result
     }
     let mut unseen = Vec::new();
     if let Some(wanted) = wanted {
-        match unsuited(name, &tag, wanted) {
+        match unsuited(name, &tag, wanted, &Loader::new(host)) {
             Some(finding) => findings.push(finding),
             None => {
                 // A wheel for several Pythons holds modules that any one of them passes over.
@@ -140,7 +147,7 @@ pub fn examine_wheel(name: &str, path: &Path, wanted: Option<&Wanted>) -> Result
             claims: Vec::new(),
         });
     }
-    Ok(Report { subject: name.to_owned(), kind: Kind::Wheel, pythons, unseen, findings })
+    Ok(Report { pythons, unseen, findings, ..Report::new(name, Kind::Wheel) })
 }
 
 fn recorded_tag(archive: &mut Archive) -> Result<Option<WheelTag>, Problem> {
@@ -200,20 +207,6 @@ fn read_binaries(name: &str, archive: &mut Archive) -> Result<Vec<Module>, Probl
             .retain(|it| !bundled.contains(it) || bundled.contains("Py_Initialize"));
     }
     Ok(binaries)
-}
-
-/// Leaves out the libraries: those that others link, and those that do not look like modules.
-fn modules_among(binaries: &[Module]) -> Vec<&Module> {
-    let needs = binaries.iter().flat_map(|binary| &binary.object.needs);
-    let linked: BTreeSet<_> = needs.map(|library| path::file_name(library)).collect();
-    let is_module = |binary: &&Module| {
-        let name = path::file_name(&binary.label);
-        let looks_so =
-            binary.mentions_python() && (binary.tag != Tag::Plain || !name.starts_with("lib"));
-        binary.is_importable()
-            || ((looks_so || !binary.entry_points().is_empty()) && !linked.contains(name))
-    };
-    binaries.iter().filter(is_module).collect()
 }
 
 fn finding(name: &str, rule: &'static str, severity: Severity, message: String) -> Finding {
@@ -280,15 +273,23 @@ fn locked(name: &str, modules: &[&Module]) -> Option<Finding> {
     Some(finding(name, rules::LIBPYTHON, Severity::Warning, message).help(help))
 }
 
-fn unsuited(name: &str, tag: &WheelTag, wanted: &Wanted) -> Option<Finding> {
-    let (pythons, platforms) = (tag.pythons(), tag.platforms());
-    let fits_python = pythons.is_empty() || pythons.iter().any(|&abi| wanted.accepts_abi(abi));
-    let fits_platform = module::wanted_platform(wanted)
-        .is_none_or(|own| platforms.is_empty() || platforms.iter().any(|it| it.overlaps(&own)));
-    let reason = match (fits_python, fits_platform) {
-        (true, true) => return None,
-        (false, _) => "another Python",
-        (true, false) => "another platform",
+fn unsuited(name: &str, tag: &WheelTag, wanted: &Wanted, loader: &Loader) -> Option<Finding> {
+    let own = Platforms::of(wanted, loader);
+    let parts = [&tag.python, &tag.abi, &tag.platform].map(|part| part.to_lowercase());
+    let [pythons, abis, platforms] = parts.each_ref().map(|part| part.split('.'));
+    let suits_python = |platform: &str| {
+        pythons.clone().any(|python| {
+            abis.clone()
+                .any(|abi| installable::suits_python(wanted, python, abi, platform == "any"))
+        })
+    };
+    let mut suited = platforms.filter(|platform| suits_python(platform)).peekable();
+    let reason = match suited.peek().is_some() {
+        false => "another Python",
+        true if suited.any(|platform| own.as_ref().is_none_or(|own| own.include(platform))) => {
+            return None;
+        }
+        true => "another platform or C library",
     };
     let message =
         format!("the wheel is tagged {}, for {reason} than {}", tag.text, wanted.described());

@@ -14,6 +14,11 @@ const PIN: Consumer = Consumer::Samepy("the pin");
 pub fn read(cache: &CacheFile, case: &mut Case) {
     case.circumstances.is_pinned = cache.entries.value(PINNED).is_some();
     case.circumstances.was_named = cache.entries.value("_SAMEPYTHON_NAMED") == Some("ON");
+    case.circumstances.pinned_numpy = cache.entries.value("SAMEPY_PINNED_NUMPY").map(str::to_owned);
+    case.circumstances.vcpkg = ["VCPKG_INSTALLED_DIR", "_VCPKG_INSTALLED_DIR"]
+        .iter()
+        .find_map(|it| cache.entries.value(it))
+        .map(str::to_owned);
     let mut reader = Reader { cache, case };
     reader.claim(PINNED, PIN, Part::Interpreter);
     reader.modern(Family::Python3);
@@ -158,6 +163,11 @@ impl Reader<'_> {
     }
 
     fn input(&mut self, entry: &Entry, given: Given) {
+        if self.cache.help(entry).starts_with("Path to a ")
+            && given.family.is_some_and(|it| it != Family::Legacy)
+        {
+            self.case.circumstances.found_inputs.push((given.name.clone(), given.value.clone()));
+        }
         let is_result = self.case.claims.iter().any(|claim| claim.place.line == entry.line);
         let is_bare_result = is_result && self.cache.help(entry).is_empty();
         if !self.was_found(entry) && !is_bare_result && !self.is_projects_copy(entry, &given) {

@@ -12,8 +12,8 @@ mod walk;
 use std::path::Path;
 
 use samepy_cmake::cache::{self, Cache};
-use samepy_python::Host;
-use samepy_python::recognise::{path::real, path::slashed};
+use samepy_python::recognise::path::{self, slashed};
+use samepy_python::{Host, Installation};
 use samepy_report::{Place, display_path};
 
 use crate::claim::{Case, Claim, Directory, Moved, line_of};
@@ -21,7 +21,7 @@ use crate::error::Problem;
 use crate::machine::Access;
 use crate::targets::Tree;
 use crate::verdict::Generated;
-use crate::{Doctor, Kind, input};
+use crate::{Doctor, Kind, input, trust};
 
 /// One CMakeCache.txt, with its text for evidence and for the help strings.
 struct CacheFile<'a> {
@@ -69,18 +69,21 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
     let mut case =
         Case::new(name, if folder.is_some() { Kind::BuildDirectory } else { Kind::Cache });
     entries::read(&cache, &mut case);
-    case.is_local = is_local(&cache.entries);
+    case.is_trusted =
+        folder.is_some_and(|folder| trust::was_configured_here(folder, &cache.entries));
+    case.is_local = case.is_trusted || is_local(&cache.entries);
+    case.target = target(doctor, &cache.entries, &mut case);
     let recorded = cache.entries.value("CMAKE_CACHEFILE_DIR");
     case.build_dir = recorded.map(str::to_owned).or(folder.map(slashed));
-    if let (Some(folder), Some(recorded), Some(source)) =
+    if let (Some(folder), Some(_), Some(source)) =
         (folder, recorded, cache.entries.value("CMAKE_HOME_DIRECTORY"))
         && case.is_local
-        && real(folder) != real(recorded)
+        && !trust::is_at_its_path(folder, &cache.entries)
     {
         case.moved = Some(Moved { folder: slashed(folder), source: source.to_owned() });
     }
     let tree = folder.map(|folder| Tree { folder, cache: &cache.entries, is_local: case.is_local });
-    let generated = tree.as_ref().map(|tree| Generated::read(tree, doctor.host));
+    let generated = tree.as_ref().map(|tree| Generated::read(tree, &doctor.host));
     project::read(&cache, generated.as_ref().map(|it| &it.toolchain), &mut case);
     if let Some((tree, generated)) = tree.as_ref().zip(generated.as_ref()) {
         generated::claim(tree, generated, &doctor.host.cwd, &mut case);
@@ -96,16 +99,27 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
     suffix::check(&cache, generated.as_ref().map(|it| &it.toolchain), &mut case);
     if !case.is_local {
         case.unseen.push("the Pythons themselves: these paths are another machine's".to_owned());
+    } else if !case.is_trusted {
+        let reason = if folder.is_some() {
+            "you did not configure it at this path"
+        } else {
+            "a cache alone may be anyone's"
+        };
+        case.unseen.push(format!(
+            "what the interpreters say of themselves: none is started, because {reason}"
+        ));
     } else if doctor.access != Access::Run {
         case.unseen.push("what the interpreters say of themselves, because of --no-run".to_owned());
     }
     match (doctor.trace, folder) {
         (false, _) => case.unseen.push("what execute_process ran; --trace shows it".to_owned()),
-        (true, Some(folder)) if case.is_local => {
-            trace::run(doctor.host, folder, &cache, &mut case)?
+        (true, Some(folder)) if case.is_trusted => {
+            trace::run(&doctor.host, folder, &cache, &mut case)?
         }
         (true, _) => {
-            return Err(Problem::CannotTrace("it is not a build directory of this machine"));
+            return Err(Problem::CannotTrace(
+                "it is not a build directory that you configured at this path",
+            ));
         }
     }
     case.directory = folder.zip(generated).map(|(folder, generated)| Directory {
@@ -114,6 +128,17 @@ pub fn read(doctor: &Doctor, name: &str, path: Option<&Path>, text: &str) -> Res
         generated,
     });
     Ok(case)
+}
+
+/// The Python that a cross build is for: the one that is asked for, or else the pin's.
+fn target(doctor: &Doctor, cache: &Cache, case: &mut Case) -> Option<Installation> {
+    if let Some(wanted) = &doctor.target {
+        return wanted.installation().cloned();
+    }
+    let pinned = cache.value("SAMEPY_PINNED_TARGET").filter(|_| case.is_local)?;
+    crate::read_target(Path::new(pinned))
+        .inspect_err(|error| case.unseen.push(format!("the target's Python: {error}")))
+        .ok()
 }
 
 /// Whether a path lies in a pin's folder, as the stand-ins for its Python's commands do.
@@ -125,7 +150,11 @@ pub fn is_pins(path: &str) -> bool {
 fn is_local(cache: &Cache) -> bool {
     let own = ["CMAKE_CACHEFILE_DIR", "CMAKE_HOME_DIRECTORY", "CMAKE_COMMAND"];
     // One of them may have been moved or deleted since.
-    own.iter().filter_map(|name| cache.value(name)).filter(|it| Path::new(it).exists()).count() >= 2
+    own.iter()
+        .filter_map(|name| cache.value(name))
+        .filter(|it| path::is_absolute(it) && Path::new(it).exists())
+        .count()
+        >= 2
 }
 
 fn read_folder(doctor: &Doctor, folder: &Path, cache: &CacheFile, case: &mut Case) {
@@ -138,7 +167,7 @@ fn read_folder(doctor: &Doctor, folder: &Path, cache: &CacheFile, case: &mut Cas
     }
     for sub_build in &contents.sub_builds {
         let name = display_path(sub_build, folder);
-        if let Err(problem) = read_sub_build(sub_build, doctor.host, &name, case) {
+        if let Err(problem) = read_sub_build(sub_build, &doctor.host, &name, case) {
             case.unseen.push(format!("the sub-build {name}: {problem}"));
         }
     }
@@ -154,6 +183,11 @@ fn read_sub_build(folder: &Path, host: &Host, name: &str, case: &mut Case) -> Re
     let path = folder.join(cache::FILE_NAME);
     let text = input::cache_text(std::fs::File::open(&path)?)?;
     let cache = CacheFile::parse(display_path(&path, cwd), &text)?;
+    // A download in the build directory may hold a cache too.
+    if case.is_trusted && !trust::was_configured_here(folder, &cache.entries) {
+        case.unseen.push(format!("{name}, which was not configured there"));
+        return Ok(());
+    }
     let mut inner = Case::new(name, Kind::BuildDirectory);
     entries::read(&cache, &mut inner);
     let tree = Tree { folder, cache: &cache.entries, is_local: case.is_local };

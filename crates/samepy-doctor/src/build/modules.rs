@@ -6,16 +6,17 @@ use std::path::PathBuf;
 use samepy_python::recognise::{Abi, Part, Tag, path};
 use samepy_report::{Finding, Place, Severity, display_path};
 
-use crate::binary::{Module, missing_symbols};
+use crate::binary::{Loader, Module, load_faults, missing_symbols};
 use crate::claim::{Case, Claim, Consumer};
 use crate::report::{distinct, listed};
+use crate::wanted::Wanted;
 use crate::{Doctor, rules};
 
 pub fn read(doctor: &Doctor, paths: &[PathBuf], case: &mut Case) {
     let suffixes = case.claims.iter().filter(|claim| claim.part == Part::Suffix);
     let made: HashSet<_> = suffixes.map(|claim| path::file_name(&claim.value).to_owned()).collect();
     let versions = distinct(case.claims.iter().map(Claim::abi).filter(|abi| abi.version.is_some()));
-    let mut modules = Vec::new();
+    let (mut modules, loader) = (Vec::new(), Loader::new(&doctor.host));
     for path in paths {
         let name = display_path(path, &doctor.host.cwd);
         match Module::open(&name, path) {
@@ -28,12 +29,16 @@ pub fn read(doctor: &Doctor, paths: &[PathBuf], case: &mut Case) {
             }
             Ok(module) => {
                 claim(&module, Place::whole_file(name), made.contains(&module.label), case);
+                // What is missing here may be where the module is installed, so only mixes count.
+                let faults = load_faults(&loader, &module, path, None, None).into_iter();
+                case.findings.extend(faults.filter(|it| it.rule == rules::MIXED && case.is_local));
                 modules.push(module);
             }
             Err(problem) => case.unseen.push(format!("{name}: {problem}")),
         }
     }
-    if let Some(wanted) = &doctor.wanted {
+    let target = case.target.clone().map(Wanted::target);
+    if let Some(wanted) = target.as_ref().or(doctor.wanted.as_ref()) {
         let suited: Vec<_> =
             modules.iter().filter(|module| wanted.accepts_abi(module.abi())).collect();
         case.findings.extend(missing_symbols(&suited, wanted, &mut case.unseen));
@@ -51,6 +56,7 @@ fn claim(module: &Module, place: Place, is_made: bool, case: &mut Case) {
     if module.tag != Tag::Plain || !module.entry_points().is_empty() {
         case.findings
             .extend(module.faults(None).into_iter().filter(|fault| fault.rule != rules::MIXED));
+        case.findings.extend(module.dependency_fault(module.abi()));
     }
     let consumer = Consumer::Module(module.label.clone());
     if let Some((library, stated)) = module.libpython() {

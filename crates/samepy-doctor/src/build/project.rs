@@ -15,7 +15,8 @@ pub fn read(cache: &CacheFile, toolchain: Option<&Toolchain>, case: &mut Case) {
     circumstances.skips_free_threaded = version.is_none_or(|it| it >= CmakeVersion::new(4, 0));
     // Passing this name is what makes a build a cross build.
     let names_system = cache.entries.entry("CMAKE_SYSTEM_NAME").is_some();
-    circumstances.is_cross = toolchain.map_or(names_system, Toolchain::is_cross);
+    circumstances.is_cross =
+        case.target.is_some() || toolchain.map_or(names_system, Toolchain::is_cross);
     if case.is_local && cache.entries.value("CMAKE_POLICY_DEFAULT_CMP0094") != Some("NEW") {
         circumstances.old_minimum = old_minimum(cache);
     }

@@ -17,6 +17,7 @@ use super::CacheFile;
 use crate::claim::{Case, Claim, Consumer, line_of};
 use crate::error::Problem;
 use crate::rules;
+use crate::shell::Shell;
 
 #[derive(serde::Deserialize)]
 struct Call {
@@ -97,15 +98,24 @@ fn copy_configuration(
     cache: &CacheFile,
     build: &Path,
 ) -> Result<(), Problem> {
-    let own_paths =
-        regex::Regex::new(&format!(r"(?m)(^|[^\w./-]){}([^\w.-]|$)", regex::escape(recorded)))
-            .map_err(|_| Problem::CannotTrace("its path is too long"))?;
+    // Windows ignores case and takes either slash, which JSON doubles. CMake itself writes `c:/` and `C:/`.
+    let is_windows = Shell::of_path(recorded) == Shell::Cmd;
+    let spellings = [recorded.to_owned(), path::real(folder)].map(|it| regex::escape(&it));
+    let spellings = spellings
+        .map(|it| if is_windows { format!("(?i:{})", it.replace('/', r"[/\\]+")) } else { it });
+    let own_paths = regex::Regex::new(&format!(
+        r"(?m)(^|[^\w./-]|-[IL])(?:{})([^\w.-]|$)",
+        spellings.join("|")
+    ))
+    .map_err(|_| Problem::CannotTrace("its path is too long"))?;
     let copy = slashed(build);
-    let moved = |text: &str| {
+    // Two paths in a list share the separator between them, so one pass would miss the second.
+    let once = |text: &str| {
         own_paths
-            .replace_all(text, |it: &regex::Captures| format!("{}{copy}{}", &it[1], &it[2]))
+            .replace_all(text, |it: &regex::Captures| format!("{}\0{}", &it[1], &it[2]))
             .into_owned()
     };
+    let moved = |text: &str| once(&once(text)).replace('\0', &copy);
     // This entry would claim that the compilers' descriptions are in the directory already.
     let lines = cache.lines.iter().filter(|line| {
         !line.starts_with("CMAKE_PLATFORM_INFO_INITIALIZED")
@@ -117,13 +127,15 @@ fn copy_configuration(
     while let Some(path) = pending.pop() {
         if path.is_dir() && !path.is_symlink() {
             pending.extend(files::children(&path));
-        } else if let (Ok(text), Ok(relative)) =
-            (std::fs::read_to_string(&path), path.strip_prefix(folder))
-        {
-            let write =
-                if files::is_executable(&path) { files::write_script } else { files::write };
-            write(&build.join(relative), moved(&text).as_bytes())?;
+            continue;
         }
+        let (Ok(bytes), Ok(relative)) = (std::fs::read(&path), path.strip_prefix(folder)) else {
+            continue;
+        };
+        // A stand-in may be a program.
+        let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0')).map(moved);
+        let write = if files::is_executable(&path) { files::write_script } else { files::write };
+        write(&build.join(relative), text.as_ref().map_or(&bytes, String::as_bytes))?;
     }
     Ok(())
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use samepy_cmake::cache::{Cache, FILE_NAME};
 use samepy_python::files;
-use samepy_python::recognise::Tag;
+
+use crate::walk::may_be_module;
 
 #[derive(Default)]
 pub struct Contents {
@@ -74,12 +75,4 @@ fn is_unconfigured(command_file: &Path, project: &str) -> bool {
     files::text(command_file).is_some_and(|command| command.contains("cmake"))
         && stamps.is_dir()
         && !stamps.join(format!("{project}-configure")).exists()
-}
-
-/// An untagged `libname.so` is an ordinary library, and a build may have gigabytes of those.
-fn may_be_module(name: &str) -> bool {
-    match Tag::split(name) {
-        Some((_, tag)) => tag != Tag::Plain || !name.starts_with("lib"),
-        None => name.ends_with("..so") || name.ends_with("..pyd"),
-    }
 }

@@ -1,7 +1,7 @@
 //! Why a consumer has another Python than it should.
 
 use samepy_cmake::names::{self, Family};
-use samepy_python::recognise::{Part, layout, path};
+use samepy_python::recognise::{Abi, Part, layout, path};
 
 use super::{Trial, Use};
 use crate::Kind;
@@ -40,6 +40,9 @@ fn of_search(trial: &Trial, stray: &Use, goal: &Python) -> Vec<String> {
             claim.value, claim.consumer
         )];
     }
+    if let Some(cause) = supplied(trial, stray) {
+        return vec![cause];
+    }
     let specific = [
         too_old(trial, stray, goal),
         apart_from_interpreter(trial, stray),
@@ -49,6 +52,26 @@ fn of_search(trial: &Trial, stray: &Use, goal: &Python) -> Vec<String> {
     ];
     let causes: Vec<_> = specific.into_iter().flatten().collect();
     if causes.is_empty() { vec![unguided(trial, stray)] } else { causes }
+}
+
+/// Code that runs before the search, such as vcpkg's wrapper of `find_package`, has chosen for it.
+fn supplied(trial: &Trial, stray: &Use) -> Option<String> {
+    let (circumstances, value) = (&trial.case.circumstances, &stray.claim.value);
+    let is_vcpkgs = circumstances
+        .vcpkg
+        .as_ref()
+        .is_some_and(|folder| path::is_inside(value, folder))
+        || ["/vcpkg_installed/", "/vcpkg/installed/"].iter().any(|folder| value.contains(folder));
+    if is_vcpkgs {
+        return Some(format!(
+            "vcpkg's toolchain wraps find_package, and gives {} its own Python's {}",
+            stray.claim.consumer, stray.claim.part
+        ));
+    }
+    let (name, _) = circumstances.found_inputs.iter().find(|(_, found)| found == value)?;
+    Some(format!(
+        "the project or its toolchain file, as vcpkg's wrapper of find_package does, looks for {name} itself before the search"
+    ))
 }
 
 fn too_old(trial: &Trial, stray: &Use, goal: &Python) -> Option<String> {
@@ -195,7 +218,19 @@ pub fn passed_over(trial: &Trial, stray: &Use, goal: &Python) -> Option<String> 
 
 pub fn shim(stray: &Use) -> String {
     let (path, runs) = (&stray.claim.value, stray.python.described());
-    format!("CMake tries versioned names first, and took the shim {path}, which runs {runs}")
+    match is_versioned(path) {
+        true => format!(
+            "CMake tries versioned names first, and took the shim {path}, which runs {runs}"
+        ),
+        false => format!(
+            "the shim {path} runs whichever Python the version manager selects in that folder and shell, which was {runs}"
+        ),
+    }
+}
+
+/// `python3.11`, and not `python` or `python3`.
+pub fn is_versioned(program: &str) -> bool {
+    Abi::of_name(path::file_name(program)).is_some()
 }
 
 fn unguided(trial: &Trial, stray: &Use) -> String {

@@ -8,7 +8,7 @@ use super::group::Group;
 use super::{Ask, Trial, Use, cause, explained, ignored, targets};
 use crate::claim::{Case, Consumer};
 use crate::machine::{Access, Machine, Python};
-use crate::report::{self, table};
+use crate::report::{self, distinct, table};
 use crate::rules;
 use crate::wanted::Wanted;
 
@@ -132,8 +132,25 @@ fn mixed(trial: &Trial) -> Option<Finding> {
             report::explained(finding, &[format!("{name} is built for {python}")], None).help(help),
         );
     }
-    let finding = tabled(trial, rules::MIXED, Severity::Error, message, &strays);
     // A pin steers searches and commands, but not a path that is written out.
+    let places: Option<Vec<_>> = distinct(strays.iter().map(|it| &it.claim.value))
+        .into_iter()
+        .take(4)
+        .map(|it| Some(format!("{it} is written out at {}", targets::place_of(trial, it)?)))
+        .collect();
+    if let Some(causes) = places.filter(|_| {
+        strays.iter().all(|it| matches!(it.claim.consumer, Consumer::Target(_) | Consumer::Line(_)))
+    }) {
+        let finding = Finding {
+            details: table(&trial.rows),
+            ..trial.finding(rules::MIXED, Severity::Error, message, &strays)
+        };
+        return Some(
+            report::explained(finding, &causes, None)
+                .help("use ${Python3_EXECUTABLE} or Python3::Module there"),
+        );
+    }
+    let finding = tabled(trial, rules::MIXED, Severity::Error, message, &strays);
     Some(match strays.iter().all(|it| matches!(it.claim.consumer, Consumer::Target(_))) {
         true => finding.help("if that changes nothing, take the path out of the project's CMake code or flags, and use Python3::Module or ${Python3_EXECUTABLE}"),
         false => finding,

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use samepy_python::recognise::Part;
 use samepy_report::{Finding, Severity};
 
-use super::fix::quoted;
 use super::group::Group;
 use super::{Trial, Use, explained};
 use crate::claim::Consumer;
@@ -70,7 +69,7 @@ fn finding(trial: &Trial, it: &Use, own: &Python) -> Finding {
         (_, Part::Tool(_)) => "find_program takes the first one on PATH, whichever Python the build uses".to_owned(),
         _ => "it was found through PATH, CMAKE_PREFIX_PATH or PYTHONPATH, or is stale in the cache from an earlier Python".to_owned(),
     };
-    let drop = entry.map(|entry| format!("-U {} ", quoted(&entry))).unwrap_or_default();
+    let drop = entry.map(|entry| format!("-U {} ", trial.quoted(&entry))).unwrap_or_default();
     let finding = trial.finding(rules::FOREIGN, severity, message, &[it]).detail(format!(
         "{}: {}",
         it.claim.who(),

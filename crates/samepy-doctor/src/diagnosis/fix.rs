@@ -10,22 +10,23 @@ use crate::machine::{Access, Python};
 use crate::rules;
 use crate::scan::regex;
 use crate::shell::Shell;
+use crate::wanted::Wanted;
 
 impl Trial<'_> {
     /// The command that pins the build directory to `python`.
     pub(super) fn pin_command(&self, python: &Python, extra: &str) -> String {
-        let request = quoted(&self.request_for(python));
+        let request = self.quoted(&self.request_for(python));
         if self.is_installers() {
             return format!(
                 "samepy run --python {request} -- COMMAND, with the pip or setup.py command that you ran"
             );
         }
-        let folder = quoted(self.folder());
+        let folder = self.quoted(self.folder());
         match &self.case.moved {
             // CMake refuses a cache that was written in another directory.
             Some(moved) => {
-                let source = quoted(&moved.source);
-                let cache = quoted(&format!("{}/{FILE_NAME}", moved.folder));
+                let source = self.quoted(&moved.source);
+                let cache = self.quoted(&format!("{}/{FILE_NAME}", moved.folder));
                 format!(
                     "cmake -E rm {cache} && samepy cmake --python {request} -S {source} -B {folder}"
                 )
@@ -42,9 +43,18 @@ impl Trial<'_> {
             it.claim.sub_build.is_some() || matches!(it.claim.consumer, Consumer::Module(_))
         };
         match strays.iter().any(is_built) {
-            true => format!("{pin} && cmake --build {}", quoted(self.folder())),
+            true => self.with_build(pin),
             false => pin,
         }
+    }
+
+    pub(super) fn with_build(&self, command: String) -> String {
+        format!("{command} && cmake --build {}", self.quoted(self.folder()))
+    }
+
+    /// For the shell of the machine that the build is on.
+    pub(super) fn quoted(&self, word: &str) -> String {
+        Shell::of_path(self.folder()).quote(word)
     }
 
     /// What the fix of a moved directory costs.
@@ -67,7 +77,7 @@ impl Trial<'_> {
             Part::Library => slashed(probed?.shared_library.as_ref()?),
             _ => return None,
         };
-        Some(format!("-D{}={} ", quoted(name), quoted(&value)))
+        Some(format!("-D{}={} ", self.quoted(name), self.quoted(&value)))
     }
 
     fn request_for(&self, python: &Python) -> String {
@@ -78,7 +88,11 @@ impl Trial<'_> {
         let is_suitable = self.wanted.is_none_or(|wanted| wanted.accepts_abi(python.abi));
         let described = self.wanted.and_then(|wanted| Some(wanted.build()?.text.clone()));
         let request = venv.or(executable).filter(|it| is_suitable && works(it));
-        request.or(described).or(version).unwrap_or("python3".to_owned())
+        let named = self.wanted.and_then(Wanted::named).filter(|_| !is_suitable);
+        let named = named.and_then(|it| {
+            it.environment.clone().filter(|_| it.is_venv()).or(it.executable.clone())
+        });
+        request.or(named).or(described).or(version).unwrap_or("python3".to_owned())
     }
 
     fn folder(&self) -> &str {
@@ -92,8 +106,4 @@ impl Trial<'_> {
             regex!(r"/pip-(?:req-build|install|wheel)-|/_skbuild/|/build/temp\.|/tmp\w{8}/build$");
         self.machine.access == Access::Text && temporary.is_match(&self.folder().replace('\\', "/"))
     }
-}
-
-pub fn quoted(word: &str) -> String {
-    Shell::HERE.quote(word)
 }

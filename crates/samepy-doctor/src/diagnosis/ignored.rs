@@ -5,7 +5,7 @@ use samepy_report::{Finding, Severity};
 
 use super::{Ask, Trial, Use, cause, explained};
 use crate::claim::Given;
-use crate::report::listed;
+use crate::report::{self, listed};
 use crate::rules;
 
 pub fn check(trial: &Trial) -> Option<Finding> {
@@ -27,8 +27,10 @@ pub fn check(trial: &Trial) -> Option<Finding> {
     let finding = trial.finding(rules::IGNORED, harms.into_iter().max()?, message, &[search]);
     if trial.asks.is_empty() && trial.groups.len() == 1 {
         // Which Python it meant is not known.
-        let fix = "pass the same arguments to `samepy cmake`, which applies them to every search";
-        return Some(explained(finding, &cause::of(trial, &uses, &trial.goal), fix));
+        let help = "pass the same arguments to `samepy cmake`, which applies them to every search";
+        return Some(
+            report::explained(finding, &cause::of(trial, &uses, &trial.goal), None).help(help),
+        );
     }
     // The causes of a mix stand under that finding.
     let causes = match trial.groups.len() > 1 || search.python.same_environment(&trial.goal) {

@@ -7,14 +7,17 @@ mod fix;
 mod group;
 mod ignored;
 mod missing;
+mod packages;
+mod shell;
 mod stale;
 mod targets;
 
-use samepy_python::recognise::{Owner, Part, layout, path};
+use samepy_python::recognise::{Owner, Part, Tag, layout, path};
 use samepy_report::{Finding, Severity};
 
 use crate::claim::{Case, Claim, Consumer, Given};
 use crate::machine::{Access, Machine, Python};
+use crate::verdict::Home;
 use crate::wanted::Wanted;
 use crate::{Kind, Report, Row, rules};
 use group::Group;
@@ -47,7 +50,7 @@ struct Trial<'a> {
 }
 
 pub fn judge(mut case: Case, machine: &Machine, wanted: Option<&Wanted>) -> Report {
-    let own = std::mem::take(&mut case.findings);
+    let mut own = std::mem::take(&mut case.findings);
     let uses: Vec<_> =
         case.claims.iter().filter_map(|claim| resolve(claim, &case, machine)).collect();
     let asks = asks(&case, machine);
@@ -57,6 +60,7 @@ pub fn judge(mut case: Case, machine: &Machine, wanted: Option<&Wanted>) -> Repo
     let trial = Trial { case: &case, machine, wanted, uses: &uses, asks, groups, rows, goal };
 
     let mut findings = stale::check(&trial);
+    findings.extend(packages::check(&trial));
     let (mut mixes, mut others): (Vec<_>, Vec<_>) =
         targets::check(&trial).into_iter().partition(|it| it.rule == rules::MIXED);
     // Against a Python that has changed or gone, every target would look foreign.
@@ -66,14 +70,58 @@ pub fn judge(mut case: Case, machine: &Machine, wanted: Option<&Wanted>) -> Repo
     others.retain(|finding| own.iter().all(|it| it.rule != finding.rule));
     findings.extend(choice::check(&trial, mixes));
     findings.extend(others);
+    // A built module repeats the fault of its target.
+    let has_mix = findings.iter().any(|it| it.rule == rules::MIXED && it.fails());
+    own.retain(|finding| finding.rule != rules::MIXED || !has_mix);
     findings.extend(environment::check(&trial));
     findings.extend(own.into_iter().map(|finding| missing::explain(&trial, finding)));
+    findings.extend(installed(&trial));
+    shell::check(&trial, &mut findings);
     if findings.iter().any(Finding::fails) {
         findings.extend(trial.note_on_moving());
+    } else if let Some(failure) = case.failure {
+        let message = format!("{failure}, and nothing shows that Python is the cause");
+        findings.push(
+            Finding::new(rules::FAILED, Severity::Note, message)
+                .help("look for the first error in its output"),
+        );
     }
+    let python = targets::searched_python(&trial)
+        .map(|it| it.owner)
+        .filter(|_| !case.circumstances.is_cross);
     let pythons = trial.rows;
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    Report { subject: case.subject, kind: case.kind, pythons, unseen: case.unseen, findings }
+    Report {
+        pythons,
+        unseen: case.unseen,
+        failure: case.failure,
+        findings,
+        python,
+        ..Report::new(&case.subject, case.kind)
+    }
+}
+
+/// Where a log shows modules and packages going.
+fn installed(trial: &Trial) -> Vec<Finding> {
+    let installed = &trial.case.installed;
+    let holds_one = |python: &&Python| {
+        python.environment.as_ref().is_some_and(|prefix| {
+            installed.iter().any(|it| path::is_inside(&it.destination, prefix))
+        })
+    };
+    // A log of `cmake --install` alone has no search, but its modules have tags.
+    let tagged = || {
+        installed.iter().find_map(|it| {
+            Some(Tag::split(path::file_name(&it.file))?.1.abi()).filter(|abi| abi.version.is_some())
+        })
+    };
+    let searched = || {
+        targets::searched_python(trial)
+            .or_else(|| Some(Owner { abi: tagged()?, ..Owner::default() }.into()))
+    };
+    let python = trial.wanted.and_then(Wanted::named).filter(holds_one).cloned().or_else(searched);
+    let python = python.filter(|_| !installed.is_empty() && !trial.case.circumstances.is_cross);
+    python.map(|python| Home::of(&python, false).judge(installed)).unwrap_or_default()
 }
 
 fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'a>> {

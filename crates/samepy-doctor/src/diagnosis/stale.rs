@@ -3,7 +3,7 @@
 use samepy_python::recognise::{Part, layout, path};
 use samepy_report::{Finding, Severity};
 
-use super::{Trial, Use, cause, explained};
+use super::{Trial, Use, cause, explained, packages};
 use crate::claim::Consumer;
 use crate::machine::Access;
 use crate::report::distinct;
@@ -40,6 +40,11 @@ fn stale(trial: &Trial) -> Option<Finding> {
 
 fn change(trial: &Trial, it: &Use) -> Option<(Severity, String)> {
     let path = &it.claim.value;
+    let is_in_a_site = || layout::site_folder(path).is_some_and(|site| !trial.machine.lacks(site));
+    if packages::is_numpy(&it.claim.part) && is_in_a_site() {
+        // That is a finding of its own.
+        return None;
+    }
     // Projects list include folders that need not exist.
     let must_exist =
         !matches!(it.claim.consumer, Consumer::Target(_)) || it.claim.part == Part::Interpreter;
@@ -72,7 +77,7 @@ fn shim(trial: &Trial) -> Option<Finding> {
     let is_chosen = trial.wanted.is_some() || trial.asks.iter().any(|ask| ask.given.value == *path);
     // The unversioned shim runs the version that is selected.
     let plain = format!("{}/python3", path::parent(path));
-    let selected = (trial.machine.access == Access::Run && !is_chosen)
+    let selected = (trial.machine.access == Access::Run && !is_chosen && cause::is_versioned(path))
         .then(|| trial.machine.identify(&Part::Interpreter, &plain));
     let Some(selected) =
         selected.filter(|other| other.probed.is_some() && !other.same_installation(&it.python))

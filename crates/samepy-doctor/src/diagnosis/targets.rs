@@ -1,28 +1,68 @@
 //! The verdict on a build directory's targets, held against the Python that its searches found.
 
+use std::path::Path;
+
 use samepy_python::recognise::Part;
-use samepy_report::Finding;
+use samepy_report::{Finding, display_path};
 
 use super::{Trial, Use};
+use crate::binary::{Loader, program};
 use crate::claim::Consumer;
 use crate::machine::Python;
+use crate::rules;
 use crate::targets::Tree;
 use crate::verdict::Build;
 
 pub fn check(trial: &Trial) -> Vec<Finding> {
-    let (Some(directory), Some(python)) = (&trial.case.directory, searched_python(trial)) else {
-        return Vec::new();
-    };
-    let tree =
-        Tree { folder: &directory.folder, cache: &directory.cache, is_local: trial.case.is_local };
-    let mut findings =
-        Build::new(&tree, &directory.generated, trial.machine, &python, trial.case.target.as_ref())
-            .judge();
+    let judge =
+        |build: &Build, python: &Python| [build.judge(), embedders(trial, build, python)].concat();
+    let mut findings = with_build(trial, judge).unwrap_or_default();
     // A fix would run in the directory that this one was copied from.
     for finding in findings.iter_mut().filter(|_| trial.case.moved.is_some()) {
         finding.details.retain(|line| !line.starts_with("fix:"));
     }
     findings
+}
+
+/// Where a CMake file of the project or of a package spells a path out.
+pub fn place_of(trial: &Trial, value: &str) -> Option<String> {
+    with_build(trial, |build, _| build.place_of(value))?
+}
+
+fn with_build<T>(trial: &Trial, work: impl FnOnce(&Build, &Python) -> T) -> Option<T> {
+    let (directory, python) = (trial.case.directory.as_ref()?, searched_python(trial)?);
+    let tree =
+        Tree { folder: &directory.folder, cache: &directory.cache, is_local: trial.case.is_local };
+    let target = trial.case.target.as_ref();
+    Some(work(&Build::new(&tree, &directory.generated, trial.machine, &python, target), &python))
+}
+
+/// What the programs that embed Python will get when they start.
+fn embedders(trial: &Trial, build: &Build, python: &Python) -> Vec<Finding> {
+    let (mut mixes, mut notes) = (Vec::new(), Vec::new());
+    let loader = Loader::new(trial.machine.host);
+    for target in
+        build.embedders().filter(|_| trial.case.is_local && !trial.case.circumstances.is_cross)
+    {
+        let file = target
+            .folder
+            .as_ref()
+            .map(|it| Path::new(it).join(&target.output))
+            .filter(|it| it.is_file());
+        if let Some(file) = &file {
+            let shown = display_path(file, &trial.machine.host.cwd);
+            mixes.extend(
+                program::examine(&loader, file, &shown, None, None)
+                    .into_iter()
+                    .flat_map(|it| it.findings)
+                    .find(|it| it.rule == rules::MIXED),
+            );
+        }
+        if notes.is_empty() && !target.compilations.iter().any(|it| it.names_interpreter) {
+            notes.extend(program::misses_venv(&target.name, file.as_deref(), python));
+        }
+    }
+    mixes.into_iter().take(1).chain(notes).collect()
 }
 
 /// The pin's Python or the first search's, which is also the first evidence.

@@ -1,7 +1,9 @@
 //! What one line of a log says.
 
+use bstr::ByteSlice;
 use samepy_python::recognise::{Abi, Part, layout, part_in_word, part_of, path};
 
+use super::symptom::Symptom;
 use crate::claim::{Consumer, Given};
 use crate::scan::regex;
 
@@ -26,6 +28,11 @@ pub enum Event {
     },
     /// `The C compiler identification is`, which each configure prints once for a language.
     Compiler,
+    /// The build tool, or the installer that ran it, has given up.
+    BuildFailed,
+    Symptom(Symptom),
+    /// A module, or a package in a site folder.
+    Installed(String),
 }
 
 /// The kinds of line whose paths can be believed. Others may be about anything: apt, pip, a traceback.
@@ -138,6 +145,24 @@ pub fn variables(line: &str) -> Event {
         Some(alone) => Event::Unused(alone[1].to_owned()),
         None => Event::Nothing,
     }
+}
+
+/// The part of an installed file's path that tells where a package or a module goes.
+pub fn installed_part(path: &[u8]) -> Option<&[u8]> {
+    let path = path.trim_ascii_end();
+    let Some(site) = path.find("-packages/").or_else(|| path.find("-packages\\")) else {
+        return (path.find(".cpython-").is_some() && path.find(".so").is_some()
+            || path.find(".pyd").is_some())
+        .then_some(path);
+    };
+    let inside = site + "-packages/".len();
+    let is_module = path.ends_with(b".so") || path.ends_with(b".pyd");
+    Some(
+        path[inside..]
+            .find_byteset(b"/\\")
+            .filter(|_| !is_module)
+            .map_or(path, |end| &path[..inside + end]),
+    )
 }
 
 /// A path or a suffix, in a line that is not one of FindPython's.

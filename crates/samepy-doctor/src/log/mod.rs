@@ -3,15 +3,18 @@
 mod event;
 mod split;
 mod stream;
+mod symptom;
 
 use std::io::Read;
 
+use samepy_python::recognise::path;
 use samepy_report::{Finding, Severity};
 
 use crate::claim::{Case, Claim, Consumer, Given, line_of};
 use crate::error::Problem;
 use crate::scan::regex;
-use crate::{Kind, rules};
+use crate::targets::install::Installed;
+use crate::{Failure, Kind, rules};
 use event::Event;
 use split::{Configure, End, Log};
 
@@ -21,7 +24,11 @@ pub fn read(name: &str, reader: impl Read + Send, names_cmake: bool) -> Result<V
     let mut cases: Vec<Case> = Vec::new();
     for configure in &log.configures {
         let case = case_of(name, &log, configure, &cases);
-        if !case.claims.is_empty() || !case.findings.is_empty() {
+        if !case.claims.is_empty()
+            || !case.findings.is_empty()
+            || case.failure.is_some()
+            || !case.installed.is_empty()
+        {
             cases.push(case);
         }
     }
@@ -66,9 +73,22 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
                 let finding = Finding::new(rules::NOT_FOUND, severity, message);
                 case.findings.push(finding.at(place).help(rules::CHOOSE));
             }
+            Event::BuildFailed => case.failure = Some(Failure::Build),
+            Event::Installed(file) => {
+                let destination = path::parent(file).to_owned();
+                case.installed.push(Installed {
+                    destination,
+                    file: file.clone(),
+                    is_program: false,
+                });
+            }
             _ => {}
         }
     }
+    if configure.end == End::Failed {
+        case.failure = Some(Failure::Configure);
+    }
+    case.findings.extend(symptoms(name, log, configure));
     // pybind11's copy of FindPythonLibs is the one that prints no version.
     case.circumstances.classic_pybind11 =
         case.claims.iter().any(|claim| {
@@ -81,6 +101,27 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
         case.unseen.push("the end of this configure".to_owned());
     }
     case
+}
+
+fn symptoms(name: &str, log: &Log, configure: &Configure) -> Vec<Finding> {
+    let events = configure.events.iter().enumerate().filter_map(|(position, &(index, line))| {
+        match &log.events[index] {
+            (Event::Symptom(symptom), text) => Some((symptom, position, line_of(name, line, text))),
+            _ => None,
+        }
+    });
+    let events: Vec<_> = events.collect();
+    let all: Vec<_> = events.iter().map(|(symptom, ..)| *symptom).collect();
+    let finding = |(symptom, position, place): (&symptom::Symptom, usize, _)| {
+        // A configure that finished has got by without whatever failed in it.
+        let is_harmless = configure.end == End::Done && position < configure.events_before_end;
+        Some(
+            symptom
+                .finding(&all, if is_harmless { Severity::Note } else { Severity::Error })?
+                .at(place),
+        )
+    };
+    events.into_iter().filter_map(finding).collect()
 }
 
 /// Each configure has its own verdict, but one inside another's directory is probably its sub-build.

@@ -10,6 +10,7 @@ use memchr::{memchr3, memrchr3};
 
 use super::event::{self, Context, Event};
 use super::stream;
+use super::symptom::{self, Symptom};
 use crate::error::Problem;
 use crate::scan::{Block, Literals, scan};
 
@@ -32,6 +33,19 @@ const LITERALS: &[&str] = &[
     "-packages/nanobind",
 ];
 
+/// What follows a configure: the end of a build that failed, and the files that are installed.
+const OUTCOMES: &[&str] = &[
+    "ninja: build stopped",
+    "]: *** [",
+    "make: *** [",
+    "Build FAILED",
+    "** BUILD FAILED",
+    "subprocess-exited-with-error",
+    "Generate step failed",
+    "Installing: ",
+    "Up-to-date: ",
+];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum End {
     #[default]
@@ -48,6 +62,8 @@ pub struct Configure {
     /// Indices into `Log::events`, each with its line.
     pub events: Vec<(usize, usize)>,
     pub end: End,
+    /// How many of the events came before the end of the configure.
+    pub events_before_end: usize,
     pub build_dir: Option<String>,
     /// The label of the job that printed it, in a log that has labels.
     job: Vec<u8>,
@@ -78,9 +94,11 @@ struct Splitter {
 
 pub fn split(reader: impl Read + Send) -> Result<Log, Problem> {
     let mut splitter = Splitter::default();
-    scan(reader, &Literals::new(LITERALS), |block, hit| match splitter.is_full() {
-        true => block.bytes.len(),
-        false => splitter.visit(block, hit),
+    let literals = Literals::new(&[LITERALS, OUTCOMES, symptom::LITERALS].concat());
+    scan(reader, &literals, |block, hit, literal| match literal {
+        _ if splitter.is_full() => block.bytes.len(),
+        _ if literal < LITERALS.len() => splitter.visit(block, hit),
+        _ => splitter.visit_outcome(block, hit, literal < LITERALS.len() + OUTCOMES.len()),
     })?;
     if splitter.is_full() {
         let limit = format!(
@@ -158,6 +176,38 @@ impl Splitter {
             }
         };
         self.record(index, block.line_number(hit.start));
+        line.end
+    }
+
+    fn visit_outcome(&mut self, block: &mut Block, hit: Range<usize>, is_outcome: bool) -> usize {
+        let bytes = block.bytes;
+        let line = block.line_within(hit.start, REACH);
+        let whole = &bytes[line.clone()];
+        let is_idle = &bytes[hit.clone()] == b"build-env-"
+            && !["--version", "not found", "No such"].iter().any(|it| whole.contains_str(it));
+        let index = match (is_outcome, bytes[hit.start]) {
+            (true, b'I' | b'U') => match event::installed_part(&bytes[hit.end..line.end]) {
+                Some(part) => {
+                    self.parse(part, whole, |path| Event::Installed(path.replace('\\', "/")))
+                }
+                None => return line.end,
+            },
+            (true, b'G') => {
+                self.current.end = End::Failed;
+                return line.end;
+            }
+            (true, _) => self.parse(b"\0failed", whole, |_| Event::BuildFailed),
+            // The rest of the line may name a Python.
+            (false, _) if is_idle => return hit.end,
+            (false, _) => match Symptom::of(&event::cleaned(whole)) {
+                Some(symptom) => self.parse(format!("\0{symptom:?}").as_bytes(), whole, |_| {
+                    Event::Symptom(symptom.clone())
+                }),
+                None => return hit.end,
+            },
+        };
+        self.turn_to(&bytes[line.start..hit.start], false);
+        self.add(index, block.line_number(hit.start));
         line.end
     }
 
@@ -270,6 +320,7 @@ impl Splitter {
             self.finish();
         }
         self.current.end = end;
+        self.current.events_before_end = self.current.events.len();
     }
 
     fn finish(&mut self) {
@@ -341,7 +392,7 @@ mod tests {
         }
 
         #[test]
-        fn scraps_never_panic(scraps in prop::collection::vec(prop::sample::select([LITERALS, &["\n", "-- ", "é", "  ", "-D"]].concat()), 0..20)) {
+        fn scraps_never_panic(scraps in prop::collection::vec(prop::sample::select([LITERALS, OUTCOMES, symptom::LITERALS, &["\n", "-- ", "é", "  ", "-D"]].concat()), 0..20)) {
             prop_assert!(split(scraps.concat().as_bytes()).unwrap().count <= scraps.len());
         }
     }

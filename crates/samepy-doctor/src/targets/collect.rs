@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use samepy_python::recognise::path::{file_name, slashed};
+use samepy_python::recognise::path::{file_name, parent, slashed};
 
 use super::compile::Folders;
 use super::link::Names;
@@ -57,6 +57,7 @@ impl Collector {
                 source: step.source.clone(),
                 kind: Kind::Other,
                 output: String::new(),
+                folder: None,
                 compilations: Vec::new(),
                 debug_sources: Vec::new(),
                 linking: Linking::default(),
@@ -97,6 +98,8 @@ impl Collector {
         let linking = Linking::read(words, step.directory, &mut self.names);
         self.note_unknown(step, flags.unknown);
         let target = self.target(step);
+        target.folder =
+            (kind == Kind::Program).then(|| parent(&anchored(output, step.directory)).to_owned());
         (target.kind, target.output, target.linking) =
             (kind, file_name(output).to_owned(), linking);
     }

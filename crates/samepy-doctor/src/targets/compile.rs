@@ -22,6 +22,8 @@ pub struct Compilation {
     pub abi_macros: Vec<&'static str>,
     /// Whether `_DEBUG` is defined, which on Windows selects a debug Python.
     pub has_debug_runtime: bool,
+    /// Whether a macro tells the code where an interpreter is.
+    pub names_interpreter: bool,
 }
 
 #[derive(Clone)]
@@ -29,6 +31,8 @@ enum Folder {
     Headers,
     ConfigOnly,
     Package(Part),
+    /// An upgrade may have moved it.
+    LostPackage(Part),
     Other,
 }
 
@@ -52,7 +56,10 @@ impl Folders {
             _ if self.is_local && holds_headers(folder) => Folder::Headers,
             Some(Part::Headers) if !self.is_local || exists("Python.h") => Folder::Headers,
             Some(Part::Headers) if exists("pyconfig.h") => Folder::ConfigOnly,
-            Some(part @ Part::Package(_)) if !self.is_local || exists("") => Folder::Package(part),
+            Some(part @ Part::Package(_)) if self.is_local && !exists("") => {
+                Folder::LostPackage(part)
+            }
+            Some(part @ Part::Package(_)) => Folder::Package(part),
             _ => Folder::Other,
         };
         self.known.insert(folder.to_owned(), kind.clone());
@@ -110,6 +117,8 @@ impl Compilation {
                     kind => found.push((rank, folder, kind)),
                 }
             } else if let Some(definition) = value_of(word, &["-D", "/D"], &mut words) {
+                compilation.names_interpreter |= definition.starts_with("SAMEPY_")
+                    || ["bin/python", "python.exe"].iter().any(|it| definition.contains(it));
                 compilation.define(definition.split('=').next().unwrap_or(definition), true);
             } else if let Some(name) = value_of(word, &["-U", "/U"], &mut words) {
                 compilation.define(name, false);
@@ -127,7 +136,7 @@ impl Compilation {
         found.retain(|it| {
             !matches!(it.0, Rank::Plain | Rank::Environment) || !system.contains(&it.1)
         });
-        found.sort_by_key(|it| it.0);
+        found.sort_by_key(|it| (matches!(it.2, Folder::LostPackage(_)), it.0));
         let mut has_headers = false;
         for (_, folder, kind) in found {
             match kind {
@@ -135,7 +144,9 @@ impl Compilation {
                     has_headers = matches!(kind, Folder::Headers);
                     compilation.headers.push(folder);
                 }
-                Folder::Package(part) if compilation.packages.iter().all(|it| it.0 != part) => {
+                Folder::Package(part) | Folder::LostPackage(part)
+                    if compilation.packages.iter().all(|it| it.0 != part) =>
+                {
                     compilation.packages.push((part, folder));
                 }
                 _ => {}

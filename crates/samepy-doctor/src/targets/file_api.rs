@@ -72,11 +72,12 @@ struct Configuration {
 struct Target {
     name: String,
     r#type: String,
-    name_on_disk: String,
+
     paths: Paths,
     compile_groups: Vec<CompileGroup>,
     link: HashMap<String, serde_json::Value>,
     sources: Vec<File>,
+    artifacts: Vec<File>,
 }
 
 #[derive(Default, Deserialize)]
@@ -142,13 +143,19 @@ pub fn read(tree: &Tree, collector: &mut Collector) -> Result<(), String> {
             let source = Source { file: file.into(), line: 1 };
             let step =
                 Step { target: &target.name, configuration: &name, directory: &directory, source };
-            read_target(&target, &model.paths.source, &step, collector);
+            read_target(&target, &model.paths.source, &slashed(tree.folder), &step, collector);
         }
     }
     Ok(())
 }
 
-fn read_target(target: &Target, source_tree: &str, step: &Step, collector: &mut Collector) {
+fn read_target(
+    target: &Target,
+    source_tree: &str,
+    build_tree: &str,
+    step: &Step,
+    collector: &mut Collector,
+) {
     let shell = collector.shell;
     for group in &target.compile_groups {
         let defines = group
@@ -182,7 +189,8 @@ fn read_target(target: &Target, source_tree: &str, step: &Step, collector: &mut 
     let fragments = fragments.into_iter().flatten().filter_map(|it| it["fragment"].as_str());
     let flags: Vec<_> =
         objects.map(|it| shell.quote(&it.path)).chain(fragments.map(str::to_owned)).collect();
-    collector.link(step, kind, &target.name_on_disk, &flags.join(" "));
+    let output = target.artifacts.first().map(|it| anchored(&it.path, build_tree));
+    collector.link(step, kind, &output.unwrap_or_default(), &flags.join(" "));
 }
 
 pub fn inputs(tree: &Tree) -> Option<Vec<String>> {

@@ -64,6 +64,8 @@ pub struct Target {
     pub kind: Kind,
     /// The name of the file that it makes.
     pub output: String,
+    /// The folder of that file, if it is a program.
+    pub folder: Option<String>,
     /// The distinct ways in which its sources see Python.
     pub compilations: Vec<Rc<Compilation>>,
     /// Its sources that are compiled against MSVC's debug runtime, with Python's headers.

@@ -1,13 +1,13 @@
 //! What CMake has recorded of the system and the compiler, beside the cache.
 
 use std::cell::OnceCell;
-use std::io::Read;
+
 use std::path::PathBuf;
 
 use samepy_python::{Interpreter, files};
 
 use super::Tree;
-use crate::binary::{processor, processor_of_header};
+use crate::binary::{processor, processor_of_file};
 
 #[derive(Debug, Default)]
 pub struct Toolchain {
@@ -85,11 +85,9 @@ impl Toolchain {
     /// By the program that CMake built to learn the compiler's ABI, with the user's flags.
     fn compiled_for(&self) -> Option<&'static str> {
         let of_language = |language| {
-            let mut head = Vec::new();
             let file =
                 self.folder.as_ref()?.join(format!("CMakeDetermineCompilerABI_{language}.bin"));
-            std::fs::File::open(file).ok()?.take(4096).read_to_end(&mut head).ok()?;
-            processor_of_header(&head)
+            processor_of_file(&file)
         };
         *self.compiled_for.get_or_init(|| ["C", "CXX"].into_iter().find_map(of_language))
     }

@@ -35,6 +35,32 @@ pub fn explain(
     if let Some(arguments) = settings.collect::<Option<Vec<_>>>().and_then(|it| definitions(&it)) {
         return explained(finding, &causes, Some(&build.command(&build.request(), &arguments)));
     }
+    // The pin steers pkg-config and `python3-config`, once their cached answers are dropped.
+    let is_asked_for = |(stray, origin): (&Stray, &Origin)| {
+        stray.part != Part::Dependency
+            && !from_cpath(stray)
+            && origin.written.is_none()
+            && origin.settable().is_empty()
+    };
+    if build.tree.cache.value("SAMEPY_PIN").is_none()
+        && !build.is_cross
+        && pairs().all(is_asked_for)
+    {
+        let entries =
+            origins.iter().flat_map(|origin| &origin.entries).map(|(entry, _)| entry.name.as_str());
+        let checked = build.tree.cache.entries().map(|entry| entry.name.as_str()).filter(|name| {
+            name.strip_prefix("__pkg_config_checked_")
+                .is_some_and(|it| entries.clone().any(|entry| entry.starts_with(it)))
+        });
+        let drops: String = distinct(checked.chain(entries.clone()))
+            .iter()
+            .map(|name| format!("-U {} ", Shell::HERE.quote(name)))
+            .collect();
+        let advice =
+            pairs().next().map(|(stray, origin)| advice(stray, origin)).unwrap_or_default();
+        return explained(finding, &causes, Some(&build.command(&build.request(), &drops)))
+            .help(format!("if that changes nothing, {advice}"));
+    }
     let help = match pairs().next() {
         Some((stray, _)) if from_cpath(stray) => "take that folder off CPATH".to_owned(),
         Some((stray, origin)) => advice(stray, origin),

@@ -103,8 +103,7 @@ fn debug_library(build: &Build) -> Option<Finding> {
     let fix = (!build.generated.targets.is_multi_config
         && targets.iter().all(|it| it.configuration.eq_ignore_ascii_case("Debug")))
     .then(|| build.command(&build.request(), "-DCMAKE_BUILD_TYPE=RelWithDebInfo "));
-    let help = "build RelWithDebInfo, which has debug information too; or install Python's debug binaries and use python_d.exe; \
-        or undefine _DEBUG around `#include <Python.h>`";
+    let help = rules::RELEASE_RUNTIME;
     Some(
         explained(Finding::new(rules::DEBUG_ABI, severity, message), &[cause], fix.as_deref())
             .help(help),

@@ -161,6 +161,14 @@ impl Home {
         })
     }
 
+    /// For files that are where they are on purpose, as those of a tree that is named.
+    pub fn judge_in_place(mut self, installed: &[Installed]) -> Vec<Finding> {
+        self.is_local = false;
+        let mut findings = self.judge(installed);
+        findings.retain(Finding::fails);
+        findings
+    }
+
     pub fn judge(&self, installed: &[Installed]) -> Vec<Finding> {
         let mut folders: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for it in installed.iter().filter(|it| !it.is_program) {

@@ -18,8 +18,8 @@ mod static_library;
 use std::path::Path;
 
 use samepy_cmake::cache::Cache;
-use samepy_python::recognise::Owner;
 use samepy_python::recognise::path::{self, slashed};
+use samepy_python::recognise::{Owner, is_libpython};
 use samepy_python::{Host, Installation, Interpreter};
 use samepy_report::{Finding, Severity};
 
@@ -29,7 +29,7 @@ use crate::machine::{Access, Machine, Python};
 use crate::report::{distinct, listed};
 use crate::rules;
 use crate::targets::install::{self, Rules};
-use crate::targets::{Target, Targets, Toolchain, Tree};
+use crate::targets::{Kind, Target, Targets, Toolchain, Tree};
 
 /// The Python that a build directory is pinned to.
 #[derive(Clone, Copy)]
@@ -122,6 +122,22 @@ impl<'a> Build<'a> {
         findings.extend(destination::check(self));
         findings.extend(self.unknown_flags(&usage));
         findings
+    }
+
+    /// The programs that are linked with libpython.
+    pub fn embedders(&self) -> impl Iterator<Item = &'a Target> {
+        let has_libpython = |target: &Target| {
+            target.linking.libraries.iter().any(|it| it.contains("python") && is_libpython(it))
+        };
+        self.targets()
+            .iter()
+            .filter(move |target| target.kind == Kind::Program && has_libpython(target))
+    }
+
+    /// Where a CMake file of the project or of a package spells a path out.
+    pub fn place_of(&self, value: &str) -> Option<String> {
+        let origin = origin::Origin::of(self, &[value]);
+        origin.settable().is_empty().then_some(origin.written?.place)
     }
 
     fn unknown_flags(&self, usage: &reach::Usage) -> Option<Finding> {

@@ -53,6 +53,10 @@ impl Owner {
             _ if !path::is_absolute(path) => Self::by_spelling(part, path),
             // What is left of a path that has gone may have been a link to anywhere.
             _ if !Path::new(path).exists() => Self { base: None, ..Self::by_spelling(part, path) },
+            // Opening a pipe or a device may never return.
+            Part::Interpreter | Part::Tool(_) if !Path::new(path).is_file() => {
+                Self::by_spelling(part, path)
+            }
             Part::Interpreter => interpreter(path),
             Part::Headers => headers(path),
             Part::Library => {
@@ -115,7 +119,9 @@ fn headers(folder: &str) -> Owner {
     // An old virtualenv links the files, and Debian's second folder holds only pyconfig.h.
     let version_file = files::real(&Path::new(folder).join("patchlevel.h"));
     let named = Owner::by_spelling(&Part::Headers, folder);
-    let Some(text) = files::text(&version_file) else { return Owner { base: None, ..named } };
+    let Some(text) = version_file.is_file().then(|| files::text(&version_file)).flatten() else {
+        return Owner { base: None, ..named };
+    };
     let mut python = installed(&Part::Headers, path::parent(&slashed(&version_file)));
     let version = text.lines().find_map(|line| {
         let mut words = line.split_whitespace().skip_while(|word| *word != "PY_VERSION");

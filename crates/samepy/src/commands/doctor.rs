@@ -1,29 +1,34 @@
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use samepy_doctor::{Doctor, Options, RULES};
+use samepy_doctor::{Doctor, Options, RULES, Report};
 use samepy_python::Host;
 use samepy_report::Finding;
 
 use crate::output::{self, Format};
 use crate::progress;
 
-/// Say which Pythons a build, a configure log, a module or a wheel uses, and how to mend it
+/// Say which Pythons a build, a log, a module, a wheel or a program uses, and how to mend it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   samepy doctor build                     Does this build use one Python?
   samepy doctor build --python .venv      Is it the one that I want?
   samepy doctor build --trace             Where is each search made?
   pip install -v . 2>&1 | samepy doctor - Judge a log
-  samepy doctor dist/*.whl --python 3.12  Do these wheels suit Python 3.12?")]
+  samepy doctor dist/*.whl --python 3.12  Do these wheels suit Python 3.12?
+  samepy doctor /opt/demo                 Will the installed modules load?")]
 pub struct Args {
-    /// A build directory, CMakeCache.txt, configure log (`-` for standard input), module or wheel
+    /// A build directory or a folder of them, CMakeCache.txt, log (`-` for standard input), module,
+    /// wheel, program that embeds Python, or installed tree
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The Python that was wanted: an executable, a prefix, a venv, a version or a range
     #[arg(long, value_name = "REQ")]
     python: Option<String>,
+    /// The Python that a cross build is for: a prefix, a sysroot or a build-details.json
+    #[arg(long, value_name = "DIR")]
+    target_python: Option<PathBuf>,
     /// Start no interpreter, and judge from the files alone
     #[arg(long)]
     no_run: bool,
@@ -40,13 +45,17 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let host = Host::current()?;
-        let options =
-            Options { python: self.python.as_deref(), no_run: self.no_run, trace: self.trace };
+        let options = Options {
+            python: self.python.as_deref(),
+            target_python: self.target_python.as_deref(),
+            no_run: self.no_run,
+            trace: self.trace,
+        };
         let doctor = Doctor::new(&host, options)?;
         let (mut reports, mut refused) = (Vec::new(), false);
-        for path in &self.paths {
+        for path in self.paths.iter().flat_map(|path| samepy_doctor::expanded(path)) {
             let spinner = progress::spinner("Examining");
-            let examined = doctor.examine(path);
+            let examined = doctor.examine(&path);
             drop(spinner);
             match examined {
                 Ok(more) => reports.extend(more),
@@ -58,27 +67,39 @@ impl Args {
             }
         }
         let findings: Vec<_> = reports.iter().flat_map(|report| report.findings.clone()).collect();
+        match self.print(&reports, &findings) {
+            // A reader such as `head` has seen enough, and the status is still the verdict.
+            Err(error)
+                if error
+                    .downcast_ref::<io::Error>()
+                    .is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {}
+            result => result?,
+        }
+        Ok(ExitCode::from(if refused { 2 } else { u8::from(findings.iter().any(Finding::fails)) }))
+    }
+
+    fn print(&self, reports: &[Report], findings: &[Finding]) -> anyhow::Result<()> {
         let mut out = anstream::stdout();
         match self.format {
             _ if reports.is_empty() => {}
             Format::Text => {
-                for report in &reports {
+                for report in reports {
                     writeln!(out, "{}", report.overview(self.verbose).join("\n"))?;
                     if !report.findings.is_empty() {
                         write!(out, "\n{}", samepy_report::render::text(&report.findings))?;
                     }
                 }
-                if let Some(summary) = samepy_report::render::summary(&findings) {
+                if let Some(summary) = samepy_report::render::summary(findings) {
                     writeln!(out, "Found {summary}.")?;
                 }
             }
             Format::Json => {
-                let mut json: serde_json::Value = samepy_report::render::json(&findings).parse()?;
-                json["inputs"] = serde_json::to_value(&reports)?;
+                let mut json: serde_json::Value = samepy_report::render::json(findings).parse()?;
+                json["inputs"] = serde_json::to_value(reports)?;
                 writeln!(out, "{json:#}")?;
             }
-            format => drop(output::report(&findings, format, RULES)?),
+            format => drop(output::report(findings, format, RULES)?),
         }
-        Ok(ExitCode::from(if refused { 2 } else { u8::from(findings.iter().any(Finding::fails)) }))
+        Ok(())
     }
 }
