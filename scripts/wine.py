@@ -44,7 +44,8 @@ def environment() -> dict[str, str]:
         "PYTHONUTF8": "1",
         "WINEDEBUG": "-all",
         # Wine 8.0's WMI, `wbemprox`, crashes the `platform` module of Python 3.12.
-        "WINEDLLOVERRIDES": "winemenubuilder.exe,mscoree,mshtml,wbemprox=",
+        # After a crash, `winedbg` would wait for ever.
+        "WINEDLLOVERRIDES": "winemenubuilder.exe,mscoree,mshtml,wbemprox,winedbg.exe=",
         "WINEPREFIX": str(PREFIX),
     }
 
@@ -140,7 +141,9 @@ def everything() -> None:
         lab.install(folder, wheel, partial(lab.pip_install, *options))
     conda("mingw", lab.MINGW)
     for name in lab.PORTABLE_PYTHONS:
-        conda(name, lab.PYTHONS[name])
+        start_up = WINDOWS.site_packages(conda(name, lab.PYTHONS[name]), name) / "wine.pth"
+        if not start_up.exists():
+            start_up.write_text(START_UP)
     for name, packages in lab.VENVS.items():
         venv(INNER / "venv" / name, name, packages)
     venv(INNER / "tools", "3.12", TOOLS)
