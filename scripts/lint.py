@@ -9,7 +9,7 @@ import lab
 import windows_build
 
 MACOS = "aarch64-apple-darwin"
-# conda-forge has the standard library for macOS for few versions, so that check has its own compiler.
+# conda-forge has few versions of the standard library for macOS, so that check has its own rustc.
 MACOS_RUST = "1.96.0"
 
 

@@ -122,12 +122,9 @@ def venv(folder: Path, version: str, packages: list[str]) -> None:
         options = ["-q", "--no-compile", "--no-index", "--no-deps", "--ignore-installed"]
         with tempfile.TemporaryDirectory() as wheels:
             download(Path(wheels), version, packages)
-            run(
-                *(WINDOWS.program(folder, "python"), "-m", "pip", "install", *options),
-                *("--no-warn-script-location", *Path(wheels).glob("*.whl")),
-                env={"PYTHONPATH": windows_path(pip)},
-            )
-
+            command = ["-m", "pip", "install", "--no-warn-script-location", *options]
+            python, env = WINDOWS.program(folder, "python"), {"PYTHONPATH": windows_path(pip)}
+            run(python, *command, *Path(wheels).glob("*.whl"), env=env)
         (WINDOWS.site_packages(folder, version) / "wine.pth").write_text(START_UP)
 
     lab.install(folder, (lab.PYTHONS[version], packages, START_UP), make)

@@ -81,7 +81,7 @@ def test_a_cross_build_gets_the_targets_folder(box, target, headers, expected):
     assert site_dir(box, PYTHON, *cross, components="COMPONENTS Development.Module") == expected
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", pytest.param("4.5", marks=pytest.mark.wine_quick)])
 def test_an_embedding_program_starts_in_its_venv_from_any_shell(box, cmake):
     box.use(cmake, first=[lab.python("3.12").parent])
     example(box, "embed")

@@ -5,7 +5,18 @@ import os
 
 import lab
 import pytest
-from pinning import CMAKES, HEADERS, RIVAL, WANTED, project, python_of, shown, shown_paths
+from pinning import (
+    CMAKES,
+    HEADERS,
+    RIVAL,
+    RIVAL_BASE,
+    WANTED,
+    headers_of,
+    project,
+    python_of,
+    shown,
+    shown_paths,
+)
 
 pytestmark = pytest.mark.usefixtures("rival")
 
@@ -16,17 +27,16 @@ SEARCH = "find_package(PythonLibs REQUIRED)\nshow(PYTHON_INCLUDE_DIRS MINE)"
 def test_the_initial_cache_pins_plain_cmake(box, cmake):
     box.use(cmake, first=[RIVAL.parent])
     project(box, SEARCH)
-    for python, headers in ((RIVAL, RIVAL.parent.parent / "include/python3.12"), (WANTED, HEADERS)):
+    for python, headers in ((RIVAL, headers_of("3.12")), (WANTED, HEADERS)):
         script = box.samepy("pin", "--python", python).stdout.strip()
-        assert shown(box.run("cmake", "-C", script, "-S", "src", "-B", "build"))[
-            "PYTHON_INCLUDE_DIRS"
-        ] == str(headers)
+        result = box.run("cmake", "-C", script, "-S", "src", "-B", "build")
+        assert shown_paths(result)["PYTHON_INCLUDE_DIRS"] == headers
     assert (box.root / ".samepy/.gitignore").read_text() == "*\n"
 
 
 def test_a_preset_is_added_and_updated_and_the_rest_is_kept(box):
     source = project(box, SEARCH)
-    variables = {"MINE": "inherited", "Python3_ROOT_DIR": str(RIVAL.parent.parent)}
+    variables = {"MINE": "inherited", "Python3_ROOT_DIR": str(RIVAL_BASE)}
     box.write(
         "src/CMakePresets.json",
         json.dumps(
@@ -39,15 +49,15 @@ def test_a_preset_is_added_and_updated_and_the_rest_is_kept(box):
     file.write_bytes(head + tail)
 
     box.samepy("pin", "--preset", "py", "--inherits", "dev", cwd=source)
-    assert (
-        "python3.12" in shown(box.run("cmake", "--preset", "py", cwd=source))["PYTHON_INCLUDE_DIRS"]
-    )
+    result = box.run("cmake", "--preset", "py", cwd=source)
+    assert shown_paths(result)["PYTHON_INCLUDE_DIRS"] == headers_of("3.12")
     box.samepy("pin", "--preset", "py", "--python", WANTED, cwd=source)
     for result in (
         box.run("cmake", "--preset", "py", cwd=source),
         box.samepy("cmake", "--preset", "py", cwd=source),
     ):
-        assert shown(result) == {"PYTHON_INCLUDE_DIRS": str(HEADERS), "MINE": "inherited"}
+        assert shown_paths(result)["PYTHON_INCLUDE_DIRS"] == HEADERS
+        assert shown(result)["MINE"] == "inherited"
     written = file.read_bytes()
     assert written.startswith(head) and written.endswith(tail)
     assert written.count(b'"name"') == 2 and written.count(b"\n") == written.count(b"\r\n")
@@ -71,6 +81,7 @@ def test_a_preset_that_cannot_be_written_changes_nothing(box):
     assert not (source / ".samepy").exists()
 
 
+@pytest.mark.posix("two of the formats are for a POSIX shell")
 def test_every_format_keeps_an_awkward_path(box):
     venv = box.venv("it's $HOME é", "3.9")
     python = f"{venv}/bin/python"
@@ -112,7 +123,7 @@ def test_a_preset_follows_its_new_parents(box):
     write_presets(
         box,
         "CMakePresets.json",
-        a={early: "${sourceDir}/a.cmake", "Python3_ROOT_DIR": str(RIVAL.parent.parent)},
+        a={early: "${sourceDir}/a.cmake", "Python3_ROOT_DIR": str(RIVAL_BASE)},
         b={early: "${sourceDir}/b.cmake", "CMAKE_PROJECT_INCLUDE": "${sourceDir}/late.cmake"},
         cross={"CMAKE_SYSTEM_NAME": "Linux", "Python3_ROOT_DIR": "/sysroot"},
     )

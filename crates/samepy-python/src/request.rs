@@ -37,7 +37,8 @@ impl Request {
         if Build::is_range(text) {
             return build.map_or_else(|| Build::range(text), Ok).map(Self::Build);
         }
-        if text.starts_with("python") && is_python_name(text) {
+        let is_command = build.is_some() && !text.contains(['@', '+', '<', '>', '=']);
+        if text.starts_with("python") && (is_command || is_python_name(text)) {
             return Ok(Self::Name(text.to_owned()));
         }
         let path = host.absolute(text);

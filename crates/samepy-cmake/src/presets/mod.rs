@@ -6,6 +6,7 @@ mod macros;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::tokens::Token;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,6 +15,8 @@ use crate::command_line::Definitions;
 
 pub const PROJECT_FILE: &str = "CMakePresets.json";
 pub const USER_FILE: &str = "CMakeUserPresets.json";
+
+const MAX_DEPTH: usize = 100;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -274,13 +277,29 @@ impl Written {
 }
 
 fn parse(text: &str) -> Result<File, String> {
-    // Unlike the crate's other parsers, this one refuses to nest without end.
     let text = text.trim_start_matches('\u{feff}');
+    if nests_too_deeply(text) {
+        return Err(format!("its brackets nest more than {MAX_DEPTH} deep"));
+    }
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
     let value = parsed.map_err(|error| error.to_string())?.value.map(Value::from);
     value
         .map_or_else(|| Ok(File::default()), serde_json::from_value)
         .map_err(|error| error.to_string())
+}
+
+/// The parser recurses, and its own limit is more than the small stack of Windows can take.
+fn nests_too_deeply(text: &str) -> bool {
+    let mut scanner = jsonc_parser::Scanner::new(text, &Default::default());
+    let mut depth = 0_usize;
+    while let (Ok(Some(token)), ..=MAX_DEPTH) = (scanner.scan(), depth) {
+        match token {
+            Token::OpenBrace | Token::OpenBracket => depth += 1,
+            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    depth > MAX_DEPTH
 }
 
 /// A string, a boolean, or either under `value`; `null` unsets.

@@ -80,7 +80,9 @@ fn request(host: &Host, folder: &Path, name: &str) -> Request {
     }
     let path = host.absolute(if name.starts_with('~') { name.into() } else { folder.join(name) });
     let is_path = name.contains(std::path::is_separator);
-    let is_python = venv::holds_python(&path) || (is_path && is_python_name(files::name(&path)));
+    let names = [path.clone(), files::real(&path)];
+    let is_interpreter = is_path && names.iter().any(|file| is_python_name(files::name(file)));
+    let is_python = is_interpreter || venv::holds_python(&path);
     match build {
         Some(build) if name.contains('.') => Request::Build(build),
         _ if is_path && is_python => Request::Path(path),
