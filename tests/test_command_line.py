@@ -23,6 +23,7 @@ QUICK = [
     "../src -DX= Release",
     "../src --sarif-output o.json",
     "-S ../src -B",
+    "-S ../src --no-such-option",
     "-S ../src -B link/../out",
 ]
 MORE = [

@@ -46,6 +46,8 @@ pub struct CommandLine {
     bare_path: Option<PathBuf>,
     /// It has a spelling that some versions of CMake read in another way, or reject.
     is_unusual: bool,
+    /// It has an option that samepy passes over, which may be a slip such as `--verison`.
+    has_unread_option: bool,
 }
 
 /// Where a configure reads and writes.
@@ -81,7 +83,7 @@ impl CommandLine {
                 }
                 Item::Valued { value: None, .. } => line.is_unusual = true,
                 Item::Flag(flag) if flag == "--workflow" => line.mode = Mode::Workflow,
-                Item::Flag(_) => {}
+                Item::Flag(flag) => line.has_unread_option |= flag != "--fresh",
                 Item::Word(name) if line.mode == Mode::Workflow => line.preset = Some(name.clone()),
                 Item::Word(path) => {
                     let is_second = line.bare_path.replace(path.into()).is_some();
@@ -133,7 +135,13 @@ impl CommandLine {
     /// The folders, if every CMake agrees on them. For any other line, only that CMake can say.
     pub fn plain_folders(&self, cwd: &Path) -> Option<Folders> {
         let mut paths = [&self.source, &self.build, &self.bare_path].into_iter().flatten();
-        if self.is_unusual || self.preset.is_some() || !paths.all(|path| is_plain(path)) {
+        // A slip must not leave a pin in whichever folder it was made in.
+        let may_be_a_slip = self.has_unread_option && self.build.is_none();
+        if self.is_unusual
+            || may_be_a_slip
+            || self.preset.is_some()
+            || !paths.all(|path| is_plain(path))
+        {
             return None;
         }
         let or_cwd = |path: &Option<PathBuf>| path.clone().unwrap_or_else(|| cwd.to_owned());
