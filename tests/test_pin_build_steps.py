@@ -219,7 +219,7 @@ def test_a_found_script_can_be_given_to_the_interpreter(box):
     """
     project(box, body)
     assert shown(pin(box, python=venv)) == {
-        "LIT": f"{box.root}/build/.samepy/bin/lit",
+        "LIT": f"{venv}/bin/lit",
         "direct": "a b",
         "given": "a b",
     }

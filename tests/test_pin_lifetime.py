@@ -377,7 +377,12 @@ def test_a_switch_in_a_cross_build_replaces_the_hosts_tools_only(box):
         'find_program(F2PY f2py)\nset(TARGET_INCLUDE "" CACHE PATH "")\nshow(F2PY TARGET_INCLUDE)'
     )
     project(box, body)
-    pin(box, "-DCMAKE_SYSTEM_NAME=Linux", f"-DTARGET_INCLUDE={HEADERS}")
+    pin(
+        box,
+        "-DCMAKE_SYSTEM_NAME=Linux",
+        "-DCMAKE_SYSTEM_PROCESSOR=riscv64",
+        f"-DTARGET_INCLUDE={HEADERS}",
+    )
     assert shown(pin(box, python=lab.venv("3.12"))) == {
         "F2PY": f"{lab.venv('3.12')}/bin/f2py",
         "TARGET_INCLUDE": str(HEADERS),

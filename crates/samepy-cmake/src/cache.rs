@@ -14,6 +14,8 @@ pub struct Entry {
     pub value: String,
     /// Whether its comment is still the one that `-D` gives: nothing has declared it since.
     pub from_command_line: bool,
+    /// Whether its comment is the one that a `find_*` command gives.
+    pub was_found: bool,
     /// Counted from 1.
     pub line: usize,
 }
@@ -30,24 +32,45 @@ impl Cache {
         Ok(Self::parse(&String::from_utf8_lossy(&bytes)))
     }
 
+    /// Only the entries that have one of `marks` in their line, without their comments. A cache may
+    /// be large, and this takes a fraction of the time.
+    pub fn of_build_matching(build_dir: &Path, marks: &[&str]) -> io::Result<Self> {
+        let bytes = std::fs::read(build_dir.join(FILE_NAME))?;
+        let mut lines = Vec::new();
+        for at in marks.iter().flat_map(|mark| memchr::memmem::find_iter(&bytes, mark)) {
+            let start = memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |newline| newline + 1);
+            let end =
+                memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |newline| at + newline);
+            lines.push(String::from_utf8_lossy(&bytes[start..end]));
+        }
+        Ok(Self::parse(&lines.join("\n")))
+    }
+
     /// Lines that are not entries are passed over.
     pub fn parse(text: &str) -> Self {
-        let lines = text.trim_start_matches('\u{feff}').lines();
-        let entries = (lines.clone().zip(std::iter::once("").chain(lines)).zip(1..))
-            .filter(|((text, _), _)| !text.starts_with('#') && !text.starts_with("//"))
-            .filter_map(|((text, above), line)| {
-                let (name, kind, value) = split_entry(text.trim_start())?;
-                let entry = Entry {
-                    name: name.to_owned(),
-                    kind: kind.unwrap_or("UNINITIALIZED").to_owned(),
-                    value: value.to_owned(),
-                    from_command_line: above.contains("variable specified on the command line"),
-                    line,
-                };
-                Some((entry.name.clone(), entry))
-            })
-            .collect();
-        Self { entries }
+        // The first line of the comment above an entry.
+        let mut help = "";
+        let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+        let entries = lines.filter_map(|(text, line)| {
+            if let Some(comment) = text.strip_prefix("//") {
+                help = if help.is_empty() { comment } else { help };
+                return None;
+            }
+            let help = std::mem::take(&mut help);
+            let (name, kind, value) =
+                split_entry(text.trim_start()).filter(|_| !text.starts_with('#'))?;
+            let entry = Entry {
+                name: name.to_owned(),
+                kind: kind.unwrap_or("UNINITIALIZED").to_owned(),
+                value: value.to_owned(),
+                from_command_line: help.starts_with("No help, variable specified on the command"),
+                was_found: help.starts_with("Path to a ")
+                    || help.starts_with("The directory containing"),
+                line,
+            };
+            Some((entry.name.clone(), entry))
+        });
+        Self { entries: entries.collect() }
     }
 
     pub fn entry(&self, name: &str) -> Option<&Entry> {

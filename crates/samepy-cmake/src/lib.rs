@@ -5,4 +5,5 @@ pub mod command_line;
 pub mod names;
 pub mod presets;
 pub mod syntax;
+pub mod system;
 pub mod version;

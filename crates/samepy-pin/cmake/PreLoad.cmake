@@ -10,7 +10,6 @@ if(
   cmake_policy(VERSION 3.18...4.5)
   include("${_samepy_folder}/facts.cmake")
   include("${_samepy_folder}/path.cmake")
-  _samepy_pinned()
   set(ENV{SAMEPY_GIVEN_PATH} "$ENV{PATH}")
   _samepy_put_commands_on_path()
   set(ENV{SAMEPY_EARLY_PATH} "$ENV{PATH}")

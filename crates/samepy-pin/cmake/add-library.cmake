@@ -30,7 +30,7 @@ function(_samepy_plan_library command name)
   endif()
   set(definition "")
   if(arg_USE_SABI)
-    _samepy_stable_abi_definition("${arg_USE_SABI}")
+    _samepy_stable_abi_definition(${p} "${arg_USE_SABI}")
     if(NOT definition OR NOT type STREQUAL "MODULE")
       message(SEND_ERROR "${command}: USE_SABI is for a MODULE, and takes 3, or 3.2 or later.")
       return()
@@ -69,20 +69,35 @@ function(_samepy_plan_library command name)
   endforeach()
 endfunction()
 
-function(_samepy_finish_library name)
+function(
+  _samepy_finish_library
+  name
+  p
+  type
+  definition
+  tag
+)
+  set(suffix "${CMAKE_SHARED_MODULE_SUFFIX}")
   if(type STREQUAL "MODULE")
     set_property(TARGET ${name} PROPERTY PREFIX "")
+    if(CMAKE_SYSTEM_NAME STREQUAL "Windows")
+      set(suffix .pyd)
+      set_property(TARGET ${name} PROPERTY SUFFIX ${suffix})
+    endif()
+    if(${p}_DEBUG_POSTFIX)
+      set_property(TARGET ${name} PROPERTY DEBUG_POSTFIX "${${p}_DEBUG_POSTFIX}")
+    endif()
   endif()
   if(definition)
     target_compile_definitions(${name} PRIVATE ${definition})
   endif()
   if(tag)
-    set_property(TARGET ${name} PROPERTY SUFFIX ".${tag}${CMAKE_SHARED_MODULE_SUFFIX}")
+    set_property(TARGET ${name} PROPERTY SUFFIX ".${tag}${suffix}")
   endif()
 endfunction()
 
 # Sets `definition` to the macro that selects this version of the stable ABI, or to nothing.
-function(_samepy_stable_abi_definition version)
+function(_samepy_stable_abi_definition p version)
   set(definition "")
   if(version MATCHES "^3([.]0)?$")
     set(definition Py_LIMITED_API=3)

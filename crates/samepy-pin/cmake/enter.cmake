@@ -15,4 +15,6 @@ if(NOT COMMAND _samepy_start)
     cmake_diagnostic(POP)
   endif()
   cmake_policy(POP)
+  # Defined here, so that the real command runs under the project's policies.
+  include("${CMAKE_CURRENT_LIST_DIR}/execute-process.cmake")
 endif()

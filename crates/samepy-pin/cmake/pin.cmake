@@ -15,8 +15,11 @@ function(_samepy_install_hook)
   set(CMAKE_PROJECT_INCLUDE_BEFORE "${hook}" CACHE FILEPATH "${pin_help}" FORCE)
   # A project may read these before its first project().
   foreach(name IN LISTS pin_executable_names)
-    set(${name} "${py_executable}" CACHE FILEPATH "${pin_help}")
+    set(${name} "${pin_executable}" CACHE FILEPATH "${pin_help}")
   endforeach()
+  if(pin_target)
+    set(SAMEPY_TARGET_PYTHON "${pin_target}" CACHE FILEPATH "${pin_help}" FORCE)
+  endif()
 endfunction()
 
 _samepy_install_hook()

@@ -1,9 +1,9 @@
-# Written by samepy. Calls samepy back: it alone probes Pythons and decides what is stale.
+# Written by samepy. Calls samepy back: it alone probes Pythons and decides what is stale or foreign.
 
 include("${CMAKE_CURRENT_LIST_DIR}/facts.cmake")
 
-# Sets `answer` to what samepy prints, `problem` to its error if it fails, and `asked` to whether
-# samepy is still installed.
+# Runs the code that samepy answers with, which sets the caller's `answer_*` variables. If samepy
+# fails, so does the configure. `answered` is false if samepy is no longer installed.
 function(_samepy_ask)
   _samepy_pinned()
   if(NOT EXISTS "${pin_samepy}")
@@ -11,48 +11,40 @@ function(_samepy_ask)
     set(pin_samepy "${_samepy_program}")
     unset(_samepy_program CACHE)
   endif()
-  set(status "")
-  set(output "")
-  set(errors "")
-  if(pin_samepy)
-    execute_process(
-      COMMAND "${pin_samepy}" __cmake "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" ${ARGV}
-      RESULT_VARIABLE status
-      OUTPUT_VARIABLE output
-      ERROR_VARIABLE errors
-      OUTPUT_STRIP_TRAILING_WHITESPACE
-      ENCODING UTF8
-    )
+  set(answered FALSE PARENT_SCOPE)
+  if(NOT pin_samepy)
+    return()
   endif()
-  string(REGEX REPLACE "^error: " "" errors "${errors}")
-  if(status STREQUAL "0")
-    set(errors "")
+  execute_process(
+    COMMAND "${pin_samepy}" __cmake "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" ${ARGV}
+    RESULT_VARIABLE status
+    OUTPUT_VARIABLE code
+    ERROR_VARIABLE errors
+    ENCODING UTF8
+  )
+  if(NOT status STREQUAL "0")
+    string(REGEX REPLACE "^error: " "" errors "${errors}")
+    if(errors STREQUAL "")
+      set(errors "${pin_samepy} failed (${status}); install it again")
+    endif()
+    message(FATAL_ERROR "samepy: ${errors}")
   endif()
-  string(REGEX MATCH "^[02]$" asked "${status}")
-  string(LENGTH "${asked}" asked)
-  set(asked "${asked}" PARENT_SCOPE)
-  set(answer "${output}" PARENT_SCOPE)
-  set(problem "${errors}" PARENT_SCOPE)
-endfunction()
-
-# Drops an entry that belongs to an earlier Python, unless this run has given it a new value.
-function(_samepy_drop name stale_value)
-  if("$CACHE{${name}}" STREQUAL stale_value AND NOT name IN_LIST given_names)
-    unset("${name}" CACHE)
-  endif()
+  set(answered TRUE PARENT_SCOPE)
+  cmake_language(EVAL CODE "${code}")
 endfunction()
 
 function(_samepy_refresh)
   _samepy_pinned()
-  # `samepy cmake` has just done all of this.
+  # `samepy cmake` has just done all of this, and will judge the result.
   if("$ENV{SAMEPY_CURRENT_PIN}" STREQUAL CMAKE_CURRENT_FUNCTION_LIST_DIR)
     unset(ENV{SAMEPY_CURRENT_PIN})
     set_property(GLOBAL PROPERTY _samepy_current TRUE)
+    set_property(GLOBAL PROPERTY _samepy_supervised TRUE)
+    file(WRITE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/entered" "")
     return()
   endif()
 
   # An executable that the user has changed with -D or an editor, rather than the project.
-  set(given_names "")
   set(given "")
   foreach(name IN LISTS pin_executable_names)
     get_property(help CACHE ${name} PROPERTY HELPSTRING)
@@ -62,16 +54,22 @@ function(_samepy_refresh)
       AND NOT value STREQUAL "$CACHE{SAMEPY_PINNED_EXECUTABLE}"
       AND (help STREQUAL pin_help OR help MATCHES "specified on the command line")
     )
-      list(APPEND given_names ${name})
       list(APPEND given "${name}=${value}")
     endif()
   endforeach()
 
   _samepy_ask(refresh "${CMAKE_BINARY_DIR}" ${given})
-  set_property(GLOBAL PROPERTY _samepy_current ${asked})
-  if(problem)
-    message(FATAL_ERROR "samepy: ${problem}")
-  elseif(asked)
-    cmake_language(EVAL CODE "${answer}")
+  set_property(GLOBAL PROPERTY _samepy_current ${answered})
+  if(NOT answered)
+    foreach(definition IN LISTS given)
+      string(REGEX REPLACE "^[^=]*=" "" value "${definition}")
+      if(NOT value STREQUAL pin_executable)
+        message(
+          FATAL_ERROR
+          "samepy: this build is pinned to ${pin_executable}, and only samepy can switch all of it "
+          "to ${definition}. Install samepy again, or delete CMakeCache.txt to drop the pin."
+        )
+      endif()
+    endforeach()
   endif()
 endfunction()

@@ -1,9 +1,10 @@
 //! What to do about a search that the pinned Python cannot satisfy.
 
-use samepy_python::{Build, Host, Interpreter, Version};
+use samepy_python::{Build, Host, Installation, Interpreter, Version};
 
-use crate::quote;
+use crate::shell::Shell;
 
+/// What a search may want of a Python. A pin's facts list those that are met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     Headers,
@@ -16,18 +17,27 @@ impl std::str::FromStr for Need {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match text {
-            "headers" => Ok(Self::Headers),
-            "library" => Ok(Self::Library),
-            "static-library" => Ok(Self::StaticLibrary),
-            "numpy" => Ok(Self::Numpy),
-            other => Err(format!("unknown need `{other}`")),
-        }
+        Self::ALL
+            .into_iter()
+            .find(|need| need.name() == text)
+            .ok_or(format!("unknown need `{text}`"))
     }
 }
 
 impl Need {
-    fn is_met_by(self, python: &Interpreter) -> bool {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Headers, Self::Library, Self::StaticLibrary, Self::Numpy];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Headers => "headers",
+            Self::Library => "library",
+            Self::StaticLibrary => "static-library",
+            Self::Numpy => "numpy",
+        }
+    }
+
+    pub(crate) fn is_met_by(self, python: &Installation) -> bool {
         match self {
             Self::Headers => python.include_dir.is_some(),
             Self::Library => python.library().is_some(),
@@ -73,7 +83,7 @@ impl Need {
 
 /// The start of a command that installs packages into this Python.
 pub(crate) fn install_command(python: &Interpreter) -> String {
-    let executable = quote::shell(&quote::path(&python.executable));
+    let executable = Shell::HOST.word(&python.executable);
     let made_by_uv = samepy_python::files::text(&python.prefix.join("pyvenv.cfg"))
         .is_some_and(|text| text.contains("\nuv = "));
     match (python.has_pip, made_by_uv) {
@@ -104,5 +114,19 @@ pub(crate) fn advise(
         lines.push("These would do. Choose one with `samepy cmake --python`:".to_owned());
         lines.extend(suitable.iter().map(|found| format!("  {}", found.python)));
     }
+    lines.join("\n")
+}
+
+pub(crate) fn for_target(target: &Installation, needs: &[Need]) -> String {
+    let mut lines =
+        vec![format!("The target's is {} in {}.", target.name(), target.base_prefix.display())];
+    let lacking = needs.iter().filter(|need| !need.is_met_by(target));
+    lines.extend(lacking.map(|need| {
+        format!(
+            "It has no {}. Install the package for the target's architecture there.",
+            need.name().replace('-', " ")
+        )
+    }));
+    lines.push("Name another with `samepy cmake --target-python`.".to_owned());
     lines.join("\n")
 }

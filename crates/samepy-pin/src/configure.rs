@@ -1,52 +1,72 @@
 //! `samepy cmake`: from CMake's own arguments to a pinned command.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use samepy_cmake::cache::Cache;
-use samepy_cmake::command_line::{CommandLine, Mode};
-use samepy_cmake::names::executable_names;
-use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Wish};
+use samepy_cmake::command_line::{CommandLine, Definitions, Mode};
+use samepy_python::recognise::{self, layout};
+use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Target, Wish};
 
-use crate::invocation::{Configure, presets, values};
-use crate::pin::{FOLDER, Record, write_preload};
-use crate::{Error, Pin, fresh, inputs, program, quote, stale};
+use crate::invocation::{Configure, presets};
+use crate::outcome::Pending;
+use crate::pin::{self, FOLDER, executable_names, write_preload};
+use crate::program::{self, Started};
+use crate::record::Record;
+use crate::{Choice, Error, Pin, cross, fresh, inputs, quote, stale};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub python: Option<Request>,
+    pub target: Option<PathBuf>,
     pub allow_mixed: bool,
-    /// `python` names an installation, and an input may pick any venv of it, as pip's isolated builds do.
-    pub any_venv: bool,
-    /// `SAMEPY_PYTHON` is only what `samepy run` fell back on, so a build directory keeps its own.
-    pub keeps_previous: bool,
+    /// Set for a configure that another program starts under `samepy run`.
+    pub run: Option<Run>,
+}
+
+/// Under `samepy run`, `python` names an installation, and the driver may pick any venv of it, as
+/// pip's isolated builds do.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The executable that the run has announced.
+    pub python: PathBuf,
+    /// Nobody asked for it, so a build directory keeps its own.
+    pub is_default: bool,
 }
 
 /// What to run, and what to tell the user first.
 #[derive(Debug)]
 pub struct Plan {
-    /// To be run, and to succeed, before `command`.
-    pub preparation: Option<Command>,
     pub command: Command,
+    /// The configure to judge when `command` has ended.
+    pub pending: Option<Pending>,
+    /// To be run if all that succeeds.
+    pub sequel: Option<Command>,
+    /// The Python, unless the user has been told already.
     pub chosen: Option<Found>,
     pub warnings: Vec<String>,
 }
 
 impl Plan {
     pub(crate) fn unpinned(command: Command) -> Self {
-        Self { preparation: None, command, chosen: None, warnings: Vec::new() }
+        Self { command, pending: None, sequel: None, chosen: None, warnings: Vec::new() }
     }
 }
 
 pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
-    let cmake = program::find(&mut host, "cmake")?;
+    let outer = Started::with(&host, arguments);
+    let is_reentered = outer.is_some();
+    let started = outer.unwrap_or_default();
+    let cmake = program::find(&mut host, "cmake", &started.programs)?;
     let line = CommandLine::parse(arguments);
     let mut command = host.command(&cmake);
-    match (line.mode, &line.preset) {
-        (Mode::Configure, _) => Configure::read(host, cmake, line)?.pin(options, arguments),
+    let mut plan = match (line.mode, &line.preset) {
+        (Mode::Configure, _) if !is_reentered => {
+            Configure::read(host, cmake, line)?.pin(options, arguments)?
+        }
         // A workflow takes no `-D`. Configuring first leaves the pin in the cache that it then uses.
-        (Mode::Workflow, Some(workflow)) => {
+        (Mode::Workflow, Some(workflow)) if !is_reentered => {
             let mut first = vec![
                 OsString::from("--preset"),
                 presets(&host, &host.cwd, &line, |all| Ok(all.first_step(workflow)?.into()))?,
@@ -55,30 +75,24 @@ pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result
                 line.presets_file.iter().flat_map(|file| ["--presets-file".into(), file.into()]),
             );
             first.extend(line.fresh.then(|| "--fresh".into()));
-            let first = plan(host, options, &first)?;
             command.args(arguments.iter().filter(|argument| *argument != "--fresh"));
-            Ok(Plan { preparation: Some(first.command), command, ..first })
+            started.note(&mut command);
+            return Ok(Plan { sequel: Some(command), ..plan(host, options, &first)? });
         }
         _ => {
             command.args(arguments);
-            Ok(Plan::unpinned(command))
+            Plan::unpinned(command)
         }
-    }
+    };
+    started.note(&mut plan.command);
+    Ok(plan)
 }
 
 impl Configure {
     fn pin(mut self, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
         let folder = self.build.join(FOLDER);
         let record = Record::read(&folder)?;
-        if options.keeps_previous
-            && !self.fresh
-            && stale::current_python(&self.cache).is_some_and(|python| python.exists())
-        {
-            self.inner.set_var("SAMEPY_PYTHON", None);
-        }
-        let selection =
-            samepy_python::select(&self.inner, &self.question(options, record.as_ref())?);
-        let chosen = selection.result?;
+        let (chosen, mut choice, mut warnings) = self.choose(options, record.as_ref())?;
         self.host.disarm(&chosen.python);
         self.inner.disarm(&chosen.python);
         if self.fresh {
@@ -87,59 +101,127 @@ impl Configure {
 
         let mut command = self.host.command(&self.cmake);
         // Before the user's arguments, which may give the same names new values.
-        let switch = stale::switch(&self.inner, &self.cache, &self.build, &chosen.python);
-        command.args(switch.stale.iter().map(|entry| format!("-U{}", entry.name)));
-        let mut warnings = selection.warnings;
-        for (entry, notice) in switch.notices {
+        let changes = stale::changes(&self.inner, &self.cache, &self.build, &choice);
+        command.args(changes.stale.iter().map(|entry| format!("-U{}", entry.name)));
+        for (entry, notice) in changes.notices {
             warnings.extend((!self.definitions.contains_key(&entry.name)).then_some(notice));
         }
         let clears = self.fresh && fresh::is_lacking(self.host.command(&self.cmake));
         command.args(arguments.iter().filter(|argument| !(clears && *argument == "--fresh")));
 
-        let same_pin = !stale::is_switch(&self.cache, &chosen.python);
-        let allow_mixed =
-            options.allow_mixed || (same_pin && record.is_some_and(|record| record.allow_mixed));
-        let pin = Pin::write(&self.inner, &folder, chosen.python.clone(), allow_mixed)?;
+        let same_pin = !stale::is_switch(&self.cache, &choice);
+        choice.allow_mixed |= same_pin && record.is_some_and(|record| record.allow_mixed);
+        let pin = Pin::write(&self.inner, &folder, choice)?;
         write_preload(&self.build)?;
         if clears {
             fresh::forget(&self.build)?;
             // Without its cache, a lone build directory no longer leads to its sources.
             command.arg("-S").arg(&self.source).arg("-B").arg(&self.build);
         }
-        let mut known = values(&self.cache);
-        known.extend(self.definitions.clone());
-        for (name, value) in pin.definitions(&known) {
-            if !(same_pin && self.holds_projects_venv(&name, &pin.python)) {
+        for (name, value) in pin.definitions(&self.hooks()) {
+            if !(same_pin && self.holds_projects_venv(&name, &pin.choice.python)) {
                 command.arg(format!("-D{name}:FILEPATH={value}"));
             }
         }
+        if options.run.is_some() && pin.choice.target.is_some() {
+            command.arg(format!("-D{}:INTERNAL=ON", pin::MAY_BE_NATIVE_VARIABLE));
+        }
         command.env("SAMEPY_CURRENT_PIN", quote::path(&folder));
-        Ok(Plan { preparation: None, command, chosen: Some(chosen), warnings })
+
+        let announced = options.run.as_ref().and_then(|run| self.inner.probe(&run.python).ok());
+        let is_news = announced.is_none_or(|python| !python.same_installation(&chosen.python));
+        let generator = self.generator.or(self.cache.value("CMAKE_GENERATOR").map(str::to_owned));
+        let generator = generator.or(self.inner.text_var("CMAKE_GENERATOR"));
+        let pending = Pending::new(self.inner, self.build, generator, pin);
+        Ok(Plan {
+            command,
+            pending: Some(pending),
+            sequel: None,
+            chosen: is_news.then_some(chosen),
+            warnings,
+        })
     }
 
-    fn question(&self, options: &Options, record: Option<&Record>) -> Result<Question, Error> {
+    /// The Python, the whole choice, and what the user should know about them.
+    fn choose(
+        &mut self,
+        options: &Options,
+        record: Option<&Record>,
+    ) -> Result<(Found, Choice, Vec<String>), Error> {
         let in_use = stale::current_python(&self.cache);
+        let in_use =
+            in_use.map(|path| record.and_then(|it| it.successor(&path)).cloned().unwrap_or(path));
+        let is_kept = !self.fresh && in_use.as_ref().is_some_and(|python| python.exists());
+        if is_kept && options.run.as_ref().is_some_and(|run| run.is_default) {
+            self.inner.set_var("SAMEPY_PYTHON", None);
+        }
         let previous = match in_use {
             Some(python) if !self.fresh => Some(Previous::InUse(python)),
             _ => in_use.or(record.map(|record| record.executable.clone())).map(Previous::Discarded),
         };
+        let target = self.target(options)?;
         let mut question =
             Question { previous, project: self.source.clone(), ..Question::default() };
-        let mut definitions = self.definitions.clone();
-        definitions.extend(
-            self.cache
-                .value("CMAKE_TOOLCHAIN_FILE")
-                .map(|file| ("CMAKE_TOOLCHAIN_FILE".to_owned(), file.to_owned())),
-        );
-        inputs::read(&self.inner, &definitions, &mut question)?;
+        cross::prefer_its_version(target.as_ref(), &mut question);
 
-        if let Some(request) = &options.python {
-            let flag = Wish::new(Origin::Flag, request.clone());
-            if !(options.any_venv && self.picks_venv_of(&question, request)) {
-                question.wishes.insert(0, flag);
-            }
+        let mut definitions = self.definitions.clone();
+        for name in ["CMAKE_TOOLCHAIN_FILE", "CMAKE_SYSTEM_NAME"] {
+            let cached = self.cache.value(name).filter(|_| !self.fresh);
+            definitions.extend(cached.map(|value| (name.to_owned(), value.to_owned())));
         }
-        Ok(question)
+        definitions.extend(
+            target.iter().map(|it| (pin::TARGET_VARIABLE.to_owned(), quote::path(&it.source))),
+        );
+        let mut warnings = inputs::read(&self.inner, &definitions, &mut question)?;
+        inputs::read_environment(&self.inner, &mut question);
+        if let Some(request) = &options.python
+            && !(options.run.is_some() && self.picks_venv_of(&question, request))
+        {
+            question.wishes.insert(0, Wish::new(Origin::Flag, request.clone()));
+        }
+
+        let selection = samepy_python::select(&self.inner, &question);
+        let chosen = selection.result?;
+        warnings.extend(selection.warnings);
+        let recorded = record.filter(|record| record.executable == chosen.python.executable);
+        let fallback =
+            options.run.as_ref().and_then(|run| self.fallback(&chosen.python, &run.python));
+        let choice = Choice {
+            is_default: chosen.origin == Origin::Path,
+            fallback: fallback.or(recorded.and_then(|record| record.fallback.clone())),
+            ..Choice::new(chosen.python.clone(), target, options.allow_mixed)
+        };
+        Ok((chosen, choice, warnings))
+    }
+
+    fn target(&self, options: &Options) -> Result<Option<Target>, Error> {
+        let name = pin::TARGET_VARIABLE;
+        let given = self.definitions.get(name).map(String::as_str);
+        let recorded =
+            || self.cache.value(name).filter(|_| !self.fresh && !self.line.removes(name));
+        let named = given.map(|path| self.inner.absolute(path)).or(self.inner.path_var(name));
+        let source = options.target.clone().or(named).or_else(|| recorded().map(PathBuf::from));
+        Ok(source.filter(|_| given != Some("")).as_deref().map(Target::read).transpose()?)
+    }
+
+    /// The Python that outlives `python`, if that is one that an installer has made for this build.
+    fn fallback(&self, python: &Interpreter, of_run: &Path) -> Option<PathBuf> {
+        let run = self.inner.probe(of_run).ok().filter(|run| !run.same_environment(python))?;
+        if python.is_venv() && run.same_installation(python) {
+            return Some(run.executable);
+        }
+        let is_temporary = layout::is_build_environment(&quote::path(&python.executable));
+        recognise::interpreter_in(&python.base_prefix).filter(|_| is_temporary)
+    }
+
+    /// The project includes that the build will have without the pin's.
+    fn hooks(&self) -> Definitions {
+        let value = |name: &str| {
+            let cached = self.cache.entry(name).filter(|_| !self.line.removes(name));
+            self.definitions.get(name).or(cached.map(|entry| &entry.value)).cloned()
+        };
+        let names = [pin::HOOK_VARIABLE, pin::LATE_HOOK_VARIABLE, pin::USER_HOOK_VARIABLE];
+        names.into_iter().filter_map(|name| Some((name.to_owned(), value(name)?))).collect()
     }
 
     fn picks_venv_of(&self, question: &Question, request: &Request) -> bool {
@@ -153,12 +235,9 @@ impl Configure {
     fn holds_projects_venv(&self, name: &str, python: &Interpreter) -> bool {
         let is_candidate =
             executable_names().any(|known| known == name) && !self.definitions.contains_key(name);
-        let cached = self
-            .cache
-            .entry(name)
-            .filter(|entry| is_candidate && !entry.from_command_line)
-            .map(|entry| Path::new(&entry.value));
-        cached.is_some_and(|path| {
+        let cached =
+            self.cache.entry(name).filter(|entry| is_candidate && !entry.from_command_line);
+        cached.map(|entry| Path::new(&entry.value)).is_some_and(|path| {
             path != python.executable
                 && self.inner.probe(path).is_ok_and(|own| own.same_installation(python))
         })

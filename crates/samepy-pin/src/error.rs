@@ -9,6 +9,9 @@ pub enum Error {
     #[error(transparent)]
     Presets(#[from] samepy_cmake::presets::Error),
 
+    #[error(transparent)]
+    WorkingDirectory(#[from] io::Error),
+
     #[error("cannot write {}: {reason}", path.display())]
     Write { path: PathBuf, reason: String },
 

@@ -4,21 +4,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use samepy_cmake::command_line::Definitions;
-use samepy_python::{Host, Interpreter};
+use samepy_python::Host;
 use serde_json::json;
 
 use crate::pin::FOLDER;
-use crate::{Error, Pin, quote};
+use crate::shell::Shell;
+use crate::{Choice, Error, Pin, quote};
 
 impl Pin {
     /// The shared pin of `python` inside a project's folder.
-    pub fn in_project(
-        host: &Host,
-        project: &Path,
-        python: Interpreter,
-        allow_mixed: bool,
-    ) -> Result<Self, Error> {
-        Self::shared(host, &project.join(FOLDER), python, allow_mixed)
+    pub fn in_project(host: &Host, project: &Path, choice: Choice) -> Result<Self, Error> {
+        Self::shared(host, &project.join(FOLDER), choice)
     }
 
     fn arguments(&self) -> Vec<String> {
@@ -30,8 +26,8 @@ impl Pin {
 
     /// The variables, PATH apart, through which other tools learn of the Python. `None` is a removal.
     pub(crate) fn environment(&self) -> BTreeMap<&'static str, Option<&PathBuf>> {
-        let executable = Some(&self.python.executable);
-        let venv = self.python.is_venv().then_some(&self.python.prefix);
+        let executable = Some(&self.choice.python.executable);
+        let venv = self.choice.python.is_venv().then_some(&self.choice.python.prefix);
         BTreeMap::from([
             ("SAMEPY_PYTHON", executable),
             ("PYO3_PYTHON", executable),
@@ -46,20 +42,14 @@ impl Pin {
 
     /// Lines for a POSIX shell's `eval`.
     pub fn as_shell_script(&self) -> String {
-        let folders: Vec<_> = self.commands.iter().map(|folder| quote::path(folder)).collect();
-        let mut lines = vec![format!("export PATH={}:\"$PATH\"", quote::shell(&folders.join(":")))];
-        lines.extend(self.environment().iter().map(|(name, value)| match value {
-            Some(path) => format!("export {name}={}", quote::shell(&quote::path(path))),
-            None => format!("unset {name}"),
-        }));
-        lines.join("\n")
+        Shell::Posix.script(&self.settings())
     }
 
     pub fn as_json(&self) -> serde_json::Value {
         json!({
             "schema": 1,
-            "executable": self.python.executable,
-            "version": self.python.version,
+            "executable": self.choice.python.executable,
+            "version": self.choice.python.version,
             "initial_cache": self.initial_cache(),
             "cache_variables": self.definitions(&Definitions::new()),
             "arguments": self.arguments(),
@@ -70,7 +60,7 @@ impl Pin {
 
     /// A file for `meson setup --native-file`.
     pub fn as_meson_file(&self) -> String {
-        let executable = quote::meson(&quote::path(&self.python.executable));
+        let executable = quote::meson(&quote::path(&self.choice.python.executable));
         format!("[binaries]\npython = {executable}\npython3 = {executable}")
     }
 }

@@ -1,92 +1,98 @@
 //! A Python's facts as CMake code: the `py_*` variables that the files in `cmake/` read.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use samepy_python::{Implementation, Interpreter, Package, Paths, files};
+use samepy_python::{Implementation, Installation, Interpreter, Package, Paths, files};
 
-use crate::{advice, quote};
+use crate::advice::{self, Need};
+use crate::quote;
 
 /// `set()` calls, one a line.
 #[derive(Default)]
-pub(crate) struct Code(pub String);
+pub(crate) struct Code {
+    pub text: String,
+    /// What ends each call.
+    scope: &'static str,
+}
 
 impl Code {
+    /// For `_samepy_ask`, whose caller gets the variables.
+    pub fn answer() -> Self {
+        Self { text: String::new(), scope: " PARENT_SCOPE" }
+    }
+
     pub fn set(&mut self, name: &str, value: impl ToString) {
-        self.0 += &format!("  set({name} {})\n", quote::cmake(&value.to_string()));
+        self.text += &format!("  set({name} {}{})\n", quote::cmake(&value.to_string()), self.scope);
+    }
+
+    pub fn set_list<T: AsRef<str>>(&mut self, name: &str, items: impl IntoIterator<Item = T>) {
+        let items: Vec<_> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+        self.set(name, items.join(";"));
     }
 
     pub fn set_paths<'a>(&mut self, name: &str, paths: impl IntoIterator<Item = &'a PathBuf>) {
-        self.set(
-            name,
-            paths.into_iter().map(|path| quote::path(path)).collect::<Vec<_>>().join(";"),
-        );
+        self.set_list(name, paths.into_iter().map(|path| quote::path(path)));
     }
 
     pub fn set_flag(&mut self, name: &str, on: bool) {
         self.set(name, if on { "ON" } else { "OFF" });
     }
+
+    pub fn into_macro(self, name: &str) -> String {
+        format!("macro({name})\n{}endmacro()\n", self.text)
+    }
 }
 
 /// Changes when a build directory's Python-derived entries must go, and not when a package is installed.
-pub(crate) fn identity(python: &Interpreter) -> String {
-    files::digest((&python.executable, python.identity()))
+pub(crate) fn identity(python: &Interpreter, target: Option<&Installation>) -> String {
+    let texts = [&python.installation].into_iter().chain(target).flat_map(|installation| {
+        let prefix = quote::path(&installation.identity().prefix);
+        [prefix, installation.version.to_string(), installation.extension_suffix.clone()]
+    });
+    // The mark tells it from format 1's, whose digits depended on the compiler.
+    format!("2-{}", files::stable_digest(texts.chain([quote::path(&python.executable)])))
 }
 
-/// The paths that go into CMake's lists and command lines.
-pub(crate) fn paths(python: &Interpreter) -> impl Iterator<Item = &Path> {
+/// Refuses a Python whose paths cannot go into CMake's lists and command lines.
+pub(crate) fn check(
+    python: &Interpreter,
+    target: Option<&Installation>,
+) -> Result<(), crate::Error> {
     let packages = [&python.numpy, &python.pybind11, &python.nanobind].into_iter().flatten();
-    let build_dirs = packages.filter_map(|package| package.build_dir.as_deref());
-    [&python.executable, &python.prefix, &python.base_prefix]
-        .into_iter()
-        .map(PathBuf::as_path)
-        .chain(build_dirs)
+    let build_dirs = packages.filter_map(|package| package.build_dir.as_ref());
+    let own = [&python.executable, &python.prefix, &python.base_prefix].into_iter();
+    own.chain(build_dirs)
+        .chain(target.map(|it| &it.base_prefix))
+        .try_for_each(|path| quote::check(path))
 }
 
-pub(crate) fn describe(python: &Interpreter) -> Code {
+/// The facts of a search: what runs is `python`, and what is built for is `target`, if there is one.
+pub(crate) fn describe(python: &Interpreter, target: Option<&Installation>) -> Code {
     let mut code = Code::default();
     code.set("py_name", python.name());
     code.set_paths("py_executable", [&python.executable]);
     code.set_paths("py_prefix", [&python.prefix]);
-    code.set_paths("py_base_prefix", [&python.base_prefix]);
     code.set_paths("py_venv", python.is_venv().then_some(&python.prefix));
     code.set("py_install", advice::install_command(python));
-
-    code.set("py_version", python.version);
-    code.set("py_full_version", &python.full_version);
-    code.set("py_major", python.version.major);
-    code.set("py_minor", python.version.minor);
-    code.set("py_patch", python.version.patch);
-    let is_pypy = python.implementation == Implementation::PyPy;
-    code.set("py_pypy_version", if is_pypy { &python.implementation_version } else { "" });
     code.set("py_interpreter_id", interpreter_id(python));
+    let debug = python.executable.with_file_name("python_d.exe");
+    code.set_paths("py_debug_executable", Some(&debug).filter(|file| file.is_file()));
+    code.set_flag("py_is_target", target.is_some());
 
-    code.set("py_pointer_size", python.pointer_size);
-    code.set_flag("py_free_threaded", python.is_free_threaded());
-    code.set("py_soabi", python.soabi());
-    let stable_tag = |with_platform| {
-        python.stable_abi_tags().find(|tag| tag.contains('-') == with_platform).unwrap_or_default()
-    };
-    code.set("py_sosabi", stable_tag(false));
-    code.set("py_sosabi_platform", stable_tag(true));
+    let built_for = built_for(python, target);
+    describe_installation(&built_for, &mut code);
+    let distutils = python.distutils_paths.iter().filter(|_| target.is_none());
+    code.set_paths("py_distutils_folders", distutils.flat_map(folders));
+    code.set_list(
+        "py_meets",
+        Need::ALL.iter().filter(|need| need.is_met_by(&built_for)).map(|need| need.name()),
+    );
 
-    code.set_paths("py_folders", folders(&python.paths));
-    code.set_paths("py_distutils_folders", python.distutils_paths.iter().flat_map(folders));
-    code.set_paths("py_include_dir", &python.include_dir);
-    code.set_paths("py_shared_library", &python.shared_library);
-    code.set_paths("py_static_library", &python.static_library);
-    let mut libraries: Vec<&str> = Vec::new();
-    for flag in
-        python.link_flags.iter().filter(|flag| flag.starts_with("-l") || flag.starts_with("-L"))
-    {
-        if !libraries.contains(&flag.as_str()) {
-            libraries.push(flag);
-        }
-    }
-    code.set("py_link_flags", libraries.join(";"));
-
-    for (name, package) in
-        [("numpy", &python.numpy), ("pybind11", &python.pybind11), ("nanobind", &python.nanobind)]
-    {
+    for (name, package) in [
+        ("numpy", &built_for.numpy),
+        ("pybind11", &python.pybind11),
+        ("nanobind", &python.nanobind),
+    ] {
         let package = package.as_ref().filter(|package| package.is_usable());
         code.set_paths(
             &format!("py_{name}_dir"),
@@ -99,6 +105,73 @@ pub(crate) fn describe(python: &Interpreter) -> Code {
         code.set_paths(&format!("py_{name}_witness"), package.and_then(witness));
     }
     code
+}
+
+/// A target that has no NumPy can use the host's headers, which depend only on the sizes of C's types.
+pub(crate) fn built_for(python: &Interpreter, target: Option<&Installation>) -> Installation {
+    let mut installation = target.unwrap_or(python).clone();
+    if installation.numpy.is_none()
+        && (installation.pointer_size, &installation.platform)
+            == (python.pointer_size, &python.platform)
+    {
+        installation.numpy.clone_from(&python.numpy);
+    }
+    installation
+}
+
+fn describe_installation(python: &Installation, code: &mut Code) {
+    code.set_paths("py_base_prefix", [&python.base_prefix]);
+    code.set("py_version", python.version);
+    code.set("py_full_version", &python.full_version);
+    code.set("py_major", python.version.major);
+    code.set("py_minor", python.version.minor);
+    code.set("py_patch", python.version.patch);
+    let is_pypy = python.implementation == Implementation::PyPy;
+    code.set("py_pypy_version", if is_pypy { &python.implementation_version } else { "" });
+
+    code.set("py_pointer_size", python.pointer_size);
+    code.set_flag("py_free_threaded", python.is_free_threaded());
+    code.set_flag("py_is_debug", python.is_debug());
+    code.set("py_extension_suffix", &python.extension_suffix);
+    code.set("py_soabi", python.soabi());
+    let stable_tag = |with_platform| {
+        python.stable_abi_tags().find(|tag| tag.contains('-') == with_platform).unwrap_or_default()
+    };
+    code.set("py_sosabi", stable_tag(false));
+    code.set("py_sosabi_platform", stable_tag(true));
+
+    code.set_paths("py_folders", folders(&python.paths));
+    code.set_paths("py_include_dir", &python.include_dir);
+    code.set_paths(
+        "py_include_dirs",
+        python.include_dir.iter().chain(&python.multiarch_include_dir),
+    );
+    code.set_paths("py_shared_library", &python.shared_library);
+    code.set_paths("py_static_library", &python.static_library);
+    let mut libraries: Vec<&str> = Vec::new();
+    for flag in
+        python.link_flags.iter().filter(|flag| flag.starts_with("-l") || flag.starts_with("-L"))
+    {
+        if !libraries.contains(&flag.as_str()) {
+            libraries.push(flag);
+        }
+    }
+    code.set_list("py_link_flags", libraries);
+
+    let is_windows = python.platform == "win32";
+    code.set_flag("py_modules_link", is_windows || python.platform == "android");
+    let library = python.shared_library.as_deref();
+    code.set_flag(
+        "py_is_mingw",
+        is_windows && library.is_some_and(|it| files::name(it).ends_with(".a")),
+    );
+    code.set_paths("py_stable_library", &python.stable_abi_library);
+    for (kind, library) in [("py", library), ("py_stable", python.stable_abi_library.as_deref())] {
+        let companions = python.windows_files(library);
+        code.set_paths(&format!("{kind}_runtime_library"), &companions.dll);
+        code.set_paths(&format!("{kind}_debug_library"), &companions.debug_library);
+        code.set_paths(&format!("{kind}_debug_runtime_library"), &companions.debug_dll);
+    }
 }
 
 fn folders(paths: &Paths) -> [&PathBuf; 4] {

@@ -1,13 +1,12 @@
 //! What a build's cache variables ask for. One input of any family counts for all.
 
-use std::path::Path;
-
 use samepy_cmake::cache::has_value;
 use samepy_cmake::command_line::Definitions;
 use samepy_cmake::names::{Family, PLURALS, VARIABLES};
+use samepy_python::recognise::holds_headers;
 use samepy_python::{Build, Host, Implementation, Origin, Question, Request, Wish};
 
-use crate::Error;
+use crate::{Error, quote};
 
 /// Every suffix that is read, in capitals. People also pass results, and `find_package`'s own `_ROOT`.
 pub(crate) fn suffixes() -> impl Iterator<Item = String> {
@@ -24,18 +23,31 @@ pub(crate) fn suffix(name: &str) -> Option<String> {
     Family::ALL.into_iter().find_map(after).map(str::to_owned)
 }
 
-/// Adds the wishes in `definitions` to a question.
+/// Adds the roots that CMake's modules read from the environment.
+pub fn read_environment(host: &Host, question: &mut Question) {
+    for name in ["Python3_ROOT_DIR", "Python_ROOT_DIR", "Python3_ROOT", "Python_ROOT"] {
+        let origin = Origin::Input { name: name.to_owned() };
+        let wish =
+            |root| Wish { origin: origin.clone(), request: Request::Root(root), optional: true };
+        question.roots.extend(host.folders(name).into_iter().map(wish));
+    }
+}
+
+/// Adds the wishes in `definitions` to a question. Returns warnings about those that can't be met.
 pub(crate) fn read(
     host: &Host,
     definitions: &Definitions,
     question: &mut Question,
-) -> Result<(), Error> {
-    // Then roots, headers and libraries may be the target's, and say nothing about the host's Python.
-    let may_cross = ["CMAKE_TOOLCHAIN_FILE", "CMAKE_SYSTEM_NAME"]
+) -> Result<Vec<String>, Error> {
+    // The toolchain is not known yet. With one, roots, headers and libraries may be the target's,
+    // and say nothing about the host's Python.
+    let may_cross = ["CMAKE_TOOLCHAIN_FILE", "CMAKE_SYSTEM_NAME", crate::pin::TARGET_VARIABLE]
         .iter()
         .any(|name| definitions.contains_key(*name))
         || host.var("CMAKE_TOOLCHAIN_FILE").is_some();
+    let is_active = ["VIRTUAL_ENV", "CONDA_PREFIX"].iter().any(|name| host.var(name).is_some());
 
+    let mut warnings = Vec::new();
     for (name, value) in definitions.iter().filter(|(_, value)| has_value(value)) {
         let Some(suffix) = suffix(name) else { continue };
         let mut listed = value.split(';').map(|path| host.absolute(path));
@@ -43,14 +55,21 @@ pub(crate) fn read(
         let (request, optional) = match (suffix.as_str(), value.to_uppercase().as_str()) {
             ("EXECUTABLE", _) => (Request::parse(value, host)?, false),
             ("ROOT_DIR" | "ROOT", _) => (Request::Root(path), may_cross),
-            ("FIND_VIRTUALENV", "ONLY") => (Request::Active, false),
+            ("FIND_VIRTUALENV", "ONLY") if is_active => (Request::Active, false),
+            ("FIND_VIRTUALENV", "ONLY") => {
+                warnings
+                    .push(format!("{name} is ONLY, but no venv or conda environment is active"));
+                continue;
+            }
             ("FIND_VIRTUALENV", "FIRST") => (Request::Active, true),
             ("FIND_VIRTUALENV", "STANDARD") => {
                 question.ignore_active = true;
                 continue;
             }
             // Scripts often pass a folder, or a library that sysconfig names and nobody ships.
-            ("INCLUDE_DIR" | "INCLUDE_DIRS", _) if !may_cross && is_headers(&path) => {
+            ("INCLUDE_DIR" | "INCLUDE_DIRS", _)
+                if !may_cross && holds_headers(&quote::path(&path)) =>
+            {
                 (Request::Headers(path), false)
             }
             ("LIBRARY" | "LIBRARIES", _) if !may_cross && path.is_file() => {
@@ -62,10 +81,13 @@ pub(crate) fn read(
             ("FIND_IMPLEMENTATIONS", "CPYTHON") => {
                 (implementation(value, Implementation::CPython), false)
             }
-            ("FIND_ABI", flags) if !may_cross => (abi(flags), false),
+            ("FIND_ABI", flags) if !may_cross => match abi(flags) {
+                Some(request) => (request, false),
+                None => continue,
+            },
             _ => continue,
         };
-        // A wish that any Python meets must not claim the choice.
+        // A request that every Python satisfies is not reported as the reason for the choice.
         if !matches!(
             request,
             Request::Build(Build {
@@ -83,11 +105,7 @@ pub(crate) fn read(
             });
         }
     }
-    Ok(())
-}
-
-pub(crate) fn is_headers(folder: &Path) -> bool {
-    folder.join("Python.h").is_file()
+    Ok(warnings)
 }
 
 fn implementation(text: &str, implementation: Implementation) -> Request {
@@ -98,17 +116,19 @@ fn implementation(text: &str, implementation: Implementation) -> Request {
     })
 }
 
-/// The flags are debug, pymalloc, unicode and free-threaded; each is ON, OFF or ANY.
-fn abi(flags: &str) -> Request {
-    let flag = |place| match flags.split(';').nth(place)? {
-        "ON" | "TRUE" | "YES" | "Y" | "1" => Some(true),
-        "ANY" => None,
-        _ => Some(false),
+/// The flags are debug, pymalloc, unicode and free-threaded, which is OFF if it is left out. CMake
+/// ignores a value of any other form.
+fn abi(text: &str) -> Option<Request> {
+    let flag = |word| match word {
+        "ON" | "TRUE" | "YES" | "Y" | "1" => Some(Some(true)),
+        "OFF" | "FALSE" | "NO" | "N" | "0" => Some(Some(false)),
+        "ANY" => Some(None),
+        _ => None,
     };
-    Request::Build(Build {
-        text: flags.to_owned(),
-        debug: flag(0),
-        free_threaded: flag(3),
-        ..Build::default()
-    })
+    let (debug, free_threaded) = match text.split(';').map(flag).collect::<Option<Vec<_>>>()?[..] {
+        [debug, _, _] => (debug, Some(false)),
+        [debug, _, _, free_threaded] => (debug, free_threaded),
+        _ => return None,
+    };
+    Some(Request::Build(Build { text: text.to_owned(), debug, free_threaded, ..Build::default() }))
 }

@@ -37,11 +37,8 @@ pub(crate) struct Configure {
     pub fresh: bool,
     pub cache: Cache,
     /// From `-G` or the preset.
-    #[allow(dead_code)]
     pub generator: Option<String>,
-    /// The `-U` patterns.
-    #[allow(dead_code)]
-    pub removals: Vec<String>,
+    pub line: CommandLine,
     /// From the preset, `-D` and `-C`.
     pub definitions: Definitions,
 }
@@ -77,8 +74,8 @@ impl Configure {
         }
         let mut definitions = preset.definitions;
         definitions.retain(|name, _| !line.removes(name));
-        definitions.extend(line.definitions);
-        let (generator, removals) = (line.generator.or(preset.generator), line.removals);
+        definitions.extend(line.definitions.clone());
+        let generator = line.generator.clone().or(preset.generator);
         let mut configure = Self {
             cmake,
             host,
@@ -88,7 +85,7 @@ impl Configure {
             fresh: line.fresh,
             cache,
             generator,
-            removals,
+            line: line.clone(),
             definitions,
         };
         if !line.initial_caches.is_empty() {
@@ -125,6 +122,6 @@ impl Configure {
     }
 }
 
-pub(crate) fn values(cache: &Cache) -> Definitions {
+fn values(cache: &Cache) -> Definitions {
     cache.entries().map(|entry| (entry.name.clone(), entry.value.clone())).collect()
 }

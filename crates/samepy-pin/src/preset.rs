@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use samepy_cmake::command_line::Definitions;
-use samepy_cmake::names::executable_names;
 use samepy_cmake::presets::{self, Presets, USER_FILE, edit};
 use samepy_python::{Host, Question, files};
 use serde_json::{Value, json};
 
-use crate::pin::{FOLDER, HOOK, HOOK_VARIABLE, LATE_HOOK_VARIABLE, USER_HOOK_VARIABLE};
+use crate::pin::{
+    FOLDER, HOOK, HOOK_VARIABLE, LATE_HOOK_VARIABLE, USER_HOOK_VARIABLE, executable_names,
+};
 use crate::{Error, Pin, folders, inputs};
 
 /// The first schema in which a preset needs no generator.
@@ -103,11 +104,16 @@ impl UserPreset {
         }
     }
 
+    /// The cross build's Python that it has, if any.
+    pub fn target(&self) -> Option<PathBuf> {
+        self.definitions.get(crate::pin::TARGET_VARIABLE).map(PathBuf::from)
+    }
+
     /// Adds the preset's own Python inputs to a question.
     pub fn ask(&self, host: &Host, question: &mut Question) -> Result<(), Error> {
         let mut definitions = self.definitions.clone();
         definitions.retain(|name, _| !self.derived.contains(name));
-        inputs::read(host, &definitions, question)
+        inputs::read(host, &definitions, question).map(drop)
     }
 
     /// Returns the file's path.

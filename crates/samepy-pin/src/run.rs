@@ -5,12 +5,16 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use samepy_python::{Found, Host, Origin, Request, files};
+use samepy_python::{Host, Origin, Request, files};
+use tempfile::TempDir;
 
-use crate::configure::{self, Options, Plan};
+use crate::configure::{self, Options, Plan, Run};
 use crate::program::{self, STAND_INS};
-use crate::{Error, Pin, meson};
+use crate::shell::Setting;
+use crate::{Choice, Error, Pin, commands, meson, pin};
 
+/// The executable that the run has chosen.
+const CHOSEN: &str = "SAMEPY_RUN_CHOSEN";
 /// Set to the executable when `--python` chose it, so that a driver cannot choose another.
 const INSISTED: &str = "SAMEPY_RUN_PYTHON";
 /// Set when nobody asked for the Python.
@@ -19,35 +23,37 @@ const ALLOW_MIXED: &str = "SAMEPY_RUN_ALLOW_MIXED";
 const MESON_FILE: &str = "SAMEPY_RUN_MESON_FILE";
 const BACKENDS_CMAKE: &str = "CMAKE_EXECUTABLE";
 
-/// The command for `program`, in an environment that leads to `chosen`.
+/// The command for `program`, in an environment that leads to `choice`. Where samepy's cache can't
+/// be written, the folder that comes with it must last until the command ends.
 pub fn command(
     mut host: Host,
-    chosen: &Found,
-    allow_mixed: bool,
+    choice: &Choice,
+    origin: &Origin,
     program: &OsStr,
-) -> Result<Command, Error> {
-    host.disarm(&chosen.python);
-    // The folder outlives the run: builds record the `cmake` that configured them.
-    let within = |parent: &Path| Pin::shared(&host, parent, chosen.python.clone(), allow_mixed);
-    let pin = match host.cache_dir().map(|folder| within(&folder.join("run"))) {
+) -> Result<(Command, Option<TempDir>), Error> {
+    host.disarm(&choice.python);
+    // A folder in the cache outlives the run: builds record the `cmake` that configured them.
+    let within = |parent: &Path| Pin::shared(&host, parent, choice.clone());
+    let (pin, scratch) = match host.cache_dir().map(|folder| within(&folder.join("run"))) {
         Some(Err(Error::Write { .. })) | None => {
-            within(&tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?.keep())?
+            let scratch = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+            (within(scratch.path())?, Some(scratch))
         }
-        Some(pin) => pin?,
+        Some(pin) => (pin?, None),
     };
 
     // A stand-in for a Meson that is not installed would only mislead.
-    let has_meson = program::find(&mut host.clone(), "meson").is_ok()
-        || pin.commands.iter().any(|folder| folder.join("meson").exists());
+    let has_meson = program::find(&mut host.clone(), "meson", &[]).is_ok()
+        || pin.commands.iter().any(|folder| folder.join(format!("meson{EXE_SUFFIX}")).exists());
     let samepy = files::real(&std::env::current_exe().map_err(Error::writing(&pin.folder))?);
     let stand_in = |name: &str, role: &str| {
-        let folder = pin.folder.join(files::digest((&samepy, name, role))).join(STAND_INS);
-        let file = folder.join(format!("{name}{EXE_SUFFIX}"));
-        link(&samepy, &file).map_err(Error::writing(&file)).map(|()| file)
+        let folder = pin.folder.join(files::stable_digest([&samepy.to_string_lossy(), name, role]));
+        let file = folder.join(STAND_INS).join(format!("{name}{EXE_SUFFIX}"));
+        program::link(&samepy, &file).map_err(Error::writing(&file)).map(|()| file)
     };
-    let mut path = Vec::new();
+    let mut stand_ins = Vec::new();
     for name in ["cmake", "meson"].into_iter().filter(|name| *name == "cmake" || has_meson) {
-        path.extend(stand_in(name, "PATH")?.parent().map(Path::to_owned));
+        stand_ins.extend(stand_in(name, "PATH")?.parent().map(Path::to_owned));
     }
     let meson_file = pin.folder.join("meson.ini");
     files::write(&meson_file, pin.as_meson_file().as_bytes())
@@ -59,64 +65,87 @@ pub fn command(
     {
         host.set_var("SAMEPY_CMAKE", Some(theirs));
     }
+    let executable = || choice.python.executable.clone().into();
     host.set_var(BACKENDS_CMAKE, Some(stand_in("cmake", BACKENDS_CMAKE)?.into()));
     host.set_var(MESON_FILE, Some(meson_file.into()));
-    host.set_var(
-        INSISTED,
-        (chosen.origin == Origin::Flag).then(|| chosen.python.executable.clone().into()),
-    );
-    let was_asked_for = matches!(chosen.origin, Origin::Flag | Origin::EnvironmentVariable);
+    host.set_var(CHOSEN, Some(executable()));
+    host.set_var(INSISTED, (*origin == Origin::Flag).then(executable));
+    let was_asked_for = matches!(origin, Origin::Flag | Origin::EnvironmentVariable);
     host.set_var(DEFAULTED, (!was_asked_for).then(|| "1".into()));
-    host.set_var(ALLOW_MIXED, allow_mixed.then(|| "1".into()));
-    for (name, value) in pin.environment() {
-        host.set_var(name, value.map(Into::into));
+    host.set_var(ALLOW_MIXED, choice.allow_mixed.then(|| "1".into()));
+    host.set_var(
+        pin::TARGET_VARIABLE,
+        choice.target.as_ref().map(|target| target.source.clone().into()),
+    );
+    for setting in pin.settings().into_iter().chain([Setting::Prepend("PATH", stand_ins)]) {
+        match setting {
+            Setting::Set(name, value) => host.set_var(name, value.map(Into::into)),
+            Setting::Prepend(name, first) => {
+                let unusable = |_| Error::UnusablePath {
+                    path: executable().into(),
+                    fault: "the separator of PATH",
+                };
+                let folders = std::env::join_paths(first.into_iter().chain(host.folders(name)));
+                host.set_var(name, Some(folders.map_err(unusable)?));
+            }
+        }
     }
-    path.extend(pin.commands.iter().cloned().chain(host.folders("PATH")));
-    let path = std::env::join_paths(path).map_err(|_| Error::UnusablePath {
-        path: pin.python.executable.clone(),
-        fault: "the separator of PATH",
-    })?;
-    host.set_var("PATH", Some(path));
-    Ok(host.command(program))
+    // Windows' own search knows only `.exe`, and begins in samepy's folder.
+    let found =
+        which::which_in(program, host.var("PATH"), &host.cwd).ok().filter(|_| cfg!(windows));
+    Ok((host.command(found.as_deref().map_or(program, Path::as_os_str)), scratch))
 }
 
 /// What to run, if samepy was started under the name of a program that it stands in for.
-pub fn stand_in(
+pub fn stand_in(started_as: &Path, arguments: &[OsString]) -> Option<Result<Plan, Error>> {
+    // A command line on Windows has the name as it was typed, and there a stand-in is a file of its own.
+    let own_file = std::env::current_exe().ok().filter(|_| cfg!(windows));
+    let started_as = own_file.as_deref().unwrap_or(started_as);
+    let name = started_as.file_stem()?.to_str()?.to_ascii_lowercase();
+    let program = own_file.as_deref().and_then(commands::stood_in_for);
+    if program.is_none() && !matches!(name.as_str(), "cmake" | "meson") {
+        return None;
+    }
+    let plan = |mut host: Host| {
+        if name == "cmake" {
+            return stand_in_for_cmake(host, started_as, arguments);
+        }
+        let meson_file = host.var(MESON_FILE).filter(|_| program.is_none());
+        let program = program.map_or_else(|| program::find(&mut host, "meson", &[]), Ok)?;
+        let mut command = host.command(program);
+        match meson_file {
+            Some(file) => command.args(meson::with_native_file(arguments, &file)),
+            None => command.args(arguments),
+        };
+        Ok(Plan::unpinned(command))
+    };
+    Some(Host::current().map_err(Error::from).and_then(plan))
+}
+
+fn stand_in_for_cmake(
     mut host: Host,
     started_as: &Path,
     arguments: &[OsString],
-) -> Option<Result<Plan, Error>> {
-    match started_as.file_stem()?.to_str()? {
-        "cmake" => {
-            let pinned = host.path_var("SAMEPY_PYTHON");
-            enter_build_venv(&mut host);
-            offer_packaged_cmake(&mut host, started_as, pinned);
-            let python = host.path_var(INSISTED).map(Request::Path);
-            let options = Options {
-                python,
-                allow_mixed: host.var(ALLOW_MIXED).is_some(),
-                any_venv: true,
-                keeps_previous: host.var(DEFAULTED).is_some(),
-            };
-            Some(configure::plan(host, &options, arguments).map_err(|error| match error {
-                Error::Python(samepy_python::Error::Contradiction { first, second, .. })
-                    if first.starts_with(&Origin::Flag.to_string()) =>
-                {
-                    Error::ForeignDriver { first, second }
-                }
-                other => other,
-            }))
+) -> Result<Plan, Error> {
+    let pinned = host.path_var("SAMEPY_PYTHON");
+    enter_build_venv(&mut host);
+    offer_packaged_cmake(&mut host, started_as, pinned);
+    let options = Options {
+        python: host.path_var(INSISTED).map(Request::Path),
+        target: None,
+        allow_mixed: host.var(ALLOW_MIXED).is_some(),
+        run: host
+            .path_var(CHOSEN)
+            .map(|python| Run { python, is_default: host.var(DEFAULTED).is_some() }),
+    };
+    configure::plan(host, &options, arguments).map_err(|error| match error {
+        Error::Python(samepy_python::Error::Contradiction { first, second, .. })
+            if first.starts_with(&Origin::Flag.to_string()) =>
+        {
+            Error::ForeignDriver { first, second }
         }
-        "meson" => Some(program::find(&mut host, "meson").map(|program| {
-            let mut command = host.command(program);
-            match host.var(MESON_FILE) {
-                Some(file) => command.args(meson::with_native_file(arguments, &file)),
-                None => command.args(arguments),
-            };
-            Plan::unpinned(command)
-        })),
-        _ => None,
-    }
+        other => other,
+    })
 }
 
 /// A build backend would have taken a Python's `cmake` package before PATH; others need it only as
@@ -124,7 +153,7 @@ pub fn stand_in(
 fn offer_packaged_cmake(host: &mut Host, started_as: &Path, pinned: Option<PathBuf>) {
     let is_backends = host.path_var(BACKENDS_CMAKE).is_some_and(|file| file == started_as);
     if host.var("SAMEPY_CMAKE").is_none()
-        && (is_backends || program::find(&mut host.clone(), "cmake").is_err())
+        && (is_backends || program::find(&mut host.clone(), "cmake", &[]).is_err())
     {
         let mut pythons = host.path_var("SAMEPY_PYTHON").into_iter().chain(pinned);
         let packaged =
@@ -151,19 +180,4 @@ fn enter_build_venv(host: &mut Host) -> Option<()> {
         host.set_var("SAMEPY_PYTHON", Some(executable));
     }
     Some(())
-}
-
-/// Makes `link` start `program`, in one step.
-fn link(program: &Path, link: &Path) -> std::io::Result<()> {
-    #[cfg(unix)]
-    if std::fs::read_link(link).ok().as_deref() != Some(program) {
-        let folder = link.parent().unwrap_or(link);
-        std::fs::create_dir_all(folder)?;
-        tempfile::Builder::new()
-            .make_in(folder, |path| std::os::unix::fs::symlink(program, path))?
-            .persist(link)?;
-    }
-    #[cfg(not(unix))]
-    files::write_script(link, &std::fs::read(program)?)?;
-    Ok(())
 }

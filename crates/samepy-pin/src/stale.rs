@@ -3,11 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use samepy_cmake::cache::{Cache, Entry};
-use samepy_cmake::names::{self, Family, LEGACY_EXTRAS, executable_names};
-use samepy_python::{Host, Interpreter};
+use samepy_cmake::names::{self, Family, LEGACY_EXTRAS};
+use samepy_cmake::system;
+use samepy_python::recognise::{layout, path};
+use samepy_python::{Host, Installation};
 
+use crate::pin::{FOLDER, executable_names};
 use crate::traces::Traces;
-use crate::{facts, inputs};
+use crate::{Choice, commands, facts, inputs, packages, quote};
+
+/// What the entries that can go stale while the Python stays have in them.
+const MARKS: [&str; 4] = ["SAMEPY_PIN", "build-env-", "/builds-v", "/.samepy/"];
+
+/// As much of a build's cache as [`changes`] needs.
+pub(crate) fn read_cache(build: &Path, choice: &Choice) -> Cache {
+    match Cache::of_build_matching(build, &MARKS).unwrap_or_default() {
+        part if !is_switch(&part, choice) => part,
+        _ => Cache::of_build(build).unwrap_or_default(),
+    }
+}
 
 /// The Python that a build directory uses. Where plain CMake mixed several, the one that was asked for.
 pub(crate) fn current_python(cache: &Cache) -> Option<PathBuf> {
@@ -26,44 +40,107 @@ fn result_names() -> impl Iterator<Item = String> {
     executable_names().flat_map(|name| [format!("_{name}"), name])
 }
 
-pub(crate) fn is_switch(cache: &Cache, python: &Interpreter) -> bool {
-    cache.value("SAMEPY_PIN") != Some(&facts::identity(python))
+pub(crate) fn is_switch(cache: &Cache, choice: &Choice) -> bool {
+    let is = |name, path: &PathBuf| cache.value(name) == Some(&quote::path(path));
+    match cache.value("SAMEPY_PIN") {
+        Some(id) if id.contains('-') => id != facts::identity(&choice.python, choice.target()),
+        // Format 1's identifier cannot be worked out again.
+        Some(_) => {
+            choice.target.is_some()
+                || !is("SAMEPY_PINNED_EXECUTABLE", &choice.python.executable)
+                || !is("SAMEPY_PINNED_STDLIB", &choice.python.paths.stdlib)
+        }
+        None => true,
+    }
 }
 
-/// What a change of Python means for a cache.
+/// What must go from a cache.
 #[derive(Default)]
-pub(crate) struct Switch<'a> {
-    /// The entries that came from the old Python.
+pub(crate) struct Changes<'a> {
     pub stale: Vec<&'a Entry>,
     /// What becomes of values that the user may have chosen.
     pub notices: Vec<(&'a Entry, String)>,
 }
 
-pub(crate) fn switch<'a>(
+pub(crate) fn changes<'a>(
     host: &Host,
     cache: &'a Cache,
     build_dir: &Path,
-    python: &Interpreter,
-) -> Switch<'a> {
-    let mut switch = Switch::default();
-    if !is_switch(cache, python) {
-        return switch;
-    }
-    let executables: Vec<_> = result_names()
-        .filter_map(|name| cache.value(&name).map(PathBuf::from))
-        .chain(current_python(cache))
-        .collect();
-    let traces = Traces::new(host, cache, build_dir, &executables, python);
-    // `NAME-ADVANCED` is a property of NAME, and goes with it.
-    let entries = cache.entries().filter(|entry| !entry.name.contains('-'));
-    for entry in entries.filter(|entry| !entry.name.starts_with("SAMEPY_")) {
+    choice: &Choice,
+) -> Changes<'a> {
+    let mut changes = if is_switch(cache, choice) {
+        switch(host, cache, build_dir, choice)
+    } else {
+        Changes::default()
+    };
+    changes.stale.extend(cache.entries().filter(|entry| must_be_found_again(entry)));
+    changes
+}
+
+/// A tool or a package from a build environment that its installer has deleted, or a pin's stand-in.
+fn must_be_found_again(entry: &Entry) -> bool {
+    let (value, folder) = (&entry.value, path::parent(&entry.value));
+    let is_stand_in = || folder.contains(FOLDER) && path::file_name(folder) == commands::FOLDER;
+    matches!(entry.kind.as_str(), "PATH" | "FILEPATH")
+        && path::is_absolute(value)
+        && (is_stand_in() || (layout::is_build_environment(value) && !Path::new(value).exists()))
+}
+
+/// The environments from which the build has CMake packages that must give way. What else it has
+/// found in one, such as PyTorch's libraries, goes with them.
+fn outdated_environments(cache: &Cache, choice: &Choice) -> Vec<String> {
+    let found = cache.entries().filter(|entry| entry.was_found && entry.name.ends_with("_DIR"));
+    let in_conda = found.filter_map(|entry| {
+        let prefix =
+            path::ancestors(&entry.value).find(|it| Path::new(it).join("conda-meta").is_dir())?;
+        Some((entry, prefix))
+            .filter(|_| !path::same_folder(prefix, &quote::path(&choice.python.prefix)))
+    });
+    let in_conda: Vec<_> = in_conda.collect();
+    let own =
+        if in_conda.is_empty() { packages::Packages::new() } else { packages::of(&choice.python) };
+    let gives_way = |entry: &Entry| {
+        cache.value(&format!("_SAMEPY_{}", entry.name)) == Some(&entry.value)
+            || own.contains_key(entry.name.trim_end_matches("_DIR"))
+    };
+    in_conda
+        .into_iter()
+        .filter(|(entry, _)| gives_way(entry))
+        .map(|(_, prefix)| prefix.to_owned())
+        .collect()
+}
+
+fn switch<'a>(host: &Host, cache: &'a Cache, build_dir: &Path, choice: &Choice) -> Changes<'a> {
+    let mut switch = Changes::default();
+    let executables = result_names().filter_map(|name| cache.value(&name).map(PathBuf::from));
+    let executables: Vec<_> = executables.chain(current_python(cache)).collect();
+    let found_target =
+        cache.value("SAMEPY_PINNED_TARGET").and_then(|it| Installation::read(Path::new(it)).ok());
+    let native =
+        || (!system::is_cross_build(build_dir, cache)).then_some(&choice.python.installation);
+    let built_for = choice.target().or(found_target.as_ref()).or_else(native);
+    let traces = Traces::new(host, cache, build_dir, &executables, &choice.python, built_for);
+    let environments = outdated_environments(cache, choice);
+    // These are properties of another entry, and go with it.
+    let is_property = |entry: &Entry| {
+        ["-ADVANCED", "-MODIFIED", "-STRINGS"].iter().any(|end| entry.name.ends_with(end))
+    };
+    for entry in
+        cache.entries().filter(|entry| !is_property(entry) && !entry.name.starts_with("SAMEPY_"))
+    {
         let Entry { name, value, .. } = entry;
-        if is_searchs_own(entry, traces.is_cross) {
+        let is_in = |prefix: &String| {
+            entry.was_found && !name.starts_with("CMAKE_") && path::is_inside(value, prefix)
+        };
+        if belongs_to_a_search(entry, built_for.is_none()) || environments.iter().any(is_in) {
             switch.stale.push(entry);
         } else if may_go(entry) && traces.are_in(entry) {
             switch.stale.push(entry);
             // Once a project has declared an entry, the cache no longer shows whether the user typed it.
-            if entry.kind != "INTERNAL" && !is_binding(name) {
+            if entry.kind != "INTERNAL"
+                && !is_binding(name)
+                && !(entry.was_found && name.ends_with("_DIR"))
+            {
                 let notice = format!("{name} is reset, because it named the old Python: {value}");
                 switch.notices.push((entry, notice));
             }
@@ -83,7 +160,7 @@ pub(crate) fn switch<'a>(
 }
 
 /// Whether it is an input or a result of a search, or of a binding library.
-fn is_searchs_own(entry: &Entry, is_cross: bool) -> bool {
+fn belongs_to_a_search(entry: &Entry, has_unknown_target: bool) -> bool {
     let name = entry.name.as_str();
     let suffix = inputs::suffix(name);
     if suffix.as_deref() == Some("EXECUTABLE") || (entry.kind == "INTERNAL" && is_derived(name)) {
@@ -97,7 +174,8 @@ fn is_searchs_own(entry: &Entry, is_cross: bool) -> bool {
     let is_artifact = names::lookup(name).is_some_and(|(_, variable)| {
         variable.suffix.contains("LIBRAR") || variable.suffix.contains("INCLUDE_DIR")
     }) || LEGACY_EXTRAS.iter().any(|(extra, ..)| *extra == name);
-    !is_cross && (is_choice || is_artifact || (is_binding(name) && !entry.from_command_line))
+    !has_unknown_target
+        && (is_choice || is_artifact || (is_binding(name) && !entry.from_command_line))
 }
 
 fn is_binding(name: &str) -> bool {

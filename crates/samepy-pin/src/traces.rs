@@ -3,23 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use samepy_cmake::cache::{Cache, Entry, has_value};
-use samepy_python::{Host, Interpreter, files};
+use samepy_python::recognise::path::{self, file_name, is_inside, slashed};
+use samepy_python::recognise::{self, Part, layout};
+use samepy_python::{Host, Installation, Interpreter, files};
 
-use crate::inputs;
 use crate::pin::FOLDER;
 
+/// Paths here have forward slashes.
 pub(crate) struct Traces<'a> {
-    /// The new one.
+    /// The new one that runs.
     python: &'a Interpreter,
-    old_prefixes: Vec<PathBuf>,
-    /// Their names, such as `python3.9`, also give the old versions.
-    old_stdlibs: Vec<PathBuf>,
+    /// The new one that is built for. A cross build may not say, and then only the host's traces count.
+    built_for: Option<&'a Installation>,
+    old_prefixes: Vec<String>,
+    old_stdlibs: Vec<String>,
+    /// `3.9` and its like, where the new Python's differs.
+    old_series: Vec<String>,
     /// Where the project puts things, as opposed to where it finds them.
-    destinations: Vec<PathBuf>,
+    destinations: Vec<String>,
     /// Under a pin `find_program` gives the pinned Python, so any other was chosen on purpose.
     was_pinned: bool,
-    /// Then headers, libraries, tags and versions may be the target's.
-    pub is_cross: bool,
 }
 
 impl<'a> Traces<'a> {
@@ -29,118 +32,108 @@ impl<'a> Traces<'a> {
         build_dir: &Path,
         old_executables: &[PathBuf],
         python: &'a Interpreter,
+        built_for: Option<&'a Installation>,
     ) -> Self {
         // The pin's record outlasts a venv that has been made again.
-        let mut old_stdlibs: Vec<_> = match cache.value("SAMEPY_PINNED_STDLIB") {
-            Some(stdlib) => vec![stdlib.into()],
-            None => old_executables
-                .iter()
-                .filter_map(|executable| {
-                    Some(host.probe(executable).ok()?.installation.paths.stdlib)
-                })
-                .collect(),
+        let mut old: Vec<(String, String)> = match cache.value("SAMEPY_PINNED_STDLIB") {
+            Some(stdlib) => {
+                let named = file_name(stdlib).trim_matches(char::is_alphabetic);
+                vec![(
+                    stdlib.to_owned(),
+                    cache.value("SAMEPY_PINNED_SERIES").unwrap_or(named).to_owned(),
+                )]
+            }
+            None => {
+                let probed =
+                    old_executables.iter().filter_map(|executable| host.probe(executable).ok());
+                probed.map(|old| (slashed(&old.paths.stdlib), old.series())).collect()
+            }
         };
-        old_stdlibs.retain(|stdlib| *stdlib != python.paths.stdlib);
-        let install_prefix = cache.value("CMAKE_INSTALL_PREFIX").map(PathBuf::from);
+        let new = built_for.unwrap_or(python);
+        old.retain(|(stdlib, series)| {
+            !path::same_folder(stdlib, &slashed(&new.paths.stdlib)) || *series != new.series()
+        });
+        let (old_stdlibs, mut old_series): (Vec<_>, Vec<_>) = old.into_iter().unzip();
+        old_series.retain(|series| series.contains('.') && *series != new.series());
+        let prefix = |executable: &PathBuf| {
+            Some(layout::prefix(&Part::Interpreter, &slashed(executable))?.to_owned())
+        };
+        let install_prefix = cache.value("CMAKE_INSTALL_PREFIX").map(str::to_owned);
         Self {
             python,
-            old_prefixes: old_executables
-                .iter()
-                .filter_map(|executable| Some(executable.parent()?.parent()?.to_owned()))
-                .collect(),
+            built_for,
+            old_prefixes: old_executables.iter().filter_map(prefix).collect(),
             old_stdlibs,
-            destinations: install_prefix.into_iter().chain([build_dir.to_owned()]).collect(),
+            old_series,
+            destinations: install_prefix.into_iter().chain([slashed(build_dir)]).collect(),
             was_pinned: cache.value("SAMEPY_PIN").is_some(),
-            is_cross: is_cross(build_dir),
         }
     }
 
     /// The value may be a list, or flags.
     pub fn are_in(&self, entry: &Entry) -> bool {
-        let flags = entry.value.split([';', ' ']).map(|word| {
+        let value = entry.value.replace('\\', "/");
+        let flags = value.split([';', ' ']).map(|word| {
             ["-I", "-L"].iter().find_map(|flag| word.strip_prefix(flag)).unwrap_or(word)
         });
-        let mut words = entry.value.split(';').chain(flags).filter(|word| has_value(word));
+        let mut words = value.split(';').chain(flags).filter(|word| has_value(word));
         let is_old_version = || {
-            entry.name.to_uppercase().contains("PY")
-                && self.old_series().any(|series| {
-                    let version = series.trim_matches(char::is_alphabetic);
-                    let rest = entry.value.strip_prefix(version);
-                    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-                })
+            let is_of = |series: &String| {
+                value
+                    .strip_prefix(series)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            };
+            entry.name.to_uppercase().contains("PY") && self.old_series.iter().any(is_of)
         };
-        words.any(|word| {
-            self.is_old_package_or_command(Path::new(word))
-                || (!self.is_cross && (self.is_old_tag(word) || self.is_old_file(Path::new(word))))
-        }) || (!self.is_cross && is_old_version())
+        let is_old_file = |word: &str| {
+            self.built_for
+                .is_some_and(|new| recognise::is_foreign(word, new) || self.is_old_folder(word))
+        };
+        words.any(|word| self.is_old_package_or_command(word) || is_old_file(word))
+            || (self.built_for.is_some() && is_old_version())
     }
 
-    /// The old `python3.9` and its like, where the new Python's differs.
-    fn old_series(&self) -> impl Iterator<Item = &str> {
-        let new = files::name(&self.python.paths.stdlib);
-        let names = self.old_stdlibs.iter().map(|stdlib| files::name(stdlib));
-        names.filter(move |name| *name != new && name.contains('.'))
-    }
-
-    fn is_old_tag(&self, word: &str) -> bool {
-        let is_suffix = ["cpython-3", "pypy3"]
-            .iter()
-            .any(|start| word.trim_start_matches('.').starts_with(start))
-            && word.contains('-')
-            && !word.contains(self.python.soabi());
-        is_suffix || self.old_series().any(|series| word.strip_prefix("-l") == Some(series))
-    }
-
-    fn is_old_package_or_command(&self, path: &Path) -> bool {
-        if !path.is_absolute() {
+    fn is_old_package_or_command(&self, word: &str) -> bool {
+        if !path::is_absolute(word) {
             return false;
         }
-        let in_old_prefix = self.old_prefixes.iter().any(|prefix| path.starts_with(prefix));
-        if path.ancestors().any(files::is_site) {
+        let in_old_prefix = self.old_prefixes.iter().any(|prefix| is_inside(word, prefix));
+        if layout::site_folder(word).is_some() {
             return in_old_prefix
-                && !self.python.search_path.iter().any(|folder| path.starts_with(folder));
+                && !self.python.search_path.iter().any(|folder| is_inside(word, &slashed(folder)));
         }
-        let Some(folder) = path
-            .parent()
-            .filter(|folder| matches!(files::name(folder), "bin" | "Scripts" | "shims"))
-        else {
+        let (folder, name, file) = (path::parent(word), file_name(word), Path::new(word));
+        let is_interpreter = recognise::is_interpreter_name(name)
+            || name.ends_with("-config") && name.starts_with("python");
+        let holds_programs = matches!(file_name(folder), "bin" | "Scripts" | "shims");
+        if !(holds_programs || is_interpreter && name.ends_with(".exe")) {
             return false;
-        };
-        let name = files::name(path);
-        let in_new_bin = self.python.executable.parent() == Some(folder);
-        if folder.ancestors().any(|folder| files::name(folder) == FOLDER) {
+        }
+        let is_new = |own: &PathBuf| path::same_folder(&slashed(own), folder);
+        let in_new_folder = self.python.script_dirs.iter().take(2).any(is_new);
+        if path::ancestors(folder).any(|folder| file_name(folder) == FOLDER) {
             true
-        } else if (name.starts_with("python") || name.starts_with("pypy"))
-            && !name.starts_with("python2")
-        {
+        } else if is_interpreter && !layout::is_python2(word) {
             (in_old_prefix || !self.was_pinned)
-                && !(in_new_bin && files::same(path, &self.python.executable))
+                && !(in_new_folder && files::same(file, &self.python.executable))
         } else {
-            let is_script = || files::shebang(path).is_some_and(|head| head.contains("python"));
-            in_old_prefix && (!path.exists() || (!in_new_bin && is_script()))
+            let is_script = || {
+                file_name(folder) == "Scripts"
+                    || files::shebang(file).is_some_and(|head| head.contains("python"))
+            };
+            in_old_prefix && (!file.exists() || (!in_new_folder && is_script()))
         }
     }
 
-    /// Headers, a library, the standard library, or a place to install modules.
-    fn is_old_file(&self, path: &Path) -> bool {
-        let is_destination =
-            path.is_relative() || self.destinations.iter().any(|folder| path.starts_with(folder));
-        let has_old_series = || {
-            path.components().count() > 1
-                && self.old_series().any(|series| path.iter().any(|part| part == series))
+    /// The standard library, or a place to install modules.
+    fn is_old_folder(&self, word: &str) -> bool {
+        let is_destination = !path::is_absolute(word)
+            || self.destinations.iter().any(|folder| is_inside(word, folder));
+        let is_old = |part: &str| {
+            layout::is_series_name(part)
+                && self.old_series.iter().any(|old| part.trim_matches(char::is_alphabetic) == old)
         };
-        let is_library = files::name(path).starts_with("libpython3");
-        (is_destination && has_old_series())
-            || (self.old_stdlibs.iter().any(|stdlib| path.starts_with(stdlib)))
-            || (path.is_absolute()
-                && ((inputs::is_headers(path) && !self.python.owns_headers(path))
-                    || (is_library && !self.python.owns_library(path))))
+        (is_destination && word.contains('/') && word.split('/').any(is_old))
+            || self.old_stdlibs.iter().any(|stdlib| is_inside(word, stdlib))
     }
-}
-
-fn is_cross(build_dir: &Path) -> bool {
-    let mut records = files::children(&build_dir.join("CMakeFiles"))
-        .into_iter()
-        .filter_map(|folder| files::text(&folder.join("CMakeSystem.cmake")));
-    records.any(|text| text.contains("CMAKE_CROSSCOMPILING \"TRUE\""))
 }

@@ -42,6 +42,9 @@ pub enum Error {
     #[error("{0}")]
     Unusable(String),
 
+    #[error("{} cannot be the target's Python: {reason}", path.display())]
+    BadTarget { path: PathBuf, reason: String },
+
     #[error("{origin}: {error}")]
     Asked { origin: String, error: Box<Error> },
 }

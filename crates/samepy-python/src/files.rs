@@ -53,7 +53,13 @@ pub fn is_executable(path: &Path) -> bool {
     metadata.is_file()
 }
 
-/// Sixteen hex digits that stand for a value.
+/// Sixteen hex digits that every release gives for these texts, for names that are stored.
+pub fn stable_digest<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
+    let joined: String = texts.into_iter().map(|text| format!("{}\0", text.as_ref())).collect();
+    format!("{:016x}", xxhash_rust::xxh64::xxh64(joined.as_bytes(), 0))
+}
+
+/// Sixteen hex digits that stand for a value. Another compiler may give others, so it is for caches.
 pub fn digest(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
@@ -66,6 +72,10 @@ pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 pub fn write_script(path: &Path, content: &[u8]) -> io::Result<()> {
+    // A copy through a zip archive loses the right to run.
+    if path.is_file() && !is_executable(path) {
+        std::fs::remove_file(path)?;
+    }
     write_with_mode(path, content, 0o777)
 }
 

@@ -16,16 +16,21 @@ pub struct Host {
 
 impl Host {
     pub fn current() -> io::Result<Self> {
-        Ok(Self { cwd: std::env::current_dir()?, changes: BTreeMap::new() })
+        let cwd = std::env::current_dir().map_err(|error| {
+            let cause =
+                "the working directory has been deleted or cannot be read; change to another";
+            io::Error::new(error.kind(), format!("{cause} ({error})"))
+        })?;
+        Ok(Self { cwd, changes: BTreeMap::new() })
     }
 
     pub fn set_var(&mut self, name: &str, value: Option<OsString>) {
-        self.changes.insert(name.to_owned(), value);
+        self.changes.insert(key(name), value);
     }
 
     /// An empty variable counts as unset.
     pub fn var(&self, name: &str) -> Option<OsString> {
-        let value = self.changes.get(name).cloned().unwrap_or_else(|| std::env::var_os(name));
+        let value = self.changes.get(&key(name)).cloned().unwrap_or_else(|| std::env::var_os(name));
         value.filter(|value| !value.is_empty())
     }
 
@@ -82,4 +87,9 @@ impl Host {
         }
         command
     }
+}
+
+/// Windows ignores the case of a variable's name.
+fn key(name: &str) -> String {
+    if cfg!(windows) { name.to_uppercase() } else { name.to_owned() }
 }

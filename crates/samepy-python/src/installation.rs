@@ -110,6 +110,9 @@ pub struct Installation {
     pub base_prefix: PathBuf,
     /// The folder of `Python.h`.
     pub include_dir: Option<PathBuf>,
+    /// Where Debian keeps the real `pyconfig.h`, if a compiler for this Python would not look there.
+    #[serde(default)]
+    pub multiarch_include_dir: Option<PathBuf>,
     /// The shared libpython, or on Windows its import library.
     pub shared_library: Option<PathBuf>,
     pub static_library: Option<PathBuf>,
@@ -126,7 +129,29 @@ pub struct Installation {
     pub numpy: Option<Package>,
 }
 
+/// What goes with an import library on Windows.
+#[derive(Debug, Default)]
+pub struct WindowsFiles {
+    pub dll: Option<PathBuf>,
+    pub debug_library: Option<PathBuf>,
+    pub debug_dll: Option<PathBuf>,
+}
+
 impl Installation {
+    /// Nothing for any other kind of library.
+    pub fn windows_files(&self, library: Option<&Path>) -> WindowsFiles {
+        let stem = library.and_then(|file| files::name(file).strip_suffix(".lib"));
+        let file = |folder: &str, ending: &str| {
+            let path = self.base_prefix.join(folder).join(format!("{}{ending}", stem?));
+            path.is_file().then_some(path)
+        };
+        WindowsFiles {
+            dll: file("", ".dll"),
+            debug_library: file("libs", "_d.lib"),
+            debug_dll: file("", "_d.dll"),
+        }
+    }
+
     pub fn identity(&self) -> Identity {
         Identity {
             prefix: files::real(&self.base_prefix),
@@ -188,7 +213,11 @@ impl Installation {
             own.parent().is_some_and(|folder| files::real(file).starts_with(files::real(folder)))
         };
         known.any(|own| {
-            files::same(own, file) || (files::name(file).starts_with(&name) && is_copy(own))
+            let WindowsFiles { dll, debug_library, debug_dll } = self.windows_files(Some(own));
+            let mut companions = [dll, debug_library, debug_dll].into_iter().flatten();
+            files::same(own, file)
+                || companions.any(|it| files::same(&it, file))
+                || (files::name(file).starts_with(&name) && is_copy(own))
         })
     }
 

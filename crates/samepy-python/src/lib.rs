@@ -15,13 +15,17 @@ mod probe;
 pub mod recognise;
 mod request;
 mod select;
+mod target;
 
 pub use error::Error;
 pub use hazard::Hazard;
 pub use host::Host;
-pub use installation::{Identity, Implementation, Installation, Package, Paths, Version};
+pub use installation::{
+    Identity, Implementation, Installation, Package, Paths, Version, WindowsFiles,
+};
 pub use interpreter::Interpreter;
 pub use locate::{Found, installed};
 pub use origin::Origin;
 pub use request::{Build, Request};
 pub use select::{Considered, Previous, Question, Selection, Verdict, Wish, select};
+pub use target::Target;

@@ -1,9 +1,13 @@
-//! Handing over to another program.
+//! Running another program, and judging the configure that it was.
 
+use std::io::Write;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::Context;
+use samepy_doctor::Pinned;
 use samepy_pin::configure::Plan;
+use samepy_pin::outcome::Pending;
+use samepy_report::{Severity, render};
 
 use crate::notice;
 
@@ -12,28 +16,82 @@ pub fn plan(mut plan: Plan) -> anyhow::Result<ExitCode> {
     if let Some(chosen) = &plan.chosen {
         notice::chosen(chosen);
     }
-    if let Some(preparation) = &mut plan.preparation {
-        let status = preparation.status().with_context(|| cannot_run(preparation))?;
-        if !status.success() {
-            return Ok(exit_code(status));
-        }
+    let Some(pending) = plan.pending else { return replace_with(plan.command) };
+    samepy_doctor::prepare(&pending.build, pending.generator.as_deref());
+    let status = wait_for(&mut plan.command)?;
+    if !judge(&pending, status.success()) {
+        return Ok(ExitCode::FAILURE);
     }
-    replace_with(plan.command)
+    match plan.sequel.filter(|_| status.success()) {
+        Some(sequel) => replace_with(sequel),
+        None => Ok(end_like(status)),
+    }
+}
+
+/// Prints what is wrong with a configure. False if it was shown to mix, or cannot work.
+fn judge(pending: &Pending, succeeded: bool) -> bool {
+    let outcome = pending.outcome(succeeded);
+    notice::warnings(&outcome.warnings);
+    if !succeeded {
+        return true;
+    }
+    let choice = &outcome.choice;
+    let pinned =
+        Pinned { python: &choice.python, target: choice.target(), allow_mixed: choice.allow_mixed };
+    let mut findings = samepy_doctor::verdict(&pending.host, &pending.build, &pinned);
+    findings.retain(|finding| finding.fails());
+    anstream::stderr().write_all(render::text(&findings).as_bytes()).ok();
+    findings.iter().all(|finding| finding.severity < Severity::Error)
 }
 
 /// On Unix the program takes this process's place, so signals and the exit status are its own.
 pub fn replace_with(mut command: Command) -> anyhow::Result<ExitCode> {
     #[cfg(unix)]
-    let outcome = Err(std::os::unix::process::CommandExt::exec(&mut command));
+    return Err(std::os::unix::process::CommandExt::exec(&mut command))
+        .with_context(|| cannot_run(&command));
     #[cfg(not(unix))]
-    let outcome = command.status().map(|status| std::process::exit(status.code().unwrap_or(1)));
-    outcome.with_context(|| cannot_run(&command))
+    wait_for(&mut command).map(end_like)
+}
+
+/// Passes on the signals that ask this process to stop.
+#[cfg(unix)]
+pub fn wait_for(command: &mut Command) -> anyhow::Result<ExitStatus> {
+    use rustix::process::{Pid, Signal, kill_process};
+    use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let mut child = command.spawn().with_context(|| cannot_run(command))?;
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        for signal in
+            signals.wait().filter(|signal| *signal != SIGCHLD).filter_map(Signal::from_named_raw)
+        {
+            kill_process(Pid::from_child(&child), signal).ok();
+        }
+    }
+}
+
+/// The console gives Ctrl-C to the program too, and it is the one to decide what happens.
+#[cfg(not(unix))]
+pub fn wait_for(command: &mut Command) -> anyhow::Result<ExitStatus> {
+    signal_hook::flag::register(signal_hook::consts::SIGINT, std::sync::Arc::default())?;
+    command.status().with_context(|| cannot_run(command))
+}
+
+/// Ends as the program did: by its signal, or with its status.
+pub fn end_like(status: ExitStatus) -> ExitCode {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        signal_hook::low_level::emulate_default_handler(signal).ok();
+    }
+    let code = status.code().unwrap_or(1);
+    // Windows has statuses that `ExitCode` cannot hold.
+    u8::try_from(code).map_or_else(|_| std::process::exit(code), ExitCode::from)
 }
 
 fn cannot_run(command: &Command) -> String {
     format!("cannot run `{}`", command.get_program().display())
-}
-
-fn exit_code(status: ExitStatus) -> ExitCode {
-    ExitCode::from(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
 }

@@ -16,7 +16,6 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use commands::callback;
-use samepy_python::Host;
 
 fn main() -> ExitCode {
     match run(&std::env::args_os().collect::<Vec<_>>()) {
@@ -34,8 +33,9 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
         if rest.first().is_some_and(|first| first == callback::NAME) {
             return callback::Args::parse_from(rest).run();
         }
-        // Under `samepy run`, this program is also on PATH as `cmake` and `meson`.
-        if let Some(plan) = samepy_pin::run::stand_in(Host::current()?, Path::new(program), rest) {
+        // Under `samepy run`, this program is also on PATH as `cmake` and `meson`. On Windows
+        // it is each of a pin's stand-ins too.
+        if let Some(plan) = samepy_pin::run::stand_in(Path::new(program), rest) {
             return launch::plan(plan?);
         }
     }

@@ -68,7 +68,7 @@ pub(super) struct Entry {
 impl Entry {
     pub fn of(host: &Host, executable: &Path) -> Self {
         // The key holds the format's version: another release reads other files.
-        let program = (env!("CARGO_PKG_VERSION"), super::start::SCRIPT);
+        let program = (2, env!("CARGO_PKG_VERSION"), super::start::SCRIPT);
         let key = files::digest((
             program,
             executable,

@@ -6,10 +6,11 @@ mod packages;
 mod report;
 mod start;
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use self::report::Report;
+pub(crate) use self::report::Report;
 use crate::locate::{pyenv, venv};
 use crate::{Error, Host, Implementation, Installation, Interpreter, files};
 
@@ -19,6 +20,8 @@ impl Host {
         let mut executable = self.absolute(path);
         if executable.is_dir() {
             executable = venv::python_in(&executable)?;
+        } else if !executable.exists() && !executable.to_string_lossy().ends_with(EXE_SUFFIX) {
+            executable.as_mut_os_string().push(EXE_SUFFIX);
         }
         let executable = pyenv::through_shim(self, &executable).unwrap_or(executable);
         let entry = cache::Entry::of(self, &executable);
@@ -46,15 +49,6 @@ impl Host {
 
 /// Turns a report into facts, and adds to `watched` every path whose change would outdate them.
 fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter, String> {
-    let implementation = match report.text("implementation") {
-        "cpython" => Implementation::CPython,
-        "pypy" => Implementation::PyPy,
-        other => return Err(format!("samepy supports CPython and PyPy, and this is {other}")),
-    };
-    let version: crate::Version = report.text("version").to_owned().try_into()?;
-    if (version.major, version.minor) < (3, 6) {
-        return Err(format!("samepy supports Python 3.6 and later, and this is {version}"));
-    }
     let executable = report.path("executable");
     let search_path = report.paths("search_path");
     let mut script_dirs: Vec<_> = executable.parent().map(Path::to_owned).into_iter().collect();
@@ -81,7 +75,36 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
         path.exists()
     };
     let layout = layout::Layout::new(report);
-    let installation = Installation {
+    Ok(Interpreter {
+        installation: installation(report, &mut exists)?,
+        vendor: report.all("vendor").next().map(str::to_owned),
+        distutils_paths: layout.distutils_paths(),
+        has_pip: !report.text("package.pip").is_empty(),
+        pybind11: packages::describe(&packages::PYBIND11, report, &mut exists),
+        nanobind: packages::describe(&packages::NANOBIND, report, &mut exists),
+        fingerprint: String::new(),
+        executable,
+        search_path,
+        script_dirs,
+    })
+}
+
+/// The part of a report that a Python's files can give too.
+pub(crate) fn installation(
+    report: &Report,
+    exists: &mut impl FnMut(&Path) -> bool,
+) -> Result<Installation, String> {
+    let implementation = match report.text("implementation") {
+        "cpython" => Implementation::CPython,
+        "pypy" => Implementation::PyPy,
+        other => return Err(format!("samepy supports CPython and PyPy, and this is {other}")),
+    };
+    let version: crate::Version = report.text("version").to_owned().try_into()?;
+    if (version.major, version.minor) < (3, 6) {
+        return Err(format!("samepy supports Python 3.6 and later, and this is {version}"));
+    }
+    let layout = layout::Layout::new(report);
+    Ok(Installation {
         version,
         full_version: report.text("full_version").to_owned(),
         implementation,
@@ -101,19 +124,8 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
         extension_suffix: layout.extension_suffix().to_owned(),
         extension_suffixes: report.all("suffix").map(str::to_owned).collect(),
         paths: layout.paths(),
-        numpy: packages::describe(&packages::NUMPY, report, &mut exists),
+        numpy: packages::describe(&packages::NUMPY, report, exists),
         abi_flags: layout.abi_flags.clone(),
-    };
-    Ok(Interpreter {
-        installation,
-        vendor: report.all("vendor").next().map(str::to_owned),
-        distutils_paths: layout.distutils_paths(),
-        has_pip: !report.text("package.pip").is_empty(),
-        pybind11: packages::describe(&packages::PYBIND11, report, &mut exists),
-        nanobind: packages::describe(&packages::NANOBIND, report, &mut exists),
-        fingerprint: String::new(),
-        executable,
-        search_path,
-        script_dirs,
+        multiarch_include_dir: None,
     })
 }

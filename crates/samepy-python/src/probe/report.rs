@@ -7,7 +7,8 @@ use memchr::memmem;
 const BEGIN: &[u8] = b"\0samepy-begin\0";
 const END: &[u8] = b"\0samepy-end\0";
 
-pub(super) struct Report(Vec<(String, String)>);
+#[derive(Default)]
+pub(crate) struct Report(Vec<(String, String)>);
 
 impl Report {
     /// `None` when the output holds no whole report.
@@ -26,6 +27,10 @@ impl Report {
     pub fn from_items<'a>(items: impl Iterator<Item = &'a str>) -> Self {
         let pairs = items.filter_map(|item| item.split_once('='));
         Self(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
+    }
+
+    pub fn add(&mut self, key: &str, value: &str) {
+        self.0.push((key.to_owned(), value.to_owned()));
     }
 
     pub fn all<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a str> {

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use samepy_pin::callback::{Callback, Need};
+use samepy_pin::callback::{Callback, Need, Topic};
 use samepy_python::Host;
 
 pub const NAME: &str = "__cmake";
@@ -21,6 +21,12 @@ enum Question {
         build: PathBuf,
         given: Vec<String>,
     },
+    Ask {
+        topic: Topic,
+        #[arg(allow_hyphen_values = true)]
+        details: Vec<String>,
+    },
+    // The rest are format 1's.
     Describe {
         path: PathBuf,
     },
@@ -41,6 +47,7 @@ impl Args {
         let callback = Callback::open(Host::current()?, &self.pin)?;
         let answer = match self.question {
             Question::Refresh { build, given } => callback.refresh(&build, &given)?,
+            Question::Ask { topic, details } => callback.ask(topic, &details)?,
             Question::Describe { path } => callback.describe(&path)?,
             Question::IsForeign { executable, path } => {
                 if callback.is_foreign(&executable, &path)? { "yes" } else { "no" }.to_owned()

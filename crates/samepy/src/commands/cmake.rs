@@ -18,6 +18,7 @@ use crate::{launch, progress};
   samepy cmake --python 3.12 -S . -B build    Use an installed CPython 3.12
   samepy cmake --python .venv build           Switch an existing build directory
   samepy cmake --preset dev
+  samepy cmake --target-python sysroot --toolchain arm.cmake -B build
 
 Afterwards, build as usual: cmake --build build"
 )]
@@ -36,8 +37,8 @@ impl Args {
         }
         let host = Host::current()?;
         let python = choice::request(&host, self.options.python.as_deref())?;
-        let options =
-            Options { python, allow_mixed: self.options.allow_mixed, ..Options::default() };
+        let target = self.options.target_python.map(|source| host.absolute(source));
+        let options = Options { python, target, allow_mixed: self.options.allow_mixed, run: None };
         let spinner = progress::spinner("Looking for Python");
         let plan = configure::plan(host, &options, &self.arguments)?;
         drop(spinner);
@@ -48,20 +49,22 @@ impl Args {
     fn take_late_options(&mut self) -> anyhow::Result<()> {
         let mut rest = std::mem::take(&mut self.arguments).into_iter();
         while let Some(argument) = rest.next() {
-            let text = argument.to_string_lossy();
-            if text == "--allow-mixed" {
-                self.options.allow_mixed = true;
-            } else if text == "--python" {
-                self.options.python = Some(
-                    rest.next()
-                        .context("--python needs a value, such as `3.12` or `.venv`")?
-                        .to_string_lossy()
-                        .into_owned(),
-                );
-            } else if let Some(request) = text.strip_prefix("--python=") {
-                self.options.python = Some(request.to_owned());
-            } else {
-                self.arguments.push(argument);
+            let text = argument.to_string_lossy().into_owned();
+            let (name, joined) = text
+                .split_once('=')
+                .map_or((text.as_str(), None), |(name, value)| (name, Some(value)));
+            let mut value = |example: &str| {
+                let next = || Some(rest.next()?.to_string_lossy().into_owned());
+                joined
+                    .map(str::to_owned)
+                    .or_else(next)
+                    .with_context(|| format!("{name} needs a value, such as {example}"))
+            };
+            match name {
+                "--allow-mixed" if joined.is_none() => self.options.allow_mixed = true,
+                "--python" => self.options.python = Some(value("`3.12` or `.venv`")?),
+                "--target-python" => self.options.target_python = Some(value("a sysroot")?.into()),
+                _ => self.arguments.push(argument),
             }
         }
         Ok(())

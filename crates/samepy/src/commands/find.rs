@@ -1,4 +1,5 @@
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use samepy_python::{Considered, Host, Verdict};
@@ -21,6 +22,9 @@ pub struct Args {
     /// The same as REQ
     #[arg(long, value_name = "REQ", conflicts_with = "request")]
     python: Option<String>,
+    /// Describe the Python that a cross build is for, from its files
+    #[arg(long, value_name = "DIR", conflicts_with = "explain")]
+    target_python: Option<PathBuf>,
     /// Show each candidate, and why it won or lost
     #[arg(long)]
     explain: bool,
@@ -31,6 +35,18 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let host = Host::current()?;
+        if let Some(source) = &self.target_python {
+            let target = choice::target(&host, source)?;
+            match self.format {
+                Format::Json => writeln!(
+                    anstream::stdout(),
+                    "{:#}",
+                    choice::installation_json(&target.installation, "--target-python")
+                ),
+                Format::Text => writeln!(anstream::stdout(), "{target}"),
+            }?;
+            return Ok(ExitCode::SUCCESS);
+        }
         let selection = choice::select(
             &host,
             &choice::question(&host, self.request.or(self.python).as_deref())?,

@@ -24,7 +24,8 @@ use std::process::ExitCode;
   samepy doctor build           Say which Pythons a build really used
   samepy check --fix            Find and mend the causes in a source tree
 
-Exit status: 0 fine, 1 findings, 2 could not do the job. `cmake` and `run` return the child's."
+Exit status: 0 fine, 1 findings, 2 could not do the job. `cmake` and `run` return the child's,
+and 1 for a configure that mixes Pythons."
 )]
 pub struct Cli {
     #[command(subcommand)]

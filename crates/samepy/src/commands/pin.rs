@@ -60,9 +60,9 @@ impl Args {
         if let Some(preset) = preset.as_ref().filter(|_| question.wishes.is_empty()) {
             preset.ask(&host, &mut question)?;
         }
-        let chosen = choice::select(&host, &question).result?;
-        let pin =
-            Pin::in_project(&host, &host.cwd, chosen.python.clone(), self.options.allow_mixed)?;
+        let presets_target = preset.as_ref().and_then(UserPreset::target);
+        let (choice, chosen) = self.options.choose(&host, question, presets_target)?;
+        let pin = Pin::in_project(&host, &host.cwd, choice)?;
         let file =
             preset.map_or_else(|| Ok(pin.initial_cache()), |preset| preset.write(&host, &pin))?;
         notice::chosen(&chosen);

@@ -25,13 +25,17 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (program, arguments) = self.command.split_first().context("name a program to run")?;
         let host = Host::current()?;
-        let chosen =
-            choice::select(&host, &choice::question(&host, self.options.python.as_deref())?)
-                .result?;
-        let mut command =
-            samepy_pin::run::command(host, &chosen, self.options.allow_mixed, program)?;
+        let question = choice::question(&host, self.options.python.as_deref())?;
+        let (choice, chosen) = self.options.choose(&host, question, None)?;
+        let (mut command, scratch) =
+            samepy_pin::run::command(host, &choice, &chosen.origin, program)?;
         command.args(arguments);
         notice::chosen(&chosen);
-        launch::replace_with(command)
+        if scratch.is_none() {
+            return launch::replace_with(command);
+        }
+        let status = launch::wait_for(&mut command)?;
+        drop(scratch);
+        Ok(launch::end_like(status))
     }
 }

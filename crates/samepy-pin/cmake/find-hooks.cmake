@@ -1,0 +1,109 @@
+# Written by samepy. Leads find_package() to samepy's find modules, and gives CMake's own the pinned
+# files where include() has reached them. The project never sees a change in its variables.
+
+function(_samepy_watch_searches)
+  foreach(package Python3 Python PythonInterp PythonLibs)
+    variable_watch(CMAKE_DISABLE_FIND_PACKAGE_${package} _samepy_on_find_package)
+    variable_watch(${package}_FIND_COMPONENTS _samepy_on_components)
+    variable_watch(${package}_DIR _samepy_on_config_mode)
+  endforeach()
+  # Each module reads its variable once, before it looks for headers.
+  foreach(variable Python3_FIND_ABI Python_FIND_ABI PythonLibs_FIND_VERSION)
+    variable_watch(${variable} _samepy_on_other_module)
+  endforeach()
+  variable_watch(PKG_CONFIG_EXECUTABLE _samepy_on_pkg_config)
+endfunction()
+
+# Gives the caller's `name` the value of the variable `source`, until _samepy_return_variable().
+# These two are macros for use in a function.
+macro(_samepy_lend_variable name source)
+  if(NOT _samepy_lent_${name})
+    set(_samepy_lent_${name} TRUE PARENT_SCOPE)
+    if(DEFINED ${name} AND NOT (DEFINED CACHE{${name}} AND "${${name}}" STREQUAL "$CACHE{${name}}"))
+      set(_samepy_kept_${name} "${${name}}" PARENT_SCOPE)
+    endif()
+  endif()
+  set(${name} "${${source}}" PARENT_SCOPE)
+endmacro()
+
+macro(_samepy_return_variable name)
+  if(_samepy_lent_${name})
+    if(DEFINED _samepy_kept_${name})
+      set(${name} "${_samepy_kept_${name}}" PARENT_SCOPE)
+    else()
+      unset(${name} PARENT_SCOPE)
+    endif()
+    unset(_samepy_kept_${name} PARENT_SCOPE)
+    unset(_samepy_lent_${name} PARENT_SCOPE)
+  endif()
+endmacro()
+
+# Every call of find_package() reads this variable first. A dependency provider runs next, and then
+# the call sets <package>_FIND_COMPONENTS and looks for a module.
+function(_samepy_on_find_package variable)
+  set_property(GLOBAL PROPERTY _samepy_called "${variable}")
+endfunction()
+
+function(_samepy_on_components variable access)
+  if(NOT access STREQUAL "MODIFIED_ACCESS")
+    return()
+  endif()
+  get_property(called GLOBAL PROPERTY _samepy_called)
+  if("${called}" STREQUAL "CMAKE_DISABLE_FIND_PACKAGE_${CMAKE_FIND_PACKAGE_NAME}")
+    set_property(GLOBAL PROPERTY _samepy_called "")
+    set(folders "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/modules" ${CMAKE_MODULE_PATH})
+    _samepy_lend_variable(CMAKE_MODULE_PATH folders)
+    # Conan's toolchain turns this on, and would put its own Python first.
+    if(CMAKE_FIND_PACKAGE_PREFER_CONFIG)
+      set(off OFF)
+      _samepy_lend_variable(CMAKE_FIND_PACKAGE_PREFER_CONFIG off)
+    endif()
+  endif()
+endfunction()
+
+# The first thing that samepy's find module does.
+function(_samepy_return_search_path package)
+  _samepy_return_variable(CMAKE_MODULE_PATH)
+  _samepy_return_variable(CMAKE_FIND_PACKAGE_PREFER_CONFIG)
+  _samepy_return_variable(${package}_DIR)
+endfunction()
+
+# The call wants a package configuration file. A package manager, which enters through a toolchain
+# file or a provider, may have one for a Python of its own; samepy's takes its place.
+function(_samepy_on_config_mode variable)
+  if(_samepy_lent_CMAKE_MODULE_PATH)
+    _samepy_return_variable(CMAKE_MODULE_PATH)
+    _samepy_return_variable(CMAKE_FIND_PACKAGE_PREFER_CONFIG)
+    get_property(help CACHE ${variable} PROPERTY HELPSTRING)
+    if(
+      (CMAKE_TOOLCHAIN_FILE OR CMAKE_PROJECT_TOP_LEVEL_INCLUDES)
+      AND NOT CMAKE_CROSSCOMPILING
+      AND (NOT ${variable} OR help MATCHES "^The directory containing")
+    )
+      set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/modules")
+      _samepy_lend_variable(${variable} folder)
+    endif()
+  endif()
+endfunction()
+
+# CMake's module, or the project's copy of it, is running and samepy did not start it.
+macro(_samepy_on_other_module variable)
+  if(
+    NOT _samepy_running
+    AND CMAKE_CURRENT_LIST_FILE MATCHES "/FindPython(/Support|3|Libs)?[.]cmake$"
+    AND NOT DEFINED _samepy_package
+  )
+    _samepy_require(hand-over _samepy_lend)
+    _samepy_join_search(${variable})
+    _samepy_lend(${_samepy_joined} "${_samepy_python}")
+    unset(_samepy_joined)
+    unset(_samepy_python)
+  endif()
+endmacro()
+
+# The pin's `.pc` files are the host's until the toolchain is known.
+function(_samepy_on_pkg_config)
+  if(CMAKE_SYSTEM_NAME)
+    _samepy_settle_toolchain()
+  endif()
+endfunction()

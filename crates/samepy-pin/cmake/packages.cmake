@@ -1,0 +1,64 @@
+# Written by samepy. Lets find_package() find the CMake packages of the pinned Python's own packages.
+#
+# While such a call searches, the package's folder is first on PATH. So it loses to every way of
+# naming a copy, a package manager's included, and beats another environment's and the system's.
+
+function(_samepy_watch_packages)
+  _samepy_pinned()
+  list(APPEND pin_packages pybind11 nanobind)
+  list(REMOVE_DUPLICATES pin_packages)
+  foreach(package IN LISTS pin_packages)
+    variable_watch(${package}_DIR _samepy_on_package_search)
+    variable_watch(${package}_FOUND _samepy_on_package_found)
+  endforeach()
+endfunction()
+
+# No find module is asked in CONFIG mode, so this runs when find_package() reads <package>_DIR.
+function(_samepy_on_package_search variable access)
+  if(NOT access MATCHES "READ_ACCESS$" OR NOT variable STREQUAL "${CMAKE_FIND_PACKAGE_NAME}_DIR")
+    return()
+  endif()
+  # One call reads the variable several times.
+  set(package ${CMAKE_FIND_PACKAGE_NAME})
+  get_property(is_open GLOBAL PROPERTY _samepy_offered_${package} SET)
+  if(is_open)
+    return()
+  endif()
+  _samepy_require(own-packages _samepy_locate_package)
+  _samepy_locate_package(${package})
+  set_property(GLOBAL PROPERTY _samepy_offered_${package} "${folder}")
+
+  # CMake keeps what it has found. If that was ours, or ours has changed, it must search again.
+  get_property(help CACHE ${variable} PROPERTY HELPSTRING)
+  set(last "$CACHE{_SAMEPY_${variable}}")
+  if(
+    help MATCHES "^The (directory containing a CMake|copy that samepy)"
+    AND ("$CACHE{${variable}}" STREQUAL last OR NOT folder STREQUAL last)
+    AND NOT "$CACHE{${variable}}" STREQUAL "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}"
+    AND (last OR folder)
+  )
+    unset(${variable} CACHE)
+  endif()
+  set(_SAMEPY_${variable} "${folder}" CACHE INTERNAL "")
+
+  if(folder)
+    _samepy_prepend_to_environment(PATH "${folder}")
+    if(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE STREQUAL "ONLY")
+      # A folder below a root is searched where it is.
+      get_filename_component(parent "${folder}" DIRECTORY)
+      set(roots ${CMAKE_FIND_ROOT_PATH} "${parent}")
+      _samepy_lend_variable(CMAKE_FIND_ROOT_PATH roots)
+    endif()
+  endif()
+endfunction()
+
+function(_samepy_on_package_found variable access)
+  if(access STREQUAL "MODIFIED_ACCESS" AND variable STREQUAL "${CMAKE_FIND_PACKAGE_NAME}_FOUND")
+    get_property(folder GLOBAL PROPERTY _samepy_offered_${CMAKE_FIND_PACKAGE_NAME})
+    set_property(GLOBAL PROPERTY _samepy_offered_${CMAKE_FIND_PACKAGE_NAME})
+    if(folder)
+      _samepy_remove_from_environment(PATH "${folder}")
+      _samepy_return_variable(CMAKE_FIND_ROOT_PATH)
+    endif()
+  endif()
+endfunction()

@@ -1,0 +1,156 @@
+//! What a pin's CMake files ask of samepy.
+//!
+//! Each answer is CMake code. `refresh` runs first in every pin, of any format, and rewrites the
+//! pin. After that there is one question, `ask`, whose answer sets variables named `answer_*`.
+
+mod format1;
+mod refresh;
+mod search;
+mod toolchain;
+
+use std::path::Path;
+
+use samepy_python::{Build, Host, Installation, Interpreter, files, recognise};
+
+pub use crate::advice::Need;
+use crate::facts::{self, Code};
+use crate::record::Record;
+use crate::{Error, advice};
+
+pub struct Callback<'a> {
+    host: Host,
+    folder: &'a Path,
+    record: Record,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Topic {
+    /// Which Python a search gets, given the inputs that the project has changed.
+    Search,
+    /// Whether the build is for another machine, and for which Python there.
+    Toolchain,
+    /// What to do about a search that must fail.
+    Advice,
+    /// Which cache entries belong to another Python.
+    Cache,
+}
+
+impl std::str::FromStr for Topic {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "search" => Ok(Self::Search),
+            "toolchain" => Ok(Self::Toolchain),
+            "advice" => Ok(Self::Advice),
+            "cache" => Ok(Self::Cache),
+            other => Err(format!("unknown topic `{other}`")),
+        }
+    }
+}
+
+/// `key=value` words. A key may come several times.
+struct Details<'a>(&'a [String]);
+
+impl<'a> Details<'a> {
+    fn all(&self, key: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.0.iter().filter_map(move |word| word.strip_prefix(key)?.strip_prefix('='))
+    }
+
+    /// Empty if it is not given.
+    fn get(&self, key: &str) -> &'a str {
+        self.0.iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('=')).unwrap_or_default()
+    }
+
+    fn is_on(&self, key: &str) -> bool {
+        samepy_cmake::system::is_on(self.get(key))
+    }
+
+    fn target(&self) -> Result<Option<Installation>, Error> {
+        let source = Some(self.get("target")).filter(|source| !source.is_empty());
+        Ok(source.map(|source| Installation::read(Path::new(source))).transpose()?)
+    }
+}
+
+impl<'a> Callback<'a> {
+    pub fn open(mut host: Host, folder: &'a Path) -> Result<Self, Error> {
+        let record = Record::read(folder)?.ok_or_else(|| Error::DamagedPin(folder.to_owned()))?;
+        if host.var("PYTHONPATH").is_none() {
+            host.set_var("PYTHONPATH", record.pythonpath.as_ref().map(Into::into));
+        }
+        Ok(Self { host, folder, record })
+    }
+
+    pub fn ask(&self, topic: Topic, details: &[String]) -> Result<String, Error> {
+        let (details, mut answer) = (Details(details), Code::answer());
+        match topic {
+            Topic::Search => self.search(&details, &mut answer),
+            Topic::Toolchain => self.toolchain(&details, &mut answer),
+            Topic::Advice => self.advice(&details, &mut answer),
+            Topic::Cache => self.cache(&details, &mut answer),
+        }?;
+        Ok(answer.text)
+    }
+
+    fn advice(&self, details: &Details, answer: &mut Code) -> Result<(), Error> {
+        let python = self.host.probe(Path::new(details.get("executable")))?;
+        let needs: Vec<Need> = details.all("need").filter_map(|name| name.parse().ok()).collect();
+        let text = match details.target()? {
+            Some(target) => advice::for_target(&facts::built_for(&python, Some(&target)), &needs),
+            None => {
+                advice::advise(&self.host, &python, &Build::range(details.get("versions"))?, &needs)
+            }
+        };
+        answer.set("answer_advice", text);
+        Ok(())
+    }
+
+    /// The file holds the entries' names, as a list, and then each value.
+    fn cache(&self, details: &Details, answer: &mut Code) -> Result<(), Error> {
+        let (python, target) = (self.pinned()?, details.target()?);
+        let text = files::text(Path::new(details.get("file"))).unwrap_or_default();
+        let mut parts = text.split('\x1e');
+        let names = parts.next().unwrap_or_default().split(';');
+        // With no target to compare with, a cross build's files can't be judged.
+        let entries = names.zip(parts).filter(|_| target.is_some() || !details.is_on("cross"));
+        let (mut foreign_names, mut paths) = (Vec::new(), Vec::new());
+        for (name, value) in entries {
+            let may_name_python =
+                ["ython", "pypy", ".cp3", "nclude"].iter().any(|mark| value.contains(mark));
+            let mut words =
+                value.split(';').chain(value.split([';', ' '])).filter(|_| may_name_python);
+            if let Some(word) =
+                words.find(|word| recognise::is_foreign(word, target.as_ref().unwrap_or(&python)))
+            {
+                foreign_names.push(name);
+                paths.push(word);
+            }
+        }
+        answer.set_list("answer_names", foreign_names);
+        answer.set_list("answer_paths", paths);
+        Ok(())
+    }
+
+    fn pinned(&self) -> Result<Interpreter, Error> {
+        let origin = "the pinned Python is unusable (choose another with `samepy cmake --python`)"
+            .to_owned();
+        let executable = &self.record.executable;
+        let python = self.host.probe(self.record.successor(executable).unwrap_or(executable));
+        Ok(python
+            .map_err(|error| samepy_python::Error::Asked { origin, error: Box::new(error) })?)
+    }
+}
+
+/// Defines a Python's facts for `_samepy_load`, and names it in `answer_python`.
+fn introduce(
+    python: &Interpreter,
+    target: Option<&Installation>,
+    answer: &mut Code,
+) -> Result<(), Error> {
+    facts::check(python, target)?;
+    let code = facts::describe(python, target);
+    let name = files::digest(&code.text);
+    answer.text += &code.into_macro(&format!("_samepy_facts_{name}"));
+    answer.set("answer_python", name);
+    Ok(())
+}

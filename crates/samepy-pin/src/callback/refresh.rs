@@ -1,0 +1,55 @@
+//! The first call of a configure that `samepy cmake` did not start.
+
+use std::path::Path;
+
+use samepy_cmake::cache;
+use samepy_cmake::command_line::Definitions;
+use samepy_python::{Question, files};
+
+use super::Callback;
+use crate::pin::FOLDER;
+use crate::{Error, Pin, inputs, quote, stale};
+
+impl Callback<'_> {
+    /// Brings the pin up to date, and returns code that drops the stale entries of `build`'s cache.
+    /// `given` holds the `NAME=VALUE` executables that the user has changed with plain CMake.
+    pub fn refresh(&self, build: &Path, given: &[String]) -> Result<String, Error> {
+        let given = given.iter().filter_map(|text| cache::split_entry(text));
+        let given: Definitions =
+            given.map(|(name, _, value)| (name.to_owned(), value.to_owned())).collect();
+        // A sub-build, or any user of a shared pin, may not change it for the others.
+        let switches = !given.is_empty() && files::same(self.folder, &build.join(FOLDER));
+        let python = if switches {
+            let mut question = Question::default();
+            inputs::read(&self.host, &given, &mut question)?;
+            samepy_python::select(&self.host, &question).result?.python
+        } else {
+            self.pinned()?
+        };
+        let choice = Pin::write(&self.host, self.folder, self.record.choice(python)?)?.choice;
+
+        let cache = stale::read_cache(build, &choice);
+        let changes = stale::changes(&self.host, &cache, build, &choice);
+        // The cache on disk is the last run's, and this run may have given an entry a new value.
+        let if_unchanged = |entry: &cache::Entry, command: String| {
+            let (name, value) = (quote::cmake(&entry.name), quote::cmake(&entry.value));
+            format!(
+                "get_property(value CACHE {name} PROPERTY VALUE)\nif(value STREQUAL {value})\n{command}\nendif()\n"
+            )
+        };
+        let say =
+            |text: &str| format!("message(STATUS {})", quote::cmake(&format!("samepy: {text}")));
+        let unset = |name: &str| format!("unset({} CACHE)", quote::cmake(name));
+        let mut code = String::new();
+        code.extend(changes.notices.iter().map(|(entry, notice)| if_unchanged(entry, say(notice))));
+        let stale = changes.stale.iter().filter(|entry| !given.contains_key(&entry.name));
+        code.extend(stale.map(|entry| if_unchanged(entry, unset(&entry.name))));
+        if switches {
+            code.extend(given.keys().map(|name| unset(name) + "\n"));
+        }
+        if cache.value("SAMEPY_PIN").is_some() && stale::is_switch(&cache, &choice) {
+            code += &(say(&format!("now using {}", choice.python)) + "\n");
+        }
+        Ok(code)
+    }
+}

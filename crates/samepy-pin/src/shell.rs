@@ -1,0 +1,121 @@
+//! What differs between a POSIX shell and Windows' cmd, as data.
+
+use std::path::{Path, PathBuf};
+
+use crate::quote;
+
+/// A change to a build step's environment.
+pub(crate) enum Setting<'a> {
+    Prepend(&'static str, Vec<PathBuf>),
+    /// `None` is a removal.
+    Set(&'static str, Option<&'a PathBuf>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shell {
+    Posix,
+    Cmd,
+}
+
+impl Shell {
+    /// The one that runs build steps here.
+    pub const HOST: Self = if cfg!(windows) { Self::Cmd } else { Self::Posix };
+
+    pub fn path_separator(self) -> &'static str {
+        match self {
+            Self::Posix => ":",
+            Self::Cmd => ";",
+        }
+    }
+
+    pub fn quote_mark(self) -> &'static str {
+        match self {
+            Self::Posix => "'",
+            Self::Cmd => "\"",
+        }
+    }
+
+    /// The pin's file with [`Self::script`] in it.
+    pub fn script_name(self) -> &'static str {
+        match self {
+            Self::Posix => "env.sh",
+            Self::Cmd => "env.bat",
+        }
+    }
+
+    /// A path as a word of a command.
+    pub fn word(self, path: &Path) -> String {
+        match self {
+            Self::Posix => quote::shell(&quote::path(path)),
+            Self::Cmd => format!("\"{}\"", self.text(path)),
+        }
+    }
+
+    /// What goes in front of a custom command. Unlike `env`, it leaves built-ins such as `cd` working.
+    pub fn launcher(self, pin: &Path) -> String {
+        let load = if self == Self::Cmd { "call" } else { "." };
+        // Ninja and Make both take `$$` for a dollar.
+        format!("{load} {} &&", self.word(&pin.join(self.script_name()))).replace('$', "$$")
+    }
+
+    pub fn script(self, settings: &[Setting]) -> String {
+        let lines: Vec<_> = settings.iter().map(|setting| self.line(setting)).collect();
+        match self {
+            Self::Posix => lines.join("\n"),
+            Self::Cmd if lines.iter().all(|line| line.is_ascii()) => lines.join("\r\n"),
+            // cmd reads a script in the console's code page.
+            Self::Cmd => format!("@chcp 65001 >nul\r\n{}", lines.join("\r\n")),
+        }
+    }
+
+    fn line(self, setting: &Setting) -> String {
+        let joined = |paths: &[PathBuf]| {
+            let texts: Vec<_> = paths.iter().map(|path| self.text(path)).collect();
+            texts.join(self.path_separator())
+        };
+        let literal = |text: String| text.replace('%', "%%");
+        match (self, setting) {
+            (Self::Posix, Setting::Prepend(name, folders)) => {
+                format!("export {name}={}${{{name}:+:\"${name}\"}}", quote::shell(&joined(folders)))
+            }
+            (Self::Posix, Setting::Set(name, Some(path))) => {
+                format!("export {name}={}", self.word(path))
+            }
+            (Self::Posix, Setting::Set(name, None)) => format!("unset {name}"),
+            (Self::Cmd, Setting::Prepend(name, folders)) => {
+                format!("@set \"{name}={};%{name}%\"", literal(joined(folders)))
+            }
+            (Self::Cmd, Setting::Set(name, Some(path))) => {
+                format!("@set \"{name}={}\"", literal(self.text(path)))
+            }
+            // Removing a variable that is not set is a failure, which would stop the command.
+            (Self::Cmd, Setting::Set(name, None)) => format!("@if defined {name} set \"{name}=\""),
+        }
+    }
+
+    fn text(self, path: &Path) -> String {
+        let text = quote::path(path);
+        match (self, text.split_once(":/")) {
+            (Self::Cmd, _) => text.replace('/', "\\"),
+            // MSYS spells a drive as a folder, since a colon separates the parts of PATH.
+            (Self::Posix, Some((drive, rest))) if drive.len() == 1 => format!("/{drive}/{rest}"),
+            (Self::Posix, _) => text,
+        }
+    }
+}
+
+/// The same settings for CTest and install scripts, which may load it once for each directory.
+pub(crate) fn cmake_script(settings: &[Setting]) -> String {
+    let mut code = "if(NOT DEFINED _samepy_entered)\n  set(_samepy_entered TRUE)\n".to_owned();
+    for setting in settings {
+        if let Setting::Prepend(name, folders) = setting {
+            let separator = Shell::HOST.path_separator();
+            let folders: Vec<_> = folders.iter().map(|folder| quote::path(folder)).collect();
+            code += &format!(
+                "  set(_samepy_folders {})\n  set(ENV{{{name}}} \"${{_samepy_folders}}{separator}$ENV{{{name}}}\")\n",
+                quote::cmake(&folders.join(separator))
+            );
+        }
+    }
+    code + "endif()\n"
+}
