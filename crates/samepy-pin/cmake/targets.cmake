@@ -85,6 +85,13 @@ function(_samepy_import_library p python name kind)
     set_property(TARGET ${p}::${name} PROPERTY INTERFACE_LINK_LIBRARIES ${py_link_flags})
   else()
     _samepy_import(${p} ${name} SHARED)
+    if(CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_SYSROOT)
+      # A cross linker does not know where the target has the libraries that libpython needs.
+      get_filename_component(folder "${${library}_RELEASE}" DIRECTORY)
+      string(REGEX REPLACE "/usr(/lib[^/]*(/[^/]+)?)$" "\\1" beside_usr "${folder}")
+      set(option "LINKER:-rpath-link,${folder}:${beside_usr}")
+      set_property(TARGET ${p}::${name} PROPERTY INTERFACE_LINK_OPTIONS "${option}")
+    endif()
   endif()
 
   if(NOT ${library}_DEBUG)

@@ -1,6 +1,27 @@
 //! The host and the target of a cross build.
 
-use samepy_python::{Build, Interpreter, Question, Target};
+use std::path::Path;
+
+use samepy_python::{Build, Installation, Interpreter, Question, Target, files};
+
+use crate::{Error, pkg_config, quote};
+
+/// Writes what a build for `target` needs into the pin, and returns the target as that build sees it.
+pub(crate) fn prepare(pin: &Path, target: &Installation) -> Result<Installation, Error> {
+    let mut target = target.clone();
+    // Debian's `pyconfig.h` includes another from below /usr/include. Naming that folder would put
+    // the sysroot's C library ahead of the compiler's own, so the pin has one with that file alone.
+    if let (Some(shared), Some(headers)) = (&target.multiarch_include_dir, &target.include_dir) {
+        let triplet = target.soabi().splitn(3, '-').last().unwrap_or_default();
+        let below = Path::new(triplet).join(files::name(headers)).join("pyconfig.h");
+        let own = pin.join("target-include");
+        let text = format!("#include \"{}\"\n", quote::path(&shared.join(&below)));
+        files::write(&own.join(below), text.as_bytes()).map_err(Error::writing(&own))?;
+        target.multiarch_include_dir = Some(own);
+    }
+    pkg_config::write(&pin.join("pkgconfig-target"), &target)?;
+    Ok(target)
+}
 
 /// Scripts that run at build time are most likely to suit the target on a host of its version.
 pub fn prefer_its_version(target: Option<&Target>, question: &mut Question) {

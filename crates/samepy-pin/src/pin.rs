@@ -138,7 +138,7 @@ impl Pin {
             Self { folder: folder.to_owned(), choice, commands: record.commands.path.clone() };
         pkg_config::write(&folder.join("pkgconfig"), &pin.choice.python)?;
         if let Some(target) = pin.choice.target() {
-            write_target_files(folder, target)?;
+            crate::cross::prepare(folder, target)?;
         }
 
         let settings = pin.settings();
@@ -265,10 +265,6 @@ impl Pin {
             facts::describe(python, None).into_macro("_samepy_facts_pinned")
         )
     }
-}
-
-pub(crate) fn write_target_files(folder: &Path, target: &Installation) -> Result<(), Error> {
-    pkg_config::write(&folder.join("pkgconfig-target"), target)
 }
 
 /// CMake runs a build directory's `PreLoad.cmake` ahead of the project. The user's own is left alone.

@@ -6,8 +6,8 @@ use std::process::Stdio;
 use samepy_python::{Error as ProbeError, Interpreter, recognise};
 
 use super::{Callback, Details, introduce};
-use crate::Error;
 use crate::facts::Code;
+use crate::{Error, cross};
 
 /// What a project's input leads to.
 enum Destination {
@@ -23,7 +23,8 @@ impl Callback<'_> {
     /// Sets `answer_python` (empty: CMake's module is left to it), and what is wrong: `answer_mix`
     /// for the executable, `answer_foreign` for the names of other inputs, or `answer_warning`.
     pub(super) fn search(&self, details: &Details, answer: &mut Code) -> Result<(), Error> {
-        let (pinned, target) = (self.pinned()?, details.target()?);
+        let pinned = self.pinned()?;
+        let target = details.target()?.map(|it| cross::prepare(self.folder, &it)).transpose()?;
         let (input, value, forces) =
             (details.get("input"), details.get("value"), details.is_on("forces"));
         let (mut mix, mut warning) = (String::new(), String::new());

@@ -7,7 +7,7 @@ use samepy_python::{Installation, Interpreter, Question, Target, files};
 
 use super::{Callback, Details, introduce};
 use crate::facts::Code;
-use crate::pin::{self, FOLDER};
+use crate::pin::FOLDER;
 use crate::{Error, Pin, cross, quote};
 
 impl Callback<'_> {
@@ -34,7 +34,6 @@ impl Callback<'_> {
             answer.set_flag("answer_host", true);
             python = better;
         }
-        pin::write_target_files(self.folder, &target.installation)?;
         let mut notice = format!("building for {target} (from {origin})");
         if python.executable != self.record.executable {
             notice += &format!(", and now using {python}");
@@ -43,7 +42,7 @@ impl Callback<'_> {
         answer
             .set("answer_warning", cross::differing_versions(&python, &target).unwrap_or_default());
         answer.set("answer_target", quote::path(&target.source));
-        introduce(&python, Some(&target.installation), answer)
+        introduce(&python, Some(&cross::prepare(self.folder, &target.installation)?), answer)
     }
 
     /// One of the target's version, where this build's own pin has whichever was first on PATH.

@@ -100,8 +100,10 @@ fn configs(path: &Path) -> Result<Vec<Config>, Error> {
         configs.extend(Config::of_windows_prefix(&prefix));
         // `lib` may be a link to `usr/lib`, and conda's `python3.1` is one to `python3.12`.
         let libraries = ["lib", "lib64"].map(|name| prefix.join(name));
+        let is_alias =
+            |it: &&PathBuf| it.is_symlink() && files::real(it).starts_with(files::real(path));
         let stdlibs =
-            libraries.iter().filter(|it| !it.is_symlink()).flat_map(|it| files::children(it));
+            libraries.iter().filter(|it| !is_alias(it)).flat_map(|it| files::children(it));
         for stdlib in stdlibs.filter(|it| is_series_name(files::name(it)) && !it.is_symlink()) {
             if !seen.contains(&files::real(&stdlib)) {
                 seen.push(files::real(&stdlib));
