@@ -27,7 +27,7 @@ mod workspace;
 
 use std::path::{Path, PathBuf};
 
-use samepy_python::Host;
+use samepy_python::{Host, Installation};
 
 pub use error::Error;
 pub use pattern::expanded;
@@ -68,8 +68,10 @@ impl Doctor {
             .python
             .map(|text| Wanted::new(text, &Machine::new(&host, access)))
             .transpose()?;
-        let target =
-            options.target_python.map(|folder| read_target(&host.absolute(folder))).transpose()?;
+        let target = options
+            .target_python
+            .map(|folder| Installation::read(&host.absolute(folder)))
+            .transpose()?;
         Ok(Self { host, access, trace: options.trace, wanted, target: target.map(Wanted::target) })
     }
 
@@ -139,8 +141,4 @@ impl Doctor {
             }
         })
     }
-}
-
-fn read_target(folder: &Path) -> Result<samepy_python::Installation, samepy_python::Error> {
-    Err(samepy_python::Error::NoPythonIn(folder.to_owned()))
 }

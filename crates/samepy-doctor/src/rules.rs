@@ -53,7 +53,8 @@ rules! {
 
     SUFFIX = "bad-suffix", "The module suffix is empty, or is the host's in a cross build",
     "In a cross build FindPython cannot ask the target's interpreter, and leaves `SOABI` empty. \
-    Modules then get no tag, or a broken one such as `name..so`. Supply the target's suffix.";
+    Modules then get no tag, or a broken one such as `name..so`. Name the target's Python with \
+    `samepy cmake --target-python`.";
 
     BARE = "unpinned-command", "A command does not run the Python that was found",
     "A build step or an `execute_process` runs a bare `python3`, which is whichever is first on \

@@ -4,16 +4,28 @@ use std::path::Path;
 
 use samepy_python::files;
 use samepy_python::recognise::path::{self, file_name};
-use samepy_python::recognise::{Owner, Part, is_interpreter_name};
+use samepy_python::recognise::{Owner, Part, is_interpreter_name, layout};
 use samepy_report::{Finding, Severity};
 
 use crate::rules;
 
-/// `module` suits `own` alone.
+/// `module` is the path of a module that suits `own` alone.
 pub fn note(script: &Path, module: &str, own: &Owner) -> Option<Finding> {
     let opening = files::shebang(script)?;
     let line = opening.lines().next()?.trim();
     let program = line.split_whitespace().find(|word| is_interpreter_name(file_name(word)))?;
+    // A script that names neither the module nor its package has nothing to do with it.
+    let text = files::text(script)?;
+    let inside = layout::site_folder(module).map_or("", |site| &module[site.len()..]);
+    let mut names =
+        inside.split('/').chain(module.rsplit('/').take(2)).filter_map(|it| it.split('.').next());
+    let imports: Vec<_> = text
+        .lines()
+        .filter(|line| line.contains("import"))
+        .flat_map(|line| line.split([' ', '.', ',', ';', '\'', '"']))
+        .collect();
+    names.find(|name| !name.is_empty() && imports.contains(name))?;
+    let module = file_name(module);
     let found = Owner::on_disk(&Part::Interpreter, program);
     let is_sound = match path::is_absolute(program) && Path::new(program).exists() {
         true => found.abi.agrees(own.abi.without_patch()),

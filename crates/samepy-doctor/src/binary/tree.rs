@@ -178,9 +178,9 @@ fn is_a_spare_build(
 fn destinations(modules: &[(&Module, &Path)], wanted: Option<&Wanted>) -> Vec<Finding> {
     let mut by_python: BTreeMap<String, (Abi, Vec<Installed>)> = BTreeMap::new();
     for (module, file) in modules.iter().filter(|it| matches!(it.0.tag, Tag::Versioned(_))) {
-        let file = slashed(file);
-        let is_alone =
-            || modules.iter().filter(|it| is_same_module(it.1, Path::new(&file))).count() == 1;
+        let is_alone = || modules.iter().filter(|it| is_same_module(it.1, file)).count() == 1;
+        // conda's `lib/python3.1` is a link to the real folder.
+        let file = path::real(file);
         if layout::site_folder(&file).is_some() && is_alone() {
             let installed =
                 Installed { destination: path::parent(&file).to_owned(), file, is_program: false };
@@ -230,12 +230,10 @@ fn scripts(
     modules: &[(&Module, &Path)],
     wanted: Option<&Wanted>,
 ) -> Option<Finding> {
-    let (module, _) = modules
-        .iter()
-        .find(|it| it.0.abi().version.is_some())
-        .filter(|it| python_around(it.1).is_none())?;
-    let python = wanted
-        .and_then(Wanted::named)
-        .map_or(Owner { abi: module.abi(), ..Owner::default() }, |it| it.owner.clone());
-    commands.iter().find_map(|file| script::note(file, &module.label, &python))
+    let locked = modules.iter().filter(|it| it.0.abi().version.is_some()).take(8);
+    locked.filter(|it| python_around(it.1).is_none()).find_map(|(module, file)| {
+        let by_tag = Owner { abi: module.abi(), ..Owner::default() };
+        let python = wanted.and_then(Wanted::named).map_or(by_tag, |it| it.owner.clone());
+        commands.iter().find_map(|script| script::note(script, &slashed(file), &python))
+    })
 }

@@ -136,7 +136,7 @@ fn target(doctor: &Doctor, cache: &Cache, case: &mut Case) -> Option<Installatio
         return wanted.installation().cloned();
     }
     let pinned = cache.value("SAMEPY_PINNED_TARGET").filter(|_| case.is_local)?;
-    crate::read_target(Path::new(pinned))
+    Installation::read(Path::new(pinned))
         .inspect_err(|error| case.unseen.push(format!("the target's Python: {error}")))
         .ok()
 }

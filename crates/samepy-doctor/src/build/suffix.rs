@@ -22,9 +22,12 @@ pub fn check(cache: &CacheFile, toolchain: Option<&Toolchain>, case: &mut Case) 
             ));
         }
     }
+    // Where the target is known, the verdict compares each suffix with its own.
+    let toolchain = toolchain.filter(|_| case.target.is_none());
     faults.extend(empty_soabi(cache, case).map(|message| (Severity::Warning, message)));
     faults.extend(hosts_suffix(toolchain, case).map(|message| (Severity::Error, message)));
-    let help = "supply the target's suffix, such as .cpython-312-aarch64-linux-gnu.so: in the SUFFIX property, \
+    let help = "configure with `samepy cmake --target-python DIR`, or supply the target's suffix, such as \
+        .cpython-312-aarch64-linux-gnu.so: in the SUFFIX property, \
         PYTHON_MODULE_EXTENSION (pybind11) or SAMEPY_EXTENSION_SUFFIX (SamePython.cmake)";
     let findings = faults
         .into_iter()

@@ -10,7 +10,7 @@ use super::{Trial, Use, explained};
 use crate::claim::Consumer;
 use crate::machine::{Access, Python};
 use crate::rules;
-use crate::verdict::packages::sees;
+use crate::verdict::packages::{is_projects_own, sees};
 
 pub fn check(trial: &Trial) -> Vec<Finding> {
     let interpreters: Vec<_> = trial.groups.iter().flat_map(Group::interpreters).collect();
@@ -18,6 +18,7 @@ pub fn check(trial: &Trial) -> Vec<Finding> {
         return Vec::new();
     };
     let own = interpreters.iter().find(|it| it.same_environment(&trial.goal)).unwrap_or(first);
+    let cache = trial.case.directory.as_ref().filter(|_| trial.case.is_local).map(|it| &it.cache);
     let mut seen = HashSet::new();
     let extras = trial.uses.iter().filter(|it| !it.claim.part.is_core());
     extras
@@ -29,6 +30,9 @@ pub fn check(trial: &Trial) -> Vec<Finding> {
             !interpreters.iter().any(|python| {
                 sees(trial.machine, python, &it.claim.part, &it.claim.value, &it.python)
             })
+        })
+        .filter(|it| {
+            !cache.is_some_and(|cache| is_projects_own(cache, own, &it.claim.value, &it.python))
         })
         .map(|it| finding(trial, it, own))
         .collect()

@@ -92,6 +92,7 @@ struct Edge {
     rule: Vec<u8>,
     outputs: Vec<u8>,
     inputs: Vec<u8>,
+    includes: Vec<u8>,
     flags: Vec<u8>,
     target_file: Vec<u8>,
     commands: Vec<String>,
@@ -99,13 +100,14 @@ struct Edge {
 
 impl Edge {
     fn new() -> Self {
-        let [rule, outputs, inputs, flags, target_file] = Default::default();
+        let [rule, outputs, inputs, includes, flags, target_file] = Default::default();
         Self {
             role: Role::Other,
             line: 0,
             rule,
             outputs,
             inputs,
+            includes,
             flags,
             target_file,
             commands: Vec::new(),
@@ -156,45 +158,47 @@ impl<'a> Reader<'a> {
         if edge.role == Role::Command {
             text[..colon].clone_into(&mut edge.outputs);
         }
+        edge.includes.clear();
         edge.flags.clear();
         edge.commands.clear();
     }
 
     fn variable(&mut self, text: &[u8]) {
         let edge = &mut self.edge;
-        let (flags, commands): (&[&[u8]], &[&[u8]]) = match edge.role {
-            Role::Compile => (&[b"DEFINES = ", b"FLAGS = ", b"INCLUDES = "], &[]),
-            Role::Link(_) => (
-                &[
-                    b"FLAGS = ",
-                    b"LINK_FLAGS = ",
-                    b"LINK_PATH = ",
-                    b"LINK_LIBRARIES = ",
-                    b"LANGUAGE_COMPILE_FLAGS = ",
-                ],
-                &[b"PRE_LINK = ", b"POST_BUILD = "],
-            ),
-            Role::Command => (&[], &[b"COMMAND = "]),
-            Role::Other => return,
-        };
-        let value = |names: &[&[u8]]| names.iter().find_map(|name| text.strip_prefix(*name));
-        if let Some(value) = value(flags) {
-            // The file lists variables by name, and the command has the includes before the flags.
-            let at = if text.starts_with(b"INCLUDES") { 0 } else { edge.flags.len() };
-            edge.flags.extend_from_slice(value);
-            edge.flags.push(b' ');
-            edge.flags[at..].rotate_right(value.len() + 1);
-        } else if let Some(value) = value(commands) {
-            edge.commands.push(unescaped(value).into_owned());
-        } else if let Some(value) = value(&[b"TARGET_FILE = "]) {
-            value.clone_into(&mut edge.target_file);
+        // Most lines start with none of these letters, and there may be millions.
+        if edge.role == Role::Other
+            || !matches!(text.first(), Some(b'C' | b'D' | b'F' | b'I' | b'L' | b'P' | b'T'))
+        {
+            return;
+        }
+        let Some(blank) = text.iter().position(|&byte| byte == b' ') else { return };
+        let value = text.get(blank + " = ".len()..).unwrap_or_default();
+        match &text[..blank] {
+            b"INCLUDES" => value.clone_into(&mut edge.includes),
+            b"DEFINES"
+            | b"FLAGS"
+            | b"LINK_FLAGS"
+            | b"LINK_PATH"
+            | b"LINK_LIBRARIES"
+            | b"LANGUAGE_COMPILE_FLAGS" => {
+                edge.flags.extend_from_slice(value);
+                edge.flags.push(b' ');
+            }
+            b"COMMAND" | b"PRE_LINK" | b"POST_BUILD" => {
+                edge.commands.push(unescaped(value).into_owned())
+            }
+            b"TARGET_FILE" => value.clone_into(&mut edge.target_file),
+            _ => {}
         }
     }
 
     fn end_edge(&mut self) {
         let role = std::mem::replace(&mut self.edge.role, Role::Other);
         let (edge, last) = (&self.edge, &self.last_compiled);
-        let is_repeat = role == Role::Compile && edge.rule == last.rule && edge.flags == last.flags;
+        let is_repeat = role == Role::Compile
+            && edge.rule == last.rule
+            && edge.includes == last.includes
+            && edge.flags == last.flags;
         if role == Role::Other || (is_repeat && !self.wants_sources) {
             return;
         }
@@ -222,7 +226,8 @@ impl<'a> Reader<'a> {
             }
             Role::Compile => {
                 if !is_repeat {
-                    self.wants_sources = self.collector.compile(&step, &flags);
+                    let text = format!("{} {flags}", unescaped(&edge.includes));
+                    self.wants_sources = self.collector.compile(&step, &text);
                 }
                 if let Some(file) = paths(&inputs).next().filter(|_| self.wants_sources) {
                     self.collector.debug_source(&step, &file);

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use std::path::PathBuf;
 
+use samepy_cmake::system::is_cross_build;
 use samepy_python::{Interpreter, files};
 
 use super::Tree;
@@ -15,9 +16,7 @@ pub struct Toolchain {
     folder: Option<PathBuf>,
     /// The text of `CMakeSystem.cmake`.
     system: String,
-    /// Whether the cache shows more of a cross build than a system's name.
-    has_cross_settings: bool,
-    names_system: bool,
+    is_cross: bool,
     compiled_for: OnceCell<Option<&'static str>>,
 }
 
@@ -34,37 +33,24 @@ impl Toolchain {
                 .find(|it| files::name(it).split('-').next() == Some(&version))
         };
         let folder = Some(own.join(&version)).filter(|it| it.is_dir()).or_else(candidate);
-        let settings = ["CMAKE_TOOLCHAIN_FILE", "CMAKE_SYSROOT", "CMAKE_FIND_ROOT_PATH"];
-        Self {
-            system: folder
-                .as_ref()
-                .and_then(|it| files::text(&it.join("CMakeSystem.cmake")))
-                .unwrap_or_default(),
-            folder,
-            has_cross_settings: settings.iter().any(|name| tree.cache.value(name).is_some()),
-            names_system: tree.cache.entry("CMAKE_SYSTEM_NAME").is_some(),
-            compiled_for: OnceCell::new(),
-        }
+        let system = folder
+            .as_ref()
+            .and_then(|it| files::text(&it.join("CMakeSystem.cmake")))
+            .unwrap_or_default();
+        // Only a pin records what a toolchain file has set, so without one its word is taken.
+        let may_have_sysroot = tree.cache.value("SAMEPY_PIN").is_none()
+            && tree.cache.value("CMAKE_TOOLCHAIN_FILE").is_some()
+            && value_in(&system, "CMAKE_CROSSCOMPILING") == Some("TRUE");
+        let is_cross = may_have_sysroot || is_cross_build(tree.folder, tree.cache);
+        Self { folder, system, is_cross, compiled_for: OnceCell::new() }
     }
 
     fn setting(&self, name: &str) -> Option<&str> {
         value_in(&self.system, &format!("CMAKE_{name}"))
     }
 
-    /// Naming the host's own system makes `CMAKE_CROSSCOMPILING` true, and is a native build still.
     pub fn is_cross(&self) -> bool {
-        let differs = |name: &str| {
-            self.setting(name).is_some_and(|it| Some(it) != self.setting(&format!("HOST_{name}")))
-        };
-        match self.setting("CROSSCOMPILING") {
-            Some(setting) => {
-                setting == "TRUE"
-                    && (self.has_cross_settings
-                        || differs("SYSTEM_NAME")
-                        || differs("SYSTEM_PROCESSOR"))
-            }
-            None => self.names_system,
-        }
+        self.is_cross
     }
 
     /// `CC` alone may name a cross compiler, and CMake then knows nothing of it.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use samepy_python::files;
+use samepy_python::recognise::path::file_name;
 
 use super::anchored;
 use crate::shell::Shell;
@@ -94,12 +95,19 @@ impl<'a> Flags<'a> {
             for word in split(&text, shell) {
                 self.add(Cow::Owned(word.into_owned()), folder, shell, budget);
             }
-        } else if word.starts_with(['`', '$']) && word.contains("python") {
-            self.unknown.push(format!("the output of {}", word.trim_matches(['`', '$', '(', ')'])));
+        } else if let Some(command) =
+            substituted(&word).filter(|it| file_name(it).starts_with("python"))
+        {
+            self.unknown.push(format!("the output of {command}"));
         } else if !matches!(&*word, "-Xlinker" | "-Xpreprocessor" | "-Xclang" | "-Xcompiler") {
             self.words.push(word);
         }
     }
+}
+
+/// The command that a word starts to substitute, as `` `python3-config `` does.
+fn substituted(word: &str) -> Option<&str> {
+    word.strip_prefix('`').or_else(|| word.strip_prefix("$("))?.split([' ', '`', ')']).next()
 }
 
 /// The value of an option that is joined to it or follows it, as in `-I/x`, `-I /x` and `-isystem=/x`.

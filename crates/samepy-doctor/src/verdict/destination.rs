@@ -332,9 +332,14 @@ impl Home {
 fn scripts(build: &Build, installed: &[Installed]) -> Option<Finding> {
     let is_locked =
         |it: &&Installed| is_module_name(file_name(&it.file)) && !it.file.contains(".abi3");
-    let module = installed.iter().find(is_locked).filter(|_| build.tree.is_local)?;
-    let mut programs = installed.iter().filter(|it| it.is_program);
-    programs.find_map(|it| {
-        crate::script::note(Path::new(&it.file), file_name(&module.file), build.own.as_ref()?)
+    let own = build.own.as_ref().filter(|_| build.tree.is_local)?;
+    let modules = installed
+        .iter()
+        .filter(is_locked)
+        .take(8)
+        .map(|it| format!("{}/{}", it.destination, file_name(&it.file)));
+    let programs = installed.iter().filter(|it| it.is_program).take(200);
+    modules.into_iter().find_map(|module| {
+        programs.clone().find_map(|it| crate::script::note(Path::new(&it.file), &module, own))
     })
 }

@@ -143,7 +143,8 @@ impl<'a> Build<'a> {
     fn unknown_flags(&self, usage: &reach::Usage) -> Option<Finding> {
         let targets = self.targets().iter().enumerate();
         let unknown = targets.flat_map(|(index, target)| {
-            let matters = move |what: &&String| usage.uses_python(index) || what.contains("python");
+            let matters =
+                move |what: &&String| usage.uses_python(index) || !what.contains("response file");
             target.unknown_flags.iter().filter(matters).map(move |what| (target, what))
         });
         let (targets, flags): (Vec<_>, Vec<_>) = unknown.unzip();

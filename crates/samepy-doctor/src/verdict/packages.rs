@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use samepy_cmake::cache::Cache;
 use samepy_python::recognise::path::{self, real};
 use samepy_python::recognise::{Owner, Part, interpreter_in, layout, part_of};
 use samepy_report::{Finding, Severity};
@@ -87,7 +88,7 @@ pub fn check(build: &Build) -> Vec<Finding> {
         let key = (part.clone(), found.environment.clone());
         if !is_sound
             && !build.machine.lacks(value)
-            && !is_projects_own(build, value, &found)
+            && !is_projects_own(build.tree.cache, build.python, value, &found)
             && !seen.contains(&key)
         {
             findings.push(finding(build, &part, value, &found, &targets));
@@ -97,16 +98,20 @@ pub fn check(build: &Build) -> Vec<Finding> {
     findings
 }
 
-/// Whether it is in the build directory, or in a venv of this Python among the sources.
-fn is_projects_own(build: &Build, value: &str, found: &Owner) -> bool {
-    let is_own_venv = |venv: &String| {
-        let sources = build.tree.cache.value("CMAKE_HOME_DIRECTORY").map(real);
-        let python = interpreter_in(Path::new(venv))
-            .map(|it| Owner::on_disk(&Part::Interpreter, &path::slashed(&it)));
-        sources.is_some_and(|it| path::is_inside(venv, &it))
-            && python.is_some_and(|it| it.same_installation(build.python))
+/// Whether it is in the build directory, or in a venv of `python` among the sources.
+pub fn is_projects_own(cache: &Cache, python: &Owner, value: &str, found: &Owner) -> bool {
+    let is_below = |entry, file: &str| {
+        cache.value(entry).is_some_and(|it| path::is_inside(&real(file), &real(it)))
     };
-    build.holds(value) || found.environment.as_ref().is_some_and(is_own_venv)
+    let is_own_venv = |venv: &String| {
+        let interpreter = interpreter_in(Path::new(venv)).map(|it| path::slashed(&it));
+        is_below("CMAKE_HOME_DIRECTORY", venv)
+            && interpreter
+                .is_some_and(|it| Owner::on_disk(&Part::Interpreter, &it).same_installation(python))
+    };
+    // An interpreter is a link that leads out of its venv.
+    is_below("CMAKE_CACHEFILE_DIR", path::parent(value))
+        || found.environment.as_ref().is_some_and(is_own_venv)
 }
 
 fn finding(build: &Build, part: &Part, value: &str, found: &Owner, targets: &[&Target]) -> Finding {
