@@ -137,8 +137,8 @@ def test_the_one_python_in_the_toolchains_roots_is_used_and_named(box):
 def test_a_host_that_nothing_names_has_the_targets_version(box, flag):
     box.use(first=[lab.python("3.9").parent, lab.python("3.12").parent])
     project(box, SEARCH, languages="C")
-    result = cross(box, flag, python=None, more=rooted_in(lab.target(CONDA)))
-    for result in (result, box.run("cmake", "build")):
+    first = cross(box, flag, python=None, more=rooted_in(lab.target(CONDA)))
+    for result in (first, box.run("cmake", "build")):
         assert shown(result)["Python3_EXECUTABLE"].startswith(str(lab.prefix("3.12")))
         assert "warning" not in result.output.lower()
 

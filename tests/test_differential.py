@@ -5,7 +5,9 @@ from pathlib import Path
 
 import lab
 import pytest
-from known_differences import explanation
+from known_differences import WHOLESALE, explanation, has_own_files
+from pinning import python_of
+from systems import HERE, WINDOWS
 
 PROJECT = Path(__file__).with_name("differential")
 ADD = "if(TARGET {0}::{1})\n{0}_add_library({2} m.c)\nendif()\n"
@@ -89,8 +91,8 @@ REQUESTS = {
 }
 
 PYTHONS = {
-    "venv": lambda: lab.venv("3.12") / "bin/python",
-    "old venv": lambda: lab.venv("3.9") / "bin/python",
+    "venv": lambda: python_of(lab.venv("3.12")),
+    "old venv": lambda: python_of(lab.venv("3.9")),
     "system": lambda: Path("/usr/bin/python3"),
     "conda": lambda: lab.python("3.6"),
     "free-threaded": lambda: lab.python("3.14t"),
@@ -98,8 +100,18 @@ PYTHONS = {
     "pypy": lambda: lab.python("pypy3.9"),
 }
 QUICK = {("4.5", "venv"), ("3.18", "old venv"), ("3.28", "no libpython")}
+PORTABLE = {"3.18", "4.5", "venv", "old venv", "free-threaded"}
+
+
+def marks(cmake, python):
+    if (cmake, python) not in QUICK:
+        yield pytest.mark.exhaustive
+    if not {cmake, python} <= PORTABLE:
+        yield pytest.mark.linux("the other labs have fewer CMakes and Pythons")
+
+
 MATRIX = [
-    pytest.param(cmake, python, marks=() if (cmake, python) in QUICK else pytest.mark.exhaustive)
+    pytest.param(cmake, python, marks=list(marks(cmake, python)))
     for cmake in lab.CMAKES
     for python in PYTHONS
 ]
@@ -123,20 +135,44 @@ def results(build, output):
 
 def meaning(value):
     """Unset, empty and -NOTFOUND all say that there is nothing."""
-    return "" if value is None or value.endswith("-NOTFOUND") else value
+    text = "" if value is None or value.endswith("-NOTFOUND") else value
+    return text.lower().replace("\\", "/") if HERE is WINDOWS else text
+
+
+def vouched_for(expected, python):
+    """{key: every value that CMake gave it in a request where it chose this Python's files}"""
+    values = {}
+    for theirs in expected.values():
+        if has_own_files(python, theirs):
+            for key, value in theirs.items():
+                values.setdefault(key.replace("Python3", "Python"), set()).add(meaning(value))
+    return values
+
+
+def is_excused(cmake, python, request, key, theirs, ours, vouched):
+    """CMake must be wrong for a known reason, and samepy must say what CMake says where it is right."""
+    reason = explanation(numbers(cmake), python, request, key, theirs)
+    if reason not in WHOLESALE or key == "message" or not ours:
+        return reason
+    known = vouched.get(key.replace("Python3", "Python"))
+    if known is None or key.endswith("FOUND"):
+        return not re.search(r"/include|/lib", ours) or meaning(python["base_prefix"]) in ours
+    return ours.replace("Python3", "Python") in {it.replace("Python3", "Python") for it in known}
 
 
 @pytest.mark.parametrize(("cmake", "kind"), MATRIX)
 def test_same_results_as_cmake(box, cmake, kind):
     box.use(cmake)
     python = box.json("find", PYTHONS[kind]())
+    for name in ("executable", "base_prefix", "include_dir", "library"):
+        python[name] = python[name] and Path(python[name]).as_posix()
     series = python["version"].rpartition(".")[0]
     scripts = [
         box.write(f"requests/{name}.cmake", script.replace("@X.Y@", series))
         for name, (since, script) in REQUESTS.items()
         if numbers(since) <= numbers(cmake)
     ]
-    arguments = ["-S", PROJECT, "-DREQUESTS=" + ";".join(map(str, scripts))]
+    arguments = ["-S", PROJECT, "-DREQUESTS=" + ";".join(it.as_posix() for it in scripts)]
     arguments += [f"-DWANTED={python['executable']}", f"-DBASE={python['base_prefix']}"]
     arguments += [f"-DHEADERS={python['include_dir']}", f"-DLIBRARY={python['library'] or ''}"]
 
@@ -151,11 +187,14 @@ def test_same_results_as_cmake(box, cmake, kind):
 
     assert list(actual) == list(expected) == [script.stem for script in scripts]
     assert ours.stdout.count("answers this search") == 1, "only `python2` is handed over"
+    vouched = vouched_for(expected, python)
     differences = [
         f"{request}: {key}: CMake {theirs.get(key)!r}, samepy {actual[request].get(key)!r}"
         for request, theirs in expected.items()
         for key in sorted({*theirs, *actual[request]})
         if meaning(theirs.get(key)) != meaning(actual[request].get(key))
-        and not explanation(numbers(cmake), python, request, key, theirs)
+        and not is_excused(
+            cmake, python, request, key, theirs, meaning(actual[request].get(key)), vouched
+        )
     ]
     assert not differences, "\n".join(differences)

@@ -1,10 +1,11 @@
 """Each faulty tree that a pin should cure, with another Python first on PATH."""
 
 import re
+from pathlib import Path
 
 import lab
 import pytest
-from pinning import BASE, CMAKES, PYTHON, RIVAL, WANTED, pin
+from pinning import BASE, CMAKES, PYTHON, RIVAL, WANTED, headers_of, pin, python_of, site_of
 from support import CASES
 
 NAMES = sorted(
@@ -34,8 +35,8 @@ def test_one_python_throughout(box, both_paths, cmake, name):
     build = box.run("cmake", "--build", "build")
 
     output = configure.stdout + build.output
-    assert re.search(r"3\.9|cpython-39", output), output
-    assert not re.search(r"3\.1[12]\b|cpython-31|missing \(", output), output
+    assert re.search(r"3\.9|cpython-39|cp39", output), output
+    assert not re.search(r"3\.1[12]\b|cpython-31|cp31|missing \(", output), output
     assert not re.search(r"not used by the project|\.samepy/\S+cmake:", configure.stderr)
     assert configure.stderr.count("samepy: using") == 1
 
@@ -44,23 +45,25 @@ def test_one_python_throughout(box, both_paths, cmake, name):
 def test_a_second_search_gets_the_projects_new_venv(box, both_paths, cmake):
     box.use(cmake, first=[RIVAL.parent])
     box.case("faulty/second-find-ignores-new-venv")
-    expected = f"packages would go to: {box.root}/build/venv/lib/python3.9/site-packages"
-    assert expected in pin(box).stdout
-    assert expected in box.run("cmake", "build").stdout
+    for result in (pin(box), box.run("cmake", "build")):
+        said = re.search("packages would go to: (.*)", result.stdout)[1]
+        assert Path(said) == site_of(box.root / "build/venv", "3.9")
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
 def test_an_active_free_threaded_python_is_taken(box, both_paths, cmake):
     box.use(cmake, first=[RIVAL.parent])
     box.case("faulty/free-threaded-skipped")
-    prefix = lab.python("3.14t").parent.parent
-    result = box.samepy("cmake", "-S", "src", "-B", "build", env={"CONDA_PREFIX": prefix})
-    assert f"headers: {prefix}/include/python3.14t cpython-314t-" in result.stdout
+    env = {"CONDA_PREFIX": lab.prefix("3.14t")}
+    result = box.samepy("cmake", "-S", "src", "-B", "build", env=env)
+    headers, tag = re.search(r"headers: (\S+) (.*)", result.stdout).groups()
+    assert Path(headers) == headers_of("3.14t")
+    assert re.match("(cpython-|cp)314t-", tag)
 
 
 def test_another_active_venv_is_reported_and_not_taken(box):
     box.case("faulty/stale-cache-new-venv")
     box.run("cmake", "-S", "src", "-B", "build", env={"VIRTUAL_ENV": lab.venv("3.12")})
     result = box.samepy("cmake", "build", env={"VIRTUAL_ENV": WANTED})
-    assert f"using: {lab.venv('3.12')}/bin/python" in result.stdout
+    assert f"using: {python_of(lab.venv('3.12')).as_posix()}" in result.stdout
     assert f"--python {WANTED}" in result.stderr

@@ -222,3 +222,20 @@ def test_a_build_outlives_the_environment_that_configured_it(box):
     os.utime(box.root / "src/CMakeLists.txt")
     assert shown(box.run("ninja", "-C", "build")) == {"prefix": str(WANTED)}
     box.samepy("cmake", "--build", "build")
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_a_backslash_in_a_variable_of_a_search_is_only_text(box, cmake):
+    box.use(cmake)
+    body = r"""
+        foreach(name pybind11_DIR Python3_DIR CMAKE_IGNORE_PATH PKG_CONFIG_EXECUTABLE)
+          set(${name} "C:\\lab\\python")
+        endforeach()
+        find_package(Python3 REQUIRED)
+        find_package(pybind11 QUIET)
+        show(Python3_EXECUTABLE)
+    """
+    project(box, body)
+    assert shown(pin(box, f"-DCMAKE_PREFIX_PATH={RIVAL.parent}")) == {
+        "Python3_EXECUTABLE": str(PYTHON)
+    }

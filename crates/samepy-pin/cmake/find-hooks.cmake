@@ -1,17 +1,19 @@
 # Written by samepy. Leads find_package() to samepy's find modules, and gives CMake's own the pinned
 # files where include() has reached them. The project never sees a change in its variables.
 
+# CMake parses the value of a watched variable again, and stops at a backslash. So no variable that
+# may hold a user's path is watched.
 function(_samepy_watch_searches)
   foreach(package Python3 Python PythonInterp PythonLibs)
     variable_watch(CMAKE_DISABLE_FIND_PACKAGE_${package} _samepy_on_find_package)
     variable_watch(${package}_FIND_COMPONENTS _samepy_on_components)
-    variable_watch(${package}_DIR _samepy_on_config_mode)
   endforeach()
   # Each module reads its variable once, before it looks for headers.
   foreach(variable Python3_FIND_ABI Python_FIND_ABI PythonLibs_FIND_VERSION)
     variable_watch(${variable} _samepy_on_other_module)
   endforeach()
-  variable_watch(PKG_CONFIG_EXECUTABLE _samepy_on_pkg_config)
+  variable_watch(PKG_CONFIG_VERSION _samepy_on_pkg_config)
+  variable_watch(CMAKE_SYSTEM_IGNORE_PATH _samepy_on_any_search)
 endfunction()
 
 # Gives the caller's `name` the value of the variable `source`, until _samepy_return_variable().
@@ -42,6 +44,29 @@ endmacro()
 # the call sets <package>_FIND_COMPONENTS and looks for a module.
 function(_samepy_on_find_package variable)
   set_property(GLOBAL PROPERTY _samepy_called "${variable}")
+  set_property(GLOBAL PROPERTY _samepy_caller "${variable} ${CMAKE_CURRENT_LIST_FILE}")
+endfunction()
+
+# Every kind of search reads this variable once it has its folders. If no find module has started
+# since the call, it is find_package() that is about to look for a package configuration file.
+function(_samepy_on_any_search)
+  _samepy_return_variable(CMAKE_PREFIX_PATH)
+  if(NOT CMAKE_FIND_PACKAGE_NAME)
+    return()
+  endif()
+  get_property(caller GLOBAL PROPERTY _samepy_caller)
+  set(package "${CMAKE_FIND_PACKAGE_NAME}")
+  if("${caller}" STREQUAL "CMAKE_DISABLE_FIND_PACKAGE_${package} ${CMAKE_CURRENT_LIST_FILE}")
+    set_property(GLOBAL PROPERTY _samepy_caller "")
+    if(package MATCHES "^Python(3|Interp|Libs)?$")
+      _samepy_take_over_config_mode(${package}_DIR)
+    else()
+      _samepy_offer_package(${package})
+      if(roots)
+        _samepy_lend_variable(CMAKE_FIND_ROOT_PATH roots)
+      endif()
+    endif()
+  endif()
 endfunction()
 
 function(_samepy_on_components variable access)
@@ -68,23 +93,21 @@ function(_samepy_return_search_path package)
   _samepy_return_variable(${package}_DIR)
 endfunction()
 
-# The call wants a package configuration file. A package manager, which enters through a toolchain
-# file or a provider, may have one for a Python of its own; samepy's takes its place.
-function(_samepy_on_config_mode variable)
-  if(_samepy_lent_CMAKE_MODULE_PATH)
-    _samepy_return_variable(CMAKE_MODULE_PATH)
-    _samepy_return_variable(CMAKE_FIND_PACKAGE_PREFER_CONFIG)
-    get_property(help CACHE ${variable} PROPERTY HELPSTRING)
-    if(
-      (CMAKE_TOOLCHAIN_FILE OR CMAKE_PROJECT_TOP_LEVEL_INCLUDES)
-      AND NOT CMAKE_CROSSCOMPILING
-      AND (NOT ${variable} OR help MATCHES "^The directory containing")
-    )
-      set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/modules")
-      _samepy_lend_variable(${variable} folder)
-    endif()
+# A package manager, which enters through a toolchain file or a provider, may have a configuration
+# file for a Python of its own; samepy's takes its place. A part of _samepy_on_any_search.
+macro(_samepy_take_over_config_mode variable)
+  _samepy_return_variable(CMAKE_MODULE_PATH)
+  _samepy_return_variable(CMAKE_FIND_PACKAGE_PREFER_CONFIG)
+  get_property(help CACHE ${variable} PROPERTY HELPSTRING)
+  if(
+    (CMAKE_TOOLCHAIN_FILE OR CMAKE_PROJECT_TOP_LEVEL_INCLUDES)
+    AND NOT CMAKE_CROSSCOMPILING
+    AND (NOT ${variable} OR help MATCHES "^The directory containing")
+  )
+    set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/modules")
+    _samepy_lend_variable(${variable} folder)
   endif()
-endfunction()
+endmacro()
 
 # CMake's module, or the project's copy of it, is running and samepy did not start it.
 macro(_samepy_on_other_module variable)

@@ -7,7 +7,10 @@ endfunction()
 
 # A macro, because only a macro can see which function is reading.
 macro(_samepy_on_find_program)
-  _samepy_expect_stand_ins("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  # On Windows any path may get backslashes, and only a name that has no real program finds a stand-in.
+  if(NOT CMAKE_HOST_WIN32)
+    _samepy_expect_stand_ins("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  endif()
   if(CMAKE_PREFIX_PATH OR CMAKE_PROGRAM_PATH OR DEFINED ENV{CMAKE_PREFIX_PATH})
     _samepy_outrank_prefixes()
   endif()
@@ -47,8 +50,11 @@ function(_samepy_read_program_calls)
     if(EXISTS "${file}")
       file(READ "${file}" text)
       string(REGEX REPLACE "#[^\n]*" "" text "${text}")
-      set(call "_(program|PROGRAM)[ \t]*[(][^()]*([$]{|${pin_command_pattern})[^()]*[)]")
-      string(REGEX MATCHALL "${call}" calls "${text}")
+      set(
+        call
+        "[^_a-z](find|FIND)_[A-Za-z_]*(program|PROGRAM)[ \t]*[(][^()]*([$]{|${pin_command_pattern})[^()]*[)]"
+      )
+      string(REGEX MATCHALL "${call}" calls " ${text}")
       string(APPEND kept "${calls}")
     endif()
   endforeach()
@@ -83,7 +89,7 @@ function(_samepy_on_program_result variable access value)
 endfunction()
 
 # find_program() tries these variables before PATH, and one of their folders may have another Python.
-# The commands go first in CMAKE_PREFIX_PATH between two of its reads, where no project code runs.
+# The commands go first in CMAKE_PREFIX_PATH until _samepy_on_any_search(); no project code runs between.
 function(_samepy_outrank_prefixes)
   file(TO_CMAKE_PATH "$ENV{CMAKE_PREFIX_PATH}" from_environment)
   set(folders ${CMAKE_PREFIX_PATH} ${from_environment})
@@ -108,7 +114,6 @@ function(_samepy_begin_program_search)
       variable_watch(CMAKE_FIND_ROOT_PATH_MODE_${kind} _samepy_on_other_search)
     endforeach()
     variable_watch(CMAKE_FIND_APPBUNDLE _samepy_before_prefixes)
-    variable_watch(CMAKE_IGNORE_PATH _samepy_after_prefixes)
   endif()
 endfunction()
 
@@ -125,8 +130,4 @@ function(_samepy_before_prefixes)
     list(APPEND prefixes ${CMAKE_PREFIX_PATH})
     _samepy_lend_variable(CMAKE_PREFIX_PATH prefixes)
   endif()
-endfunction()
-
-function(_samepy_after_prefixes)
-  _samepy_return_variable(CMAKE_PREFIX_PATH)
 endfunction()

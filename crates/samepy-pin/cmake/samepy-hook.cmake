@@ -2,7 +2,8 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/enter.cmake")
 
-if(POLICY CMP0148 AND NOT COMMAND _samepy_on_module_path)
+# That fallback watches the module path, which on Windows may hold backslashes.
+if(POLICY CMP0148 AND NOT CMAKE_HOST_WIN32 AND NOT COMMAND _samepy_on_module_path)
   cmake_policy(GET CMP0148 _samepy_removed)
   if("${_samepy_removed}" STREQUAL "NEW")
     _samepy_require(removed-modules _samepy_on_module_path)

@@ -67,7 +67,11 @@ function(_samepy_import p name type)
   endif()
   set_property(TARGET ${p}::${name} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${${p}_INCLUDE_DIRS}")
   set(definitions ${${p}_DEFINITIONS})
-  if(WIN32 AND CMAKE_VERSION VERSION_GREATER_EQUAL 4.2)
+  if(
+    WIN32
+    AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.31.8
+    AND NOT CMAKE_VERSION MATCHES "^4.0.[012]$"
+  )
     list(APPEND definitions Py_NO_LINK_LIB)
   endif()
   if(definitions)

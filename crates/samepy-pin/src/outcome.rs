@@ -58,7 +58,9 @@ impl Pending {
             );
         }
         let is_stand_in = |value: &str| path::same_folder(path::parent(value), &stand_ins);
-        for entry in cache.entries().filter(|entry| succeeded && is_stand_in(&entry.value)) {
+        // On Windows a stand-in is found only for a name, such as `python3`, that no real program has.
+        let is_avoidable = succeeded && !cfg!(windows);
+        for entry in cache.entries().filter(|entry| is_avoidable && is_stand_in(&entry.value)) {
             warnings.push(format!(
                 "{} is {}, the pin's stand-in for a program; configure again to have the real path there",
                 entry.name, entry.value

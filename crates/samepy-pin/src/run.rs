@@ -91,8 +91,10 @@ pub fn command(
         }
     }
     // Windows' own search knows only `.exe`, and begins in samepy's folder.
+    // cmd also looks in the working directory. That comes last here, to leave the stand-ins first.
+    let folders = std::env::join_paths(host.folders("PATH").into_iter().chain([host.cwd.clone()]));
     let found =
-        which::which_in(program, host.var("PATH"), &host.cwd).ok().filter(|_| cfg!(windows));
+        cfg!(windows).then(|| which::which_in(program, folders.ok(), &host.cwd).ok()).flatten();
     Ok((host.command(found.as_deref().map_or(program, Path::as_os_str)), scratch))
 }
 

@@ -1,0 +1,113 @@
+"""Time a pinned configure of large projects beside plain CMake's, with the verdict included.
+
+Usage: bench/scale.py [SIZE...]      Generated projects, each with one search for the interpreter
+       bench/scale.py --llvm TREE    LLVM with clang and MLIR's bindings
+"""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from pin import Bench
+
+import lab  # isort: skip (pin has put its folder on the path)
+
+RUNS = 7
+HEAD = """\
+cmake_minimum_required(VERSION 3.18...4.5)
+project(large C)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+enable_testing()
+"""
+SEARCHES = ["find_program(p{0} sh)", "find_path(i{0} stdio.h)", "find_library(l{0} m)"]
+SEARCHES += ["find_package(Local CONFIG PATHS ${{CMAKE_SOURCE_DIR}})"]
+
+
+def targets(root: Path, size: int) -> list[str]:
+    (root / "a.c").touch()
+    pair = "add_library(l{0} a.c)\nadd_custom_target(c{0} COMMAND true)"
+    return [pair.format(index) for index in range(size)]
+
+
+def directories(root: Path, size: int) -> list[str]:
+    for index in range(size):
+        (root / f"d{index}").mkdir()
+        (root / f"d{index}/CMakeLists.txt").write_text(f"add_test(NAME t{index} COMMAND true)\n")
+    return [f"add_subdirectory(d{index})" for index in range(size)]
+
+
+def searches(root: Path, size: int) -> list[str]:
+    (root / "LocalConfig.cmake").touch()
+    return [SEARCHES[index % len(SEARCHES)].format(index) for index in range(size)]
+
+
+def best(title: str, ours: Callable[[], float], plain: Callable[[], float], runs: int) -> None:
+    mine, theirs = map(min, zip(*[(ours(), plain()) for _ in range(runs)]))
+    print(f"{title:40}{mine:10.0f} ms{theirs:10.0f} ms{mine / theirs:8.2f}x", flush=True)
+
+
+def generated(
+    bench: Bench, samepy: Path, kind: Callable[[Path, int], list[str]], size: int
+) -> None:
+    source = bench.root / "source"
+    source.mkdir()
+    (source / "CMakeLists.txt").write_text(HEAD + "\n".join(kind(source, size)))
+    ours: list[str | Path] = [samepy, "cmake", "-S", source, "-B", "ours"]
+    plain: list[str | Path] = ["cmake", "-S", source, "-B", "plain"]
+    bench.run(*ours)
+    bench.run(*plain)
+    title = f"{size:,} {kind.__name__}"
+    best(title, lambda: bench.wall(*ours), lambda: bench.wall(*plain), RUNS)
+    if kind is directories:
+        listing = ["ctest", "-N", "--test-dir"]
+        best(
+            "  ctest -N",
+            lambda: bench.wall(*listing, "ours"),
+            lambda: bench.wall(*listing, "plain"),
+            RUNS,
+        )
+    for folder in ("source", "ours", "plain"):
+        shutil.rmtree(bench.root / folder)
+
+
+def llvm(bench: Bench, samepy: Path, tree: Path) -> None:
+    site = lab.venv("3.9") / "lib/python3.9/site-packages"
+    bench.env["VIRTUAL_ENV"] = str(lab.venv("3.9"))
+    bench.env["PATH"] = f"{lab.venv('3.9')}/bin:{lab.cmake('3.31').parent}:{bench.env['PATH']}"
+    line = [f"-S{tree}/llvm", "-DLLVM_ENABLE_PROJECTS=clang;mlir", "-DCMAKE_BUILD_TYPE=Release"]
+    line += ["-DMLIR_ENABLE_BINDINGS_PYTHON=ON", f"-DCMAKE_PREFIX_PATH={site}/pybind11"]
+
+    def configure(is_first: bool, *command: str | Path) -> float:
+        if is_first:
+            shutil.rmtree(bench.root / command[-1], ignore_errors=True)
+        return bench.wall(*command, *line)
+
+    for title, is_first, runs in (("first configure", True, 2), ("again", False, 5)):
+        best(
+            f"LLVM, {title}",
+            partial(configure, is_first, samepy, "cmake", "-B", "ours"),
+            partial(configure, is_first, "cmake", "-B", "plain"),
+            runs,
+        )
+
+
+def main() -> None:
+    samepy = lab.build()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch).resolve(), RUNS)
+        print(f"{'':40}{'samepy':>13}{'plain':>13}{'ratio':>9}")
+        if sys.argv[1:2] == ["--llvm"]:
+            llvm(bench, samepy, Path(sys.argv[2]).resolve())
+            return
+        for size in map(int, sys.argv[1:] or ["3000", "30000"]):
+            for kind in (targets, directories, searches):
+                generated(bench, samepy, kind, size)
+
+
+if __name__ == "__main__":
+    main()
