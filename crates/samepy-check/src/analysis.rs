@@ -7,10 +7,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_report::{Edit, Finding, Fix, Place, Severity, display_path};
 
-use crate::mend::Change;
+use crate::mend::{self, Change};
 use crate::rules::{Diagnostic, RULES, unreadable};
 use crate::tree::{Span, Tree};
-use crate::{Options, model, suppress};
+use crate::{Fixing, Options, model, suppress};
 
 /// A tree, and the paths in it that were asked about.
 pub struct Scope<'a> {
@@ -22,7 +22,7 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     /// The findings, rule by rule in the registry's order.
     pub fn findings(&self) -> Vec<Finding> {
-        let projects = model::projects(&self.tree);
+        let projects = model::projects(&self.tree, self.options.concessions);
         let mut findings = Vec::new();
         let mut edits = SharedEdits::default();
         for rule in RULES.iter().filter(|rule| self.options.rules.contains(&rule.doc.name)) {
@@ -80,29 +80,42 @@ impl Scope<'_> {
         diagnostic: &Diagnostic,
         edits: &mut SharedEdits,
     ) -> Finding {
-        // An unknown part of a value is a control character, which people should not see.
-        let message = diagnostic.message.replace(char::is_control, "…");
-        let mut finding =
-            Finding::new(rule, diagnostic.severity, message).at(self.place(diagnostic.span));
+        let mut finding = Finding::new(rule, diagnostic.severity, &diagnostic.message)
+            .at(self.place(diagnostic.span));
         for (span, message) in &diagnostic.labels {
             finding = finding.label(self.place(*span), message);
         }
         finding.help = diagnostic.help.clone();
-        finding.fix = diagnostic.repair.as_ref().and_then(|repair| {
-            let shared = edits
+        let repair = match self.options.fixing {
+            Fixing::Ignores if finding.fails() => mend::ignore(&self.tree, diagnostic.span, rule),
+            Fixing::Ignores => None,
+            _ => diagnostic.repair.clone(),
+        };
+        finding.fix = repair.and_then(|repair| {
+            let (_, shared) = edits
                 .entry(Rc::as_ptr(&repair.changes))
-                .or_insert_with(|| self.edits(&repair.changes));
+                .or_insert_with(|| (repair.changes.clone(), self.edits(&repair.changes)));
+            if let Err(Some(reason)) = shared {
+                finding.help = Some(reason.clone());
+            }
             Some(Fix {
                 description: repair.description.clone(),
                 safety: repair.safety.clone(),
-                edits: shared.clone()?,
+                edits: shared.clone().ok()?,
             })
         });
         finding
     }
 
-    /// `None` if they would change a file that is not the project's own, or that does not parse.
-    fn edits(&self, changes: &[Change]) -> Option<Arc<[Edit]>> {
+    /// Fails if they would change a file that is not the project's own, or that does not parse.
+    fn edits(&self, changes: &[Change]) -> Edits {
+        if let Some(change) = changes.iter().find(|it| self.tree.leads_outside(it.span.file)) {
+            let link = self.tree.absolute(change.span.file);
+            return Err(Some(format!(
+                "`--fix` leaves this alone, as {} is a link that leads out of the repository: mend that file by hand",
+                display_path(&link, &self.options.working_directory)
+            )));
+        }
         let edit = |change: &Change| {
             let source = self.tree.source(change.span.file);
             let is_broken = source.kind == crate::tree::Kind::Cmake
@@ -114,9 +127,18 @@ impl Scope<'_> {
                 text: change.text.clone(),
             })
         };
-        changes.iter().map(edit).collect::<Option<Arc<_>>>().filter(|edits| !edits.is_empty())
+        changes
+            .iter()
+            .map(edit)
+            .collect::<Option<Arc<_>>>()
+            .filter(|edits| !edits.is_empty())
+            .ok_or(None)
     }
 }
 
-/// A migration is the fix of many findings, and is converted once.
-type SharedEdits = FxHashMap<*const [Change], Option<Arc<[Edit]>>>;
+/// The error is what to tell the user, if anything.
+type Edits = Result<Arc<[Edit]>, Option<String>>;
+
+/// A migration is the fix of many findings, and is converted once. Holding the changes keeps their
+/// address from being used again.
+type SharedEdits = FxHashMap<*const [Change], (Rc<[Change]>, Edits)>;

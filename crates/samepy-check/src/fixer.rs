@@ -8,18 +8,12 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_report::{Edit, Finding, Safety, Severity, apply};
 
+use crate::Fixing;
 use crate::analysis::Scope;
 use crate::tree::FileId;
 
 /// A rule that still has fixes after this many passes is not curing its findings.
 const MAX_PASSES: usize = 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fixing {
-    None,
-    Safe,
-    All,
-}
 
 /// A file's content before and after.
 #[derive(Debug)]

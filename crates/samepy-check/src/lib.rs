@@ -1,12 +1,17 @@
 //! Source tree, flow model, rules, edits. Runs nothing.
+//!
+//! Each module uses only those before it in the order of `tests/layers.rs`.
 
 mod analysis;
+mod facts;
 mod fixer;
 mod flow;
 mod inputs;
 mod mend;
 mod model;
 mod name;
+mod patch;
+mod program;
 mod rules;
 mod save;
 mod suppress;
@@ -21,8 +26,9 @@ use samepy_cmake::version::CmakeVersion;
 use samepy_report::RuleDoc;
 
 use crate::analysis::Scope;
-pub use crate::fixer::{Fixing, Outcome, Rewrite};
-pub use crate::save::{save, write_patch};
+pub use crate::fixer::{Outcome, Rewrite};
+pub use crate::patch::write_patch;
+pub use crate::save::save;
 use crate::tree::Tree;
 
 const FIND_PYTHON_SINCE: CmakeVersion = CmakeVersion::new(3, 12);
@@ -47,6 +53,15 @@ pub enum Error {
     Interrupted,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fixing {
+    None,
+    Safe,
+    All,
+    /// Instead of a fix, each finding gets a comment that silences it.
+    Ignores,
+}
+
 pub struct Options {
     /// Findings name their files from here. Absolute, with symbolic links resolved.
     pub working_directory: PathBuf,
@@ -56,6 +71,15 @@ pub struct Options {
     /// Whether vendored and excluded files stay unreported even when they are named.
     pub force_exclude: bool,
     pub fixing: Fixing,
+    pub concessions: Concessions,
+}
+
+/// What the move from the deprecated modules may give up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Concessions {
+    pub python2: bool,
+    /// `-DPYTHON_EXECUTABLE` and its like.
+    pub old_inputs: bool,
 }
 
 /// Patterns in the form of .gitignore, counted from `base`.

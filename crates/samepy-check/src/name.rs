@@ -6,6 +6,8 @@ use memchr::memmem;
 use samepy_cmake::names::{self, Family, LEGACY_EXTRAS, PLURALS, Part, VARIABLES, Variable};
 use samepy_cmake::syntax::is_name_byte;
 
+pub const BINDINGS: [&str; 2] = ["pybind11", "nanobind"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name {
     pub family: Family,

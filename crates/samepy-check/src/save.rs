@@ -1,4 +1,4 @@
-//! Writing rewritten files, all or none, and showing them as a patch.
+//! Writing rewritten files, all or none.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use samepy_report::display_path;
 use signal_hook::consts::signal;
 use tempfile::NamedTempFile;
 
@@ -80,33 +79,4 @@ fn stage(rewrite: &Rewrite) -> io::Result<[tempfile::TempPath; 2]> {
         io::Result::Ok(file.into_temp_path())
     };
     Ok([copy(&rewrite.new)?, copy(&rewrite.old)?])
-}
-
-/// A unified diff that `git apply` takes in `base`.
-pub fn write_patch(rewrites: &[Rewrite], base: &Path, out: &mut impl Write) -> io::Result<()> {
-    for Rewrite { path, old, new } in rewrites {
-        let path = display_path(path, base);
-        writeln!(out, "--- {}\n+++ {}", patch_name("a", &path), patch_name("b", &path))?;
-        // Git ends a line at a line feed only, where `similar` would at a lone carriage return too.
-        let [old, new] =
-            [old, new].map(|it| it.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
-        let diff = similar::TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
-        for hunk in diff.unified_diff().iter_hunks() {
-            hunk.to_writer(&mut *out)?;
-        }
-    }
-    Ok(())
-}
-
-fn patch_name(side: &str, path: &str) -> String {
-    if path.contains(['"', '\\', '\t', '\n']) {
-        let escaped = path
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('\t', "\\t")
-            .replace('\n', "\\n");
-        format!("\"{side}/{escaped}\"")
-    } else {
-        format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" })
-    }
 }

@@ -73,7 +73,7 @@ proptest! {
         sub in file("# sub\n"),
     ) {
         let before = Files::from([("CMakeLists.txt".into(), top), ("sub/CMakeLists.txt".into(), sub)]);
-        for (name, new) in fixed(&before) {
+        for (name, new) in fixed(&before, Default::default()) {
             let old = &before[&name];
             prop_assert_eq!(bystanders(&new), bystanders(old));
             prop_assert_eq!(new.starts_with(b"\xef\xbb\xbf"), old.starts_with(b"\xef\xbb\xbf"));

@@ -6,12 +6,13 @@
 //! two lines that start a project, and `@find` for a search for Python3's interpreter.
 //!
 //! A title that starts with `left alone` says that no fix changes anything, `safe` that there are
-//! fixes and all are safe, and `unsafe` that one is not.
+//! fixes and all are safe, and `unsafe` that one is not. It may name `--drop-python2`
+//! and `--drop-old-inputs`.
 #![cfg(test)]
 
 mod support;
 
-use samepy_check::Fixing;
+use samepy_check::{Concessions, Fixing};
 use samepy_report::{Safety, Severity};
 use support::{Files, Sandbox, fixed, is_cmake};
 
@@ -65,7 +66,11 @@ impl Case {
                 .collect()
         };
         let files = saved(&self.files);
-        let findings = Sandbox::new(&files).check(Fixing::None).findings;
+        let concessions = Concessions {
+            python2: self.title.contains("--drop-python2"),
+            old_inputs: self.title.contains("--drop-old-inputs"),
+        };
+        let findings = Sandbox::new(&files, concessions).check(Fixing::None).findings;
         let shown = findings.iter().map(|finding| {
             let (place, mark) = (
                 finding.place.as_ref().unwrap(),
@@ -87,7 +92,7 @@ impl Case {
             problems.push(format!("{}: the fixes are graded otherwise", self.title));
         }
         let wanted = if grade == "left alone" { files.clone() } else { saved(&self.after) };
-        for (name, bytes) in fixed(&files).into_iter().filter(|_| !wanted.is_empty()) {
+        for (name, bytes) in fixed(&files, concessions).into_iter().filter(|_| !wanted.is_empty()) {
             if &bytes != wanted.get(&name).unwrap_or(&files[&name]) {
                 problems.push(format!(
                     "{}: {name} became\n{}",

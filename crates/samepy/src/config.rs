@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, bail};
+use samepy_report::Severity;
 use serde::Deserialize;
 
 /// The format that this release reads.
@@ -16,9 +17,28 @@ pub struct Config {
     pub ignore: Vec<String>,
     pub exclude: Vec<String>,
     pub include_vendored: bool,
+    pub fail_on: FailOn,
     /// The file that it came from, if any.
     #[serde(skip)]
     pub file: Option<PathBuf>,
+}
+
+/// The least severity that gives status 1.
+#[derive(Clone, Copy, Default, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    Error,
+    #[default]
+    Warning,
+}
+
+impl FailOn {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Error => Severity::Error,
+            Self::Warning => Severity::Warning,
+        }
+    }
 }
 
 impl Config {

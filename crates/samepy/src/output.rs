@@ -40,6 +40,14 @@ pub fn report(findings: &[Finding], format: Format, rules: &[RuleDoc]) -> io::Re
     if let Some(summary) = render::summary(findings).filter(|_| format.is_prose()) {
         text.push_str(&format!("Found {summary}.\n"));
     }
-    anstream::stdout().write_all(text.as_bytes())?;
+    unless_closed(anstream::stdout().write_all(text.as_bytes()))?;
     Ok(ExitCode::from(u8::from(findings.iter().any(Finding::fails))))
+}
+
+/// A reader that stops early, as `head` does, is no error, and must not change the exit status.
+pub fn unless_closed(printed: io::Result<()>) -> io::Result<()> {
+    match printed {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }

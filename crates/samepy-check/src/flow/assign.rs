@@ -2,7 +2,7 @@
 
 use super::Interpreter;
 use super::value::{self, UNKNOWN, Value};
-use crate::model::{Doubt, Reach, Use, Word, Write};
+use crate::facts::{Doubt, Reach, Use, Word, Write};
 use crate::name::Name;
 use crate::tree::Site;
 
@@ -32,18 +32,18 @@ impl Interpreter<'_> {
             let write = Write {
                 span: self.where_written(target.span, text),
                 at: self.point(site),
-                text: text.clone(),
+                text: text.to_string(),
                 name,
                 reach,
                 versions: self.versions,
-                value: value.as_ref().map(|value| value.text.clone()),
+                value: value.as_ref().map(|value| (*value.text).into()),
             };
-            self.project.writes.push(write);
+            self.facts.writes.push(write);
         } else if !value::is_known(text) && may_be_python(text) {
             self.raise_doubt(Doubt::Anything);
         } else if redirects_searches(text) {
             let at = self.point(site);
-            self.project.redirections.push(at);
+            self.facts.redirections.push(at);
         }
         match reach {
             Reach::Scope => self.variables.set(text, value),
@@ -162,8 +162,8 @@ impl Interpreter<'_> {
             && path.text.starts_with(value::ROOT)
         {
             let text = match mode.text.as_str() {
-                "ABSOLUTE" | "REALPATH" => path.text.clone(),
-                "DIRECTORY" | "PATH" => format!("{}/..", path.text),
+                "ABSOLUTE" | "REALPATH" => path.text.to_string(),
+                "DIRECTORY" | "PATH" => format!("{}/..", &*path.text),
                 _ => UNKNOWN.to_string(),
             };
             return self.write(site, target, Reach::Scope, Some(Value::assigned(&text)));

@@ -4,7 +4,7 @@ use super::condition::Truth;
 use super::value::Value;
 use super::variables::Changes;
 use super::{Body, Exit, Interpreter};
-use crate::model::{Step, Use, Versions, Word};
+use crate::facts::{Step, Use, Versions, Word};
 
 use crate::tree::{Site, Span};
 
@@ -61,7 +61,7 @@ impl Interpreter<'_> {
             ..self.tree.span(first)
         };
         let mentions = self.tree.mentions_in(span).iter().map(|it| Span::new(span.file, &it.range));
-        self.project.executed.extend(mentions.filter_map(|it| self.tree.site(it)));
+        self.facts.executed.extend(mentions.filter_map(|it| self.tree.site(it)));
     }
 
     /// `site` is `if`, `elseif` or `else`; or `endif`, for the way on which no condition holds.
@@ -129,7 +129,7 @@ impl Interpreter<'_> {
         let mut exit = Exit::Never;
         let mut pass = |this: &mut Self, item: Value| {
             let argument =
-                [Word { text: item.text.to_string(), span: this.tree.span(site), is_quoted: true }];
+                [Word { text: (*item.text).into(), span: this.tree.span(site), is_quoted: true }];
             this.variables.set(variable, Some(item));
             let run = |this: &mut Self| this.run(site.file, site.index + 1..end);
             let result = this.enter(site, Body::Block(site), &argument, run);

@@ -1,7 +1,7 @@
 //! Deciding how often to follow the same code, so that time stays linear in the size of the tree.
 
 use super::{Exit, Interpreter};
-use crate::model::{Call, Doubt, Step, Word};
+use crate::facts::{Call, Doubt, Step, Word};
 use crate::name::Name;
 use crate::tree::{FileId, Site};
 
@@ -71,7 +71,7 @@ impl Interpreter<'_> {
         }
         runs.total += 1;
         runs.active += 1;
-        let (step, setters, news) = (self.step, self.project.setter_count(), self.news());
+        let (step, setters, news) = (self.step, self.facts.setter_count(), self.news());
         self.take_step(Step::Enter(site));
         let exit = run(self);
         self.go_back_to(step);
@@ -79,13 +79,13 @@ impl Interpreter<'_> {
         let runs = self.runs.entry(body).or_default();
         runs.active -= 1;
         runs.idle = if is_idle { runs.idle + 1 } else { 0 };
-        runs.sets_python |= !names_python && self.project.setter_count() > setters;
+        runs.sets_python |= !names_python && self.facts.setter_count() > setters;
         Some(exit)
     }
 
     /// Changes whenever the model learns something.
     fn news(&self) -> (usize, usize) {
-        (self.order, self.project.files.len())
+        (self.order, self.facts.files.len())
     }
 
     fn is_idle(&mut self, body: Body) -> bool {

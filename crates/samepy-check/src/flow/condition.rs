@@ -4,7 +4,7 @@ use samepy_cmake::version::CmakeVersion;
 
 use super::Interpreter;
 use super::value::{self, CMAKE_MAJOR, CMAKE_MINOR, UNKNOWN};
-use crate::model::{Comparison, Policies, Use, Versions, Word};
+use crate::facts::{Comparison, Policies, Use, Versions, Word};
 use crate::name::Name;
 use crate::tree::Site;
 
@@ -108,7 +108,7 @@ impl Interpreter<'_> {
     /// A side of a comparison. A bare word that is not known to be a variable may be a user's.
     fn operand(&mut self, site: Site, word: &Word) -> String {
         if word.is_quoted || word.text.starts_with(|c: char| c.is_ascii_digit() || c.is_control()) {
-            return word.text.clone();
+            return word.text.to_string();
         }
         // `STREQUAL Python3_FOUND` may well compare with that very text, but is hardly ever meant to.
         match self.read(site, word.span, &word.text, Use::Test) {
@@ -129,11 +129,11 @@ impl Interpreter<'_> {
         {
             let at = self.point(site);
             let sides = [left.clone(), right.clone()];
-            self.project.comparisons.push(Comparison {
+            self.facts.comparisons.push(Comparison {
                 at,
                 sides,
                 operator: operator.clone(),
-                values: values.clone(),
+                values: values.clone().map(Into::into),
             });
         }
         let [a, b] = &values;

@@ -6,7 +6,7 @@ use samepy_cmake::syntax::{Argument, Quoting};
 
 use super::Interpreter;
 use super::value::{self, UNKNOWN, Value};
-use crate::model::{Binding, Read, Use, Word};
+use crate::facts::{Binding, Read, Use, Word};
 use crate::name::Name;
 use crate::tree::{Site, Span};
 
@@ -22,13 +22,17 @@ impl Interpreter<'_> {
     pub(super) fn expand(&mut self, site: Site) -> Vec<Word> {
         let arguments = &self.tree.command(site).arguments;
         if !self.tree.mentions_in(self.tree.span(site)).is_empty() {
-            self.project.executed.insert(site);
+            self.facts.executed.insert(site);
         }
         let mut words = Vec::with_capacity(arguments.len());
         for argument in arguments {
             let span = Span::new(site.file, &argument.content);
             let text = self.expand_argument(site, argument);
-            let word = |text| Word { text, span, is_quoted: argument.quoting != Quoting::Unquoted };
+            let word = |text: String| Word {
+                text: text.into(),
+                span,
+                is_quoted: argument.quoting != Quoting::Unquoted,
+            };
             if argument.quoting != Quoting::Unquoted || !(text.is_empty() || text.contains(';')) {
                 words.push(word(text));
             } else {
@@ -126,7 +130,7 @@ impl Interpreter<'_> {
             doubt: self.doubt,
             versions: self.versions,
         };
-        self.project.reads.push(read);
+        self.facts.reads.push(read);
         value
     }
 
@@ -135,7 +139,7 @@ impl Interpreter<'_> {
         if self.tree.text(span) == text {
             return Some(span);
         }
-        let calls = self.project.trail.calls(self.step).take(8);
+        let calls = self.facts.trail.calls(self.step).take(8);
         calls.flat_map(|call| self.tree.arguments(call)).find(|it| it.1 == text).map(|it| it.0)
     }
 }

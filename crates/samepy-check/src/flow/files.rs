@@ -3,7 +3,7 @@
 use super::packages::{self, Arrival};
 use super::value::{self, ROOT, UNKNOWN, Value};
 use super::{Body, Directory, Exit, Interpreter};
-use crate::model::{Doubt, Use, Word};
+use crate::facts::{Doubt, Use, Word};
 use crate::tree::{self, FileId, Site, Span};
 
 /// Variables that name files for `project()` to include, and whether every call of it does.
@@ -16,12 +16,12 @@ const PROJECT_HOOKS: [(&str, bool); 3] = [
 impl Interpreter<'_> {
     /// The tree paths that a word may name. A value that branches left open names several.
     fn paths(&self, text: &str) -> impl Iterator<Item = String> {
-        text.split(';').filter_map(|item| tree_path(&self.directory.path, item))
+        text.split(';').filter_map(|item| value::tree_path(&self.directory.path, item))
     }
 
     pub(super) fn cmake_file_exists(&mut self, text: &str) -> Option<bool> {
         let is_cmake = text.ends_with("/CMakeLists.txt") || text.ends_with(".cmake");
-        let path = tree_path("", text).filter(|_| is_cmake && text.starts_with(ROOT))?;
+        let path = value::tree_path("", text).filter(|_| is_cmake && text.starts_with(ROOT))?;
         // What is missing here may be a submodule that others have.
         let folder_name = tree::split(tree::split(&path).0).1;
         match self.tree.file(&path) {
@@ -40,13 +40,13 @@ impl Interpreter<'_> {
         let Some(name) = words.first() else { return };
         self.set_text("PROJECT_NAME", &name.text);
         self.variables
-            .set_cached(&format!("{}_SOURCE_DIR", name.text), Some(Value::assigned(&folder)));
+            .set_cached(&format!("{}_SOURCE_DIR", &*name.text), Some(Value::assigned(&folder)));
         self.variables.set_cached(
-            &format!("{}_BINARY_DIR", name.text),
+            &format!("{}_BINARY_DIR", &*name.text),
             Some(Value::assigned(&value::BUILD.to_string())),
         );
-        let is_first = self.project.name.is_none();
-        self.project.name.get_or_insert_with(|| name.text.clone());
+        let is_first = self.facts.name.is_none();
+        self.facts.name.get_or_insert_with(|| name.text.to_string());
         let hooks = PROJECT_HOOKS.iter().filter(|hook| is_first || hook.1);
         let values: Vec<_> = hooks.filter_map(|it| self.variables.get(it.0).cloned()).collect();
         for value in values {
@@ -60,7 +60,7 @@ impl Interpreter<'_> {
 
     fn run_file(&mut self, file: FileId, folder: &str) {
         let source = self.tree.source(file);
-        self.project.files.insert(file);
+        self.facts.files.insert(file);
         if !source.script.errors.is_empty() {
             self.raise_doubt(Doubt::Anything);
         }
@@ -96,7 +96,7 @@ impl Interpreter<'_> {
         run: impl FnOnce(&mut Self),
     ) {
         let is_active = self.runs.get(&Body::File(file)).is_some_and(|runs| runs.active > 1);
-        if is_active && !self.project.trail.has_condition_since(self.step, site) {
+        if is_active && !self.facts.trail.has_condition_since(self.step, site) {
             let name = &self.tree.source(file).path;
             return self.give_up(site, format!("this is a cycle: it leads back to {name}"));
         }
@@ -118,7 +118,7 @@ impl Interpreter<'_> {
             |path: String| Some((self.tree.file(&tree::join(&path, "CMakeLists.txt")?)?, path));
         let Some((file, path)) = self.paths(&word.text).find_map(lists) else {
             let written = self.tree.text(word.span).to_lowercase();
-            let name = packages::BINDINGS.into_iter().find(|name| written.contains(name));
+            let name = crate::name::BINDINGS.into_iter().find(|name| written.contains(name));
             return self.load_package(site, name.unwrap_or(&last_name), Arrival::Source);
         };
         // The table says what these do more plainly than their own code.
@@ -140,7 +140,7 @@ impl Interpreter<'_> {
         let has = |keyword| words.iter().any(|word| word.text == keyword);
         let file_name = tree::split(&word.text).1;
         let stem = file_name.trim_end_matches(".cmake");
-        let is_module = stem == word.text;
+        let is_module = word.text == stem;
         if stem == "SamePython" {
             return;
         }
@@ -218,10 +218,10 @@ impl Interpreter<'_> {
         }
         let takes_braces = command == "configure_file" && !has("@ONLY");
         let Some(file) = self.paths(&input.text).find_map(|path| self.tree.file(&path)) else {
-            self.project.has_unknown_templates |= takes_braces && input.text.contains(UNKNOWN);
+            self.facts.has_unknown_templates |= takes_braces && input.text.contains(UNKNOWN);
             return;
         };
-        self.project.templates.insert(file, self.visible_family());
+        self.facts.templates.insert(file, self.visible_family());
         self.fill_in(site, Span::new(file, &(0..self.tree.source(file).bytes.len())), takes_braces);
     }
 
@@ -238,16 +238,5 @@ impl Interpreter<'_> {
                 self.read(site, span, &self.tree.text(span), Use::Value);
             }
         }
-    }
-}
-
-/// The tree path that a text names, seen from `folder`.
-pub fn tree_path(folder: &str, text: &str) -> Option<String> {
-    match text.strip_prefix(ROOT) {
-        Some(rest) if value::is_known(rest) => tree::join("", rest),
-        None if value::is_known(text) && !text.is_empty() && !text.starts_with('/') => {
-            tree::join(folder, text)
-        }
-        _ => None,
     }
 }

@@ -1,5 +1,5 @@
 //! Follows a project as CMake would, on every path at once and running nothing, and writes down
-//! what bears on Python as a [`Project`].
+//! what bears on Python as a [`Facts`].
 
 mod assign;
 mod blocks;
@@ -11,7 +11,7 @@ mod packages;
 mod roots;
 mod routines;
 mod search;
-pub mod value;
+mod value;
 mod variables;
 
 use std::ops::Range;
@@ -20,12 +20,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::version::CmakeVersion;
 
 use self::budget::{Body, Runs};
-pub use self::files::tree_path;
-pub use self::packages::BINDINGS;
+
 pub use self::roots::projects;
 use self::routines::{MacroArguments, Routine};
 use self::variables::{Changes, Variables};
-use crate::model::{Call, Doubt, Point, Policies, Problem, Project, Step, StepId, Versions, Word};
+use crate::facts::{Call, Doubt, Facts, Point, Policies, Problem, Step, StepId, Versions, Word};
 use crate::tree::{FileId, Site, Tree};
 
 /// Blocks, calls and files inside one another. CMake's own limit on recursion is the same.
@@ -49,7 +48,7 @@ struct Directory {
 
 struct Interpreter<'t> {
     tree: &'t Tree,
-    project: Project<'t>,
+    facts: Facts<'t>,
     variables: Variables,
     routines: FxHashMap<String, Vec<Routine>>,
     macro_arguments: Vec<MacroArguments>,
@@ -70,29 +69,29 @@ struct Interpreter<'t> {
 impl Interpreter<'_> {
     fn point(&mut self, site: Site) -> Point {
         self.order += 1;
-        self.project.trail.keep(self.step);
+        self.facts.trail.keep(self.step);
         Point { site, step: self.step, order: self.order, detached: self.detached }
     }
 
     fn take_step(&mut self, step: Step) {
-        self.step = self.project.trail.push(self.step, step);
+        self.step = self.facts.trail.push(self.step, step);
     }
 
     fn go_back_to(&mut self, step: StepId) {
         self.step = step;
-        self.project.trail.forget_after(step);
+        self.facts.trail.forget_after(step);
     }
 
     fn raise_doubt(&mut self, doubt: Doubt) {
         self.doubt = self.doubt.max(doubt);
         if !self.detached {
             self.order += 1;
-            self.project.doubts.push((self.order, doubt));
+            self.facts.doubts.push((self.order, doubt));
         }
     }
 
     fn give_up(&mut self, site: Site, message: String) {
-        self.project.problems.push(Problem { span: self.tree.span(site), message });
+        self.facts.problems.push(Problem { span: self.tree.span(site), message });
         self.raise_doubt(Doubt::Anything);
     }
 
@@ -192,7 +191,7 @@ impl Interpreter<'_> {
             let at = self.point(site);
             let folder = self.directory.path.clone();
             let (words, may_be_unsearched) = (words.to_vec(), self.may_be_unsearched());
-            self.project.calls.push(Call { at, words, visible, may_be_unsearched, folder });
+            self.facts.calls.push(Call { at, words, visible, may_be_unsearched, folder });
         }
         self.define_target(name, words);
         self.write_outputs(site, name, words);
@@ -215,8 +214,8 @@ impl Interpreter<'_> {
 
     fn require(&mut self, site: Site, oldest: Option<CmakeVersion>) {
         self.versions.from = self.versions.from.max(oldest.unwrap_or(self.versions.from));
-        if !self.detached && self.project.minimum.is_none() {
-            self.project.minimum = oldest.map(|version| (version, site));
+        if !self.detached && self.facts.minimum.is_none() {
+            self.facts.minimum = oldest.map(|version| (version, site));
         }
     }
 }

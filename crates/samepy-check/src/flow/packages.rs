@@ -5,11 +5,9 @@ use samepy_cmake::names::Family;
 
 use super::Interpreter;
 use super::value::{self, Value};
-use crate::model::{Bindings, Doubt, Library, Module, Request, Searcher, Word};
-use crate::name;
+use crate::facts::{Bindings, Doubt, Library, Module, Request, Searcher, Word};
+use crate::name::{self, BINDINGS};
 use crate::tree::{Kind, Site};
-
-pub const BINDINGS: [&str; 2] = ["pybind11", "nanobind"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Arrival {
@@ -90,7 +88,7 @@ impl Interpreter<'_> {
                 self.outside_search(site, family, Searcher::Package(package.label));
             }
         } else if LLVM_PACKAGES.contains(&name) {
-            self.project.convention = Some(Family::Python3);
+            self.facts.convention = Some(Family::Python3);
         } else if name.contains("py") {
             self.may_set(&Family::ALL);
         } else if !UNRELATED.split(' ').any(|it| it == name) {
@@ -149,7 +147,7 @@ impl Interpreter<'_> {
 
     pub(super) fn may_set(&mut self, families: &[Family]) {
         for &family in families {
-            self.project.maybe_searched.insert(family);
+            self.facts.maybe_searched.insert(family);
             self.may_set_results(family);
         }
         if !families.is_empty() {
@@ -202,7 +200,7 @@ impl Interpreter<'_> {
             self.may_set_results(Family::Legacy);
         }
         if is_new.is_none() || (arrival == Arrival::Source && wants_new.is_none()) {
-            self.project.maybe_searched.insert(other);
+            self.facts.maybe_searched.insert(other);
             self.may_set_results(other);
         }
         if arrival == Arrival::Source {
@@ -228,6 +226,6 @@ impl Interpreter<'_> {
             doubt: self.doubt,
             at: self.point(site),
         };
-        self.project.bindings.push(bindings);
+        self.facts.bindings.push(bindings);
     }
 }

@@ -7,10 +7,10 @@ use super::budget::speaks_of_python;
 use super::value::{BUILD, CMAKE_MAJOR, CMAKE_MINOR, ROOT, UNKNOWN, Value};
 use super::variables::Variables;
 use super::{Body, Directory, Interpreter};
-use crate::model::{Doubt, Policies, Project, StepId, Versions, Word};
+use crate::facts::{Doubt, Facts, Policies, StepId, Versions, Word};
 use crate::tree::{self, FileId, Kind, Source, Tree};
 
-pub fn projects(tree: &Tree) -> Vec<Project<'_>> {
+pub fn projects(tree: &Tree) -> Vec<Facts<'_>> {
     let mut roots = Roots {
         tree,
         interpreters: Vec::new(),
@@ -38,7 +38,7 @@ pub fn projects(tree: &Tree) -> Vec<Project<'_>> {
         roots.run_detached(file, folder);
     }
     roots.run_uncalled();
-    roots.interpreters.into_iter().map(|interpreter| interpreter.project).collect()
+    roots.interpreters.into_iter().map(|interpreter| interpreter.facts).collect()
 }
 
 /// Many files named `*.cmake` are templates of C headers; those don't parse.
@@ -61,7 +61,7 @@ impl<'t> Roots<'t> {
     }
 
     fn start(&mut self, folder: &'t str) -> &mut Interpreter<'t> {
-        let mut project = Project::new(self.tree, folder);
+        let mut project = Facts::new(self.tree, folder);
         project.is_nested = self.owner(folder).is_some();
         let index = self.interpreters.len();
         self.by_folder.insert(folder, index);
@@ -70,7 +70,7 @@ impl<'t> Roots<'t> {
     }
 
     fn note_reached(&mut self, index: usize) {
-        self.reached.extend(&self.interpreters[index].project.files);
+        self.reached.extend(&self.interpreters[index].facts.files);
     }
 
     fn run_detached(&mut self, file: FileId, folder: Option<&'t str>) {
@@ -83,13 +83,13 @@ impl<'t> Roots<'t> {
             self.interpreters.len() - 1
         });
         let interpreter = &mut self.interpreters[index];
-        let earlier = std::mem::take(&mut interpreter.project.files);
+        let earlier = std::mem::take(&mut interpreter.facts.files);
         interpreter.aside(|this| match folder {
             Some(folder) => this.run_directory(file, folder),
             None => this.run_included(file),
         });
-        let new = std::mem::replace(&mut interpreter.project.files, earlier);
-        interpreter.project.files.extend(&new);
+        let new = std::mem::replace(&mut interpreter.facts.files, earlier);
+        interpreter.facts.files.extend(&new);
         self.reached.extend(new);
     }
 
@@ -103,8 +103,11 @@ impl<'t> Roots<'t> {
                 let (site, body) = (routine.site, Body::Block(routine.site));
                 let is_idle = !interpreter.runs.contains_key(&body) && called.insert(body);
                 if is_idle && !self.tree.is_foreign(site.file) && !interpreter.is_dull(site) {
-                    let anything =
-                        Word { text: UNKNOWN.into(), span: self.tree.span(site), is_quoted: false };
+                    let anything = Word {
+                        text: UNKNOWN.to_string().into(),
+                        span: self.tree.span(site),
+                        is_quoted: false,
+                    };
                     interpreter.aside(|this| {
                         this.call_one(site, routine, &[anything]);
                     });
@@ -115,7 +118,7 @@ impl<'t> Roots<'t> {
 }
 
 impl<'t> Interpreter<'t> {
-    fn new(project: Project<'t>) -> Self {
+    fn new(project: Facts<'t>) -> Self {
         let mut variables = Variables::new();
         let source = format!("{ROOT}/{}", project.folder);
         for (name, text) in [
@@ -133,7 +136,7 @@ impl<'t> Interpreter<'t> {
         Self {
             tree: project.tree,
             directory: Directory { path: project.folder.to_owned(), scope: variables.depth() },
-            project,
+            facts: project,
             variables,
             routines: FxHashMap::default(),
             macro_arguments: Vec::new(),
@@ -154,7 +157,7 @@ impl<'t> Interpreter<'t> {
         let saved = (self.policies, self.doubt);
         self.detached = true;
         self.go_back_to(StepId::START);
-        self.versions.from = self.project.minimum.map_or(self.versions.from, |it| it.0);
+        self.versions.from = self.facts.minimum.map_or(self.versions.from, |it| it.0);
         let mark = self.variables.begin_arm();
         self.variables.push();
         run(self);

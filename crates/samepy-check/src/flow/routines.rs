@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::value::{self, UNKNOWN, Value};
 use super::{Body, Exit, Interpreter};
-use crate::model::{Policies, Word};
+use crate::facts::{Policies, Word};
 use crate::tree::Site;
 
 /// Branches may define one name in several ways; the latest few are followed.

@@ -5,7 +5,7 @@ use samepy_cmake::names::{Family, LEGACY_EXTRAS, Part, Role, VARIABLES, Variable
 use super::Interpreter;
 use super::packages::{self, Arrival};
 use super::value::{self, MAJOR, MINOR, PATCH, Value};
-use crate::model::{Doubt, Module, Request, Search, Searcher, Word};
+use crate::facts::{Doubt, Module, Request, Search, Searcher, Word};
 use crate::name;
 use crate::tree::Site;
 
@@ -26,7 +26,7 @@ impl Interpreter<'_> {
         }
         let wants_config =
             rest.iter().any(|word| word.text == "CONFIG" || word.text == "NO_MODULE");
-        let own = self.module(&format!("Find{}", package.text), false).filter(|_| !wants_config);
+        let own = self.module(&format!("Find{}", &*package.text), false).filter(|_| !wants_config);
         match own.filter(|&file| file != site.file) {
             Some(file) => self.enter_file(site, file, false, |this| this.run_included(file)),
             None => self.load_package(site, &package.text.to_lowercase(), Arrival::Installed),
@@ -76,7 +76,7 @@ impl Interpreter<'_> {
         let given = |variable: &'static Variable| {
             let value = self.variables.get(&variable.name_in(family)?)?;
             (value.assigned && !value.text.is_empty())
-                .then(|| (variable.suffix, value.text.clone()))
+                .then(|| (variable.suffix, (*value.text).into()))
         };
         let inputs = VARIABLES.iter().filter(|it| it.is_input()).filter_map(given).collect();
         let is_given_executable = self.variables.get(&name::executable(family)).is_some_and(|it| {
@@ -114,7 +114,7 @@ impl Interpreter<'_> {
             versions: self.versions,
             is_top_scope: self.variables.depth() == 1,
         };
-        self.project.searches.push(search);
+        self.facts.searches.push(search);
     }
 
     fn set_visible(&mut self, family: Family) {

@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Style, WINDOW, lead};
-use crate::tree::{Kind, Language, Source};
+use super::Style;
+use crate::tree::{Kind, Language, Source, WINDOW, lead};
 
 /// How many lines above a command may have fetched, or changed into, what it configures.
 const PRELUDE_LINES: usize = 8;

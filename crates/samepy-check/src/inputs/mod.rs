@@ -1,19 +1,14 @@
 //! Finding the Python inputs that scripts, CI files, presets, docs and comments pass to CMake.
 
 mod invocation;
-mod twin;
 
 use bstr::ByteSlice;
 use samepy_cmake::names::Family;
 
 pub use self::invocation::Invocation;
-pub use self::twin::twin;
-use crate::model::Program;
 use crate::name::{Mention, Name};
-use crate::tree::{FileId, Kind, Language, Source, Span};
-
-/// How far around a flag its command and context are looked for.
-const WINDOW: usize = 4096;
+use crate::program::Program;
+use crate::tree::{FileId, Kind, Language, Source, Span, lead, line_around};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -69,21 +64,6 @@ fn command_before(source: &Source, offset: usize) -> &[u8] {
     let text = lead(source, offset);
     let is_end = |&at: &usize| !text[..at].trim_end().ends_with(b"\\");
     text.rfind_iter("\n").find(is_end).map_or(text, |at| &text[at + 1..])
-}
-
-/// The text before an offset, within the window.
-fn lead(source: &Source, offset: usize) -> &[u8] {
-    let text = &source.bytes[offset.saturating_sub(WINDOW)..offset];
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
-}
-
-/// The line around an offset, as the parts before and after it.
-pub fn line_around(source: &Source, offset: usize) -> (&[u8], &[u8]) {
-    let after = &source.bytes[offset..source.bytes.len().min(offset + WINDOW)];
-    (
-        lead(source, offset).rsplit_str("\n").next().unwrap_or_default(),
-        after.lines().next().unwrap_or_default(),
-    )
 }
 
 pub fn dash(source: &Source, mention: &Mention) -> Option<Style> {

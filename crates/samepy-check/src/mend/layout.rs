@@ -14,8 +14,7 @@ pub fn line_ending(source: &Source, offset: usize) -> &'static str {
 }
 
 fn line_start(source: &Source, offset: usize) -> usize {
-    let after_bom = if source.bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    source.bytes[..offset].rfind_byte(b'\n').map_or(after_bom, |newline| newline + 1)
+    source.bytes[..offset].rfind_byte(b'\n').map_or(source.text_start(), |newline| newline + 1)
 }
 
 /// Where the line ends, before its ending and past any comment that starts on it.

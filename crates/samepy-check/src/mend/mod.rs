@@ -1,15 +1,19 @@
 //! The edits that rules offer. Nothing here touches the disk.
 
+mod ignore;
 mod layout;
 pub mod migrate;
 pub mod search;
 pub mod tie;
+mod twin;
 
 use std::rc::Rc;
 
 use samepy_report::Safety;
 
+pub use self::ignore::ignore;
 pub use self::layout::{insert_after, insert_before, line_ending, move_before, remove};
+pub use self::twin::twin;
 use crate::tree::{Site, Span, Tree};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

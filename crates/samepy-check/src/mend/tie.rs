@@ -57,7 +57,7 @@ pub fn tie(project: &Project, pair: Pair) -> Option<Repair> {
         .request
         .version
         .as_ref()
-        .is_some_and(|it| it != "3" && Some(it) != first.request.version.as_ref());
+        .is_some_and(|it| *it != "3" && Some(it) != first.request.version.as_ref());
     let repair = Repair::new(format!("ties {} to {}", second.label(), first.label()), changes);
     let reason = "the second search has its own demands, which the first one's Python may not meet";
     Some(repair.unsafe_if(!pair.is_tied() && (is_pickier || !second.inputs.is_empty()), reason))

@@ -4,23 +4,8 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
-use super::{Point, Project, Word};
-use crate::flow::{self, value};
-use crate::tree::{self, Site, Span};
-
-/// Parts of words that make a command worth keeping.
-const TOPICS: [&str; 6] = ["ython", "YTHON", "abi3", "Py_LIMITED", "distutils", "sys.version"];
-
-pub struct Call {
-    pub at: Point,
-    pub words: Vec<Word>,
-    /// The family whose interpreter is in scope.
-    pub visible: Option<Family>,
-    /// Whether some path leads here past every search.
-    pub may_be_unsearched: bool,
-    /// The source folder of the directory that it runs in.
-    pub folder: String,
-}
+use super::{Call, Project, Word};
+use crate::tree::{Site, Span};
 
 /// A project of the tree that this one configures separately.
 pub struct SubBuild {
@@ -29,37 +14,6 @@ pub struct SubBuild {
     /// The first search of the inner project, and each family that it searches with.
     pub search: Span,
     pub families: Vec<Family>,
-}
-
-impl Call {
-    pub fn matters(name: &str, words: &[Word]) -> bool {
-        let is_topic = |word: &Word| {
-            matches!(word.text.as_str(), "-S" | "-P" | "SCRIPT")
-                || value::is_marked(&word.text)
-                || Program::named(&word.text).is_some()
-                || TOPICS.iter().any(|topic| word.text.contains(topic))
-        };
-        name == "externalproject_add" || name.starts_with("python") || words.iter().any(is_topic)
-    }
-
-    pub fn has(&self, text: &str) -> bool {
-        self.words.iter().any(|word| word.text == text)
-    }
-
-    pub fn after(&self, keyword: &str) -> Option<&Word> {
-        self.words.iter().skip_while(|word| word.text != keyword).nth(1)
-    }
-
-    /// The folder that it configures, as a path in the tree.
-    pub fn source_folder(&self) -> Option<String> {
-        let source = self.after("SOURCE_DIR").or(self.after("-S")).or(self.after("URL"))?;
-        let folder = flow::tree_path(&self.folder, &source.text)?;
-        tree::join(&folder, self.after("SOURCE_SUBDIR").map_or("", |it| &it.text))
-    }
-
-    pub fn runs_script(&self) -> bool {
-        self.has("-P") || self.has("SCRIPT")
-    }
 }
 
 impl Project<'_> {
@@ -109,7 +63,7 @@ impl Project<'_> {
             let start = code.span.end - line.len();
             if line.len() < rest.len() {
                 let span = Span { start, end: start + length, ..code.span };
-                let text = line[..length].to_str_lossy().into_owned();
+                let text = line[..length].to_str_lossy().into_owned().into();
                 programs.push(Word { text, span, is_quoted: false });
             }
         }
@@ -188,58 +142,5 @@ fn program(mut words: &[Word]) -> Option<&Word> {
             _ => return words.first(),
         };
         words = words.get(skip..)?;
-    }
-}
-
-/// A program that is, or belongs to, one Python.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Program {
-    Interpreter,
-    /// With the module that does the same, if there is one.
-    Tool(Option<&'static str>),
-}
-
-#[rustfmt::skip]
-const TOOLS: [(&str, Option<&str>); 8] = [
-    ("f2py", Some("numpy.f2py")), ("pip", Some("pip")), ("pytest", Some("pytest")), ("cython", Some("cython")),
-    ("pybind11-config", Some("pybind11")), ("pybind11-stubgen", Some("pybind11_stubgen")),
-    ("numpy-config", None), ("python-config", None),
-];
-
-impl Program {
-    /// From a name as PATH would look it up, or a path in one of the system's folders.
-    pub fn named(text: &str) -> Option<Self> {
-        let text = ["/usr/bin/", "/usr/local/bin/"]
-            .iter()
-            .find_map(|it| text.strip_prefix(it))
-            .unwrap_or(text);
-        let text = text.trim_end_matches(".exe");
-        let is_it = |name: &str| {
-            if name.as_bytes().first() != text.as_bytes().first() {
-                return false;
-            }
-            let (start, end) = name.split_at(name.find('-').unwrap_or(name.len()));
-            let version = text.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-            version.is_some_and(|it| {
-                it.is_empty()
-                    || (it.starts_with('3') && it.chars().all(|c| c.is_ascii_digit() || c == '.'))
-            })
-        };
-        let tool = TOOLS.iter().find(|tool| is_it(tool.0)).map(|tool| Self::Tool(tool.1));
-        tool.or(is_it("python").then_some(Self::Interpreter))
-    }
-
-    /// Whether it names an interpreter for PATH to find.
-    pub fn is_bare_interpreter(text: &str) -> bool {
-        !text.contains('/') && Self::named(text) == Some(Self::Interpreter)
-    }
-
-    /// The words that run it with the interpreter in `variable`.
-    pub fn through(self, variable: &str) -> Option<String> {
-        let interpreter = format!("\"${{{variable}}}\"");
-        match self {
-            Self::Interpreter => Some(interpreter),
-            Self::Tool(module) => Some(format!("{interpreter} -m {}", module?)),
-        }
     }
 }

@@ -3,7 +3,6 @@
 use samepy_cmake::names::Family;
 
 use super::{Project, Search, Searcher};
-use crate::flow::value;
 use crate::name::{self, Name};
 
 /// The first searches of two families that one configure can run, in their order.
@@ -20,8 +19,8 @@ impl Pair<'_> {
         let third = Family::ALL.into_iter().find(|&it| it != first.family && it != second.family);
         let ties = |suffix: &str| {
             second.input(suffix).is_some_and(|text| {
-                let is_from_third = third.is_some_and(|it| text.chars().eq([value::mark(it)]));
-                text.contains(value::mark(first.family))
+                let is_from_third = third.is_some_and(|it| text.is_copy_from(it));
+                text.is_from(first.family)
                     || first.input(suffix).is_some()
                     || (suffix == "EXECUTABLE" && !is_from_third)
             })

@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::{Family, Part};
 
 use super::{Doubt, Pair, Project, Reach, Search, Searcher, Write};
-use crate::flow::value;
 use crate::inputs::Flag;
 
 #[derive(Clone, Copy)]
@@ -49,7 +48,7 @@ impl Project<'_> {
                 it.name == flag.name
                     && it.span.is_some()
                     && it.at.order < search.at.order
-                    && it.value.as_deref().is_some_and(|it| it.contains(value::UNKNOWN))
+                    && it.value.as_ref().is_some_and(|it| it.has_unknown())
             });
             (search.is_own() && !is_handled).then_some((flag, search))
         })
@@ -58,7 +57,7 @@ impl Project<'_> {
     /// Whether it is a `set` to a value of the project's own, and not to a search's result.
     pub fn is_choice(&self, write: &Write) -> bool {
         &*self.tree.command(write.at.site).name == "set"
-            && write.value.as_deref().is_some_and(|it| !it.is_empty() && !value::is_marked(it))
+            && write.value.as_ref().is_some_and(|it| !it.is_empty() && !it.is_from_python())
     }
 
     /// Inputs that the project sets before a search, under a name that nothing reads.

@@ -5,13 +5,14 @@ use rustc_hash::FxHashMap;
 use samepy_cmake::names::Family;
 
 use super::{Backend, Call, Doubt, Project, Search, SubBuild, Versions};
-use crate::flow;
 use crate::inputs::{self, Flag, Invocation};
 use crate::tree::{self, Kind, Tree};
+use crate::{Concessions, flow};
 
 /// Every project of the tree.
-pub fn projects(tree: &Tree) -> Vec<Project<'_>> {
-    let mut projects = flow::projects(tree);
+pub fn projects(tree: &Tree, concessions: Concessions) -> Vec<Project<'_>> {
+    let mut projects: Vec<_> =
+        flow::projects(tree).into_iter().map(|it| Project::new(it, concessions)).collect();
     let index = Index::new(&projects);
     for (file, source) in tree.sources().filter(|(_, source)| !source.foreign) {
         let Some(owner) = index.owner(source.folder()) else { continue };
@@ -61,6 +62,7 @@ fn adopt(outer: &mut Project, inner: &mut Project) {
     let searched = outer.searches.iter().map(|search| search.family);
     let written = outer.writes.iter().map(|write| write.name.family);
     inner
+        .facts
         .maybe_searched
         .extend(searched.chain(written).chain(outer.maybe_searched.iter().copied()));
     let is_sub_build = |call: &Call| call.source_folder().as_deref() == Some(inner.folder);

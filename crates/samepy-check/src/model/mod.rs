@@ -1,113 +1,70 @@
 //! What is known of a project, and the questions that rules ask about it.
 
 mod calls;
-mod facts;
 mod families;
 mod flags;
 mod leftovers;
 mod link;
+mod paths;
 mod probes;
-mod search;
 mod targets;
-mod trail;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use samepy_cmake::names::Family;
-use samepy_cmake::version::CmakeVersion;
+use std::ops::Deref;
 
-pub use self::calls::{Call, Program, SubBuild};
-pub use self::facts::*;
+pub use self::calls::SubBuild;
 pub use self::families::Pair;
 pub use self::flags::Fate;
 pub use self::leftovers::{Cause, Leftover};
 pub use self::link::projects;
-pub use self::search::{Module, Policies, Request, Search, Searcher, Versions};
-pub use self::trail::{Point, Step, StepId, Trail};
-use crate::flow::value;
+use crate::Concessions;
+use crate::facts::Facts;
+pub use crate::facts::{
+    Binding, Bindings, Call, Comparison, Doubt, Library, Module, Point, Policies, Reach, Read,
+    Search, Searcher, Text, Use, Versions, Word, Write,
+};
 use crate::inputs::Flag;
-use crate::tree::{FileId, Kind, Site, Source, Span, Tree};
+pub use crate::program::Program;
+use crate::tree::{FileId, Kind, Site, Source, Span};
 
-/// One root CMakeLists.txt and all that it leads to. Each list is in the order of execution.
+/// The facts of one root CMakeLists.txt, joined to the rest of its tree.
 pub struct Project<'t> {
-    pub tree: &'t Tree,
-    pub folder: &'t str,
-    pub name: Option<String>,
-    pub minimum: Option<(CmakeVersion, Site)>,
-    /// Whether it lies in another project's folder.
-    pub is_nested: bool,
-    pub trail: Trail,
-
-    pub searches: Vec<Search>,
-    pub reads: Vec<Read>,
-    pub writes: Vec<Write>,
-    pub calls: Vec<Call>,
-    pub comparisons: Vec<Comparison>,
-    pub bindings: Vec<Bindings>,
-    /// Changes to where every search looks, such as to `CMAKE_PREFIX_PATH`.
-    pub redirections: Vec<Point>,
-
-    /// The CMake files that were run.
-    pub files: FxHashSet<FileId>,
-    /// The commands that were run, of those that name a Python variable.
-    pub executed: FxHashSet<Site>,
-    /// Configured files, with the family whose interpreter was in scope.
-    pub templates: FxHashMap<FileId, Option<Family>>,
-    /// Whether it fills in `${NAME}` in files that the model can't name.
-    pub has_unknown_templates: bool,
+    facts: Facts<'t>,
     /// Scripts, docs and templates in its folder, and inner projects that may rely on its search.
     pub companions: Vec<FileId>,
     pub flags: Vec<Flag>,
     pub sub_builds: Vec<SubBuild>,
     pub backend: Option<Backend>,
-
-    /// Families that an outside package or an outer project may search with.
-    pub maybe_searched: FxHashSet<Family>,
-    /// The family that the framework it builds on expects.
-    pub convention: Option<Family>,
+    pub concessions: Concessions,
     /// Whether any project of the tree searches.
     pub tree_searches: bool,
     /// Whether it, or a project beside it, depends on FindPython on every CMake.
     pub tree_needs_find_python: bool,
-    /// When the model met something that it could not see into.
-    pub doubts: Vec<(usize, Doubt)>,
-    pub problems: Vec<Problem>,
+}
+
+/// A wheel builder that passes every family's `*_EXECUTABLE` and `*_INCLUDE_DIR`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Backend(pub &'static str);
+
+impl<'t> Deref for Project<'t> {
+    type Target = Facts<'t>;
+
+    fn deref(&self) -> &Facts<'t> {
+        &self.facts
+    }
 }
 
 impl<'t> Project<'t> {
-    pub fn new(tree: &'t Tree, folder: &'t str) -> Self {
+    fn new(facts: Facts<'t>, concessions: Concessions) -> Self {
         Self {
-            tree,
-            folder,
-            name: None,
-            minimum: None,
-            is_nested: false,
-            trail: Trail::default(),
-            searches: Vec::new(),
-            reads: Vec::new(),
-            writes: Vec::new(),
-            calls: Vec::new(),
-            comparisons: Vec::new(),
-            bindings: Vec::new(),
-            redirections: Vec::new(),
-            files: FxHashSet::default(),
-            executed: FxHashSet::default(),
-            templates: FxHashMap::default(),
-            has_unknown_templates: false,
+            facts,
             companions: Vec::new(),
             flags: Vec::new(),
             sub_builds: Vec::new(),
             backend: None,
-            maybe_searched: FxHashSet::default(),
-            convention: None,
+            concessions,
             tree_searches: false,
             tree_needs_find_python: false,
-            doubts: Vec::new(),
-            problems: Vec::new(),
         }
-    }
-
-    pub fn setter_count(&self) -> usize {
-        self.searches.len() + self.writes.len()
     }
 
     /// The searches that a configure is known to reach.
@@ -193,9 +150,7 @@ impl<'t> Project<'t> {
     /// Whether the file is run on its own, by `cmake -P` or at install time, with variables of its own.
     pub fn is_script(&self, file: FileId) -> bool {
         let source = self.tree.source(file);
-        let is_it = |word: &Word| {
-            word.text.rsplit(['/', value::UNKNOWN]).next() == Some(source.file_name())
-        };
+        let is_it = |word: &Word| word.text.may_name(source.file_name());
         let names_it = |call: &Call| call.words.iter().any(is_it);
         source.kind == Kind::Cmake
             && self.calls.iter().any(|call| call.runs_script() && names_it(call))

@@ -37,12 +37,12 @@ fn check(project: &Project, report: &mut Report) {
         };
         let is_steered = call.has("HINTS")
             || call.has("NO_DEFAULT_PATH")
-            || rest.iter().any(|it| crate::flow::value::is_marked(&it.text));
+            || rest.iter().any(|it| it.text.is_from_python());
         let steers = project
             .searches_after(call.at)
             .any(|it| it.input("EXECUTABLE").or(it.input("ROOT_DIR")).is_some());
         // `find_program` does nothing when its variable is set already.
-        let is_found = earlier.is_some_and(|it| name::executable(it.family) == variable.text);
+        let is_found = earlier.is_some_and(|it| name::executable(it.family) == *variable.text);
         if is_steered
             || steers
             || is_found
@@ -71,7 +71,7 @@ fn check(project: &Project, report: &mut Report) {
         report.push(
             Diagnostic::warning(
                 project.tree.span(call.at.site),
-                format!("this may find the `{}` of another Python", word.text),
+                format!("this may find the `{}` of another Python", word.text.shown()),
             )
             .label(project.place(search), "the project's Python is found here")
             .help(help)

@@ -2,8 +2,8 @@ use samepy_cmake::names::Family;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::inputs::{self, Flag};
-use crate::mend::{Change, Repair, tie};
+use crate::inputs::Flag;
+use crate::mend::{self, Change, Repair, tie};
 use crate::model::{Doubt, Fate, Project, Search};
 use crate::tree::{Kind, Language};
 
@@ -106,7 +106,7 @@ fn repair(
     let is_for_a_package = is_real_input
         && project.doubt_after(0) != Doubt::None
         && matches!(source.kind, Kind::Driver(it) if it != Language::Prose);
-    if is_for_a_package && let Some(twin) = inputs::twin(source, flag, right) {
+    if is_for_a_package && let Some(twin) = mend::twin(source, flag, right) {
         return Some(Repair::new(format!("passes `{right}` too"), [twin]));
     }
     Some(Repair::new(format!("renames it to `{right}`"), [Change::new(flag.span, right)]))

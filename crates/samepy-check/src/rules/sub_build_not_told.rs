@@ -1,7 +1,6 @@
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::flow::value;
 use crate::mend::{Change, Repair, line_ending};
 use crate::model::{Call, Project};
 use crate::name;
@@ -70,7 +69,7 @@ fn may_pass_anything(call: &Call) -> bool {
             in_arguments = word.text.ends_with("_ARGS") || word.text == "CONFIGURE_COMMAND";
             return word.text == "CONFIGURE_COMMAND" && !call.has("-S");
         }
-        let is_list = word.text.starts_with(value::UNKNOWN)
+        let is_list = word.text.starts_unknown()
             && call.after("COMMAND").is_none_or(|it| it.span != word.span);
         in_arguments
             && (is_list || word.text.starts_with("-C") || word.text.starts_with("--preset"))
@@ -98,7 +97,7 @@ fn pass(project: &Project, call: &Call, flag: &str) -> Option<Repair> {
         None => {
             let last = Span::new(site.file, &tree.command(site).arguments.last()?.range);
             let source = tree.source(site.file);
-            let line = crate::inputs::line_around(source, last.start).0;
+            let line = crate::tree::line_around(source, last.start).0;
             let indent =
                 String::from_utf8_lossy(&line[..line.len() - line.trim_ascii_start().len()]);
             let is_one_line = last.start - line.len() <= tree.span(site).start;

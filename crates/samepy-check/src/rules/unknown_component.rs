@@ -27,9 +27,9 @@ fn check(project: &Project, report: &mut Report) {
                 std::iter::once(search.at.site).chain(project.trail.calls(search.at.step));
             let span = written
                 .flat_map(|site| project.tree.arguments(site))
-                .find(|it| it.1 == word.text)
+                .find(|it| it.1 == *word.text)
                 .map(|it| it.0);
-            let message = format!("{} has no component `{}`", search.label(), word.text);
+            let message = format!("{} has no component `{}`", search.label(), word.text.shown());
             let found = Diagnostic::error(span.unwrap_or(word.span), message);
             report.push(match span.zip(intended(&word.text)) {
                 Some((span, component)) => found.repair(Repair::replace(span, component)),

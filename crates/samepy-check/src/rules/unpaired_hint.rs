@@ -1,8 +1,8 @@
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::inputs::{self, Flag};
-use crate::mend::{Repair, tie};
+use crate::inputs::Flag;
+use crate::mend::{self, Repair, tie};
 use crate::model::{Pair, Project, Search};
 
 pub(super) const RULE: Rule = Rule {
@@ -51,7 +51,7 @@ fn repair(
     let is_outside = !pair.second.is_own() || !search.is_own();
     let twin = twin
         .filter(|_| is_outside)
-        .and_then(|name| inputs::twin(project.tree.source(flag.span.file), flag, name));
+        .and_then(|name| mend::twin(project.tree.source(flag.span.file), flag, name));
     match (tie::tie(project, pair), twin) {
         (Some(tie), Some(twin)) => Some(Repair {
             description: format!("{}, and adds the twin flag", tie.description),

@@ -1,7 +1,6 @@
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::flow::value::{self, MAJOR, MINOR};
 use crate::mend::Repair;
 use crate::model::{Comparison, Project};
 
@@ -23,7 +22,7 @@ fn check(project: &Project, report: &mut Report) {
     for comparison in &project.comparisons {
         let operator = &comparison.operator;
         let relation = operator.text.trim_start_matches("STR");
-        let as_string = relation != operator.text;
+        let as_string = operator.text != relation;
         if !RELATIONS.contains(&relation)
             || operator.text == "STREQUAL"
             || !is_wrong(comparison, relation, as_string)
@@ -31,7 +30,7 @@ fn check(project: &Project, report: &mut Report) {
             continue;
         }
         let how = if as_string { "strings" } else { "decimal numbers" };
-        let has_patch = comparison.values.iter().any(|it| it.contains(value::PATCH));
+        let has_patch = comparison.values.iter().any(|it| it.has_patch_version());
         // 3.8.10 is neither greater than nor other than 3.8 as a number, but it is as a version.
         let changes_edge =
             has_patch && !as_string && !["LESS", "GREATER_EQUAL"].contains(&relation);
@@ -39,9 +38,12 @@ fn check(project: &Project, report: &mut Report) {
             .unsafe_if(changes_edge, "the patch number then counts too");
         report.push(
             Diagnostic::error_if(
-                !comparison.values.iter().any(|it| it.contains(value::UNKNOWN)),
+                !comparison.values.iter().any(|it| it.has_unknown()),
                 operator.span,
-                format!("`{}` compares versions as {how}, so 3.10 comes before 3.9", operator.text),
+                format!(
+                    "`{}` compares versions as {how}, so 3.10 comes before 3.9",
+                    operator.text.shown()
+                ),
             )
             .repair(operator.is_written_out(project.tree).then_some(repair)),
         );
@@ -59,11 +61,11 @@ fn check(project: &Project, report: &mut Report) {
 fn is_wrong(comparison: &Comparison, relation: &str, as_string: bool) -> bool {
     let [a, b] = &comparison.values;
     [(a, b), (b, a)].into_iter().any(|(version, other)| {
-        let is_dotted = version.contains(&format!("{MAJOR}.{MINOR}"));
+        let is_dotted = version.has_dotted_version();
         // Against a whole number only the major version counts.
-        let has_minor = other.split('.').nth(1).is_some_and(|minor| minor != "0")
-            || other.starts_with(value::UNKNOWN);
+        let has_minor =
+            other.split('.').nth(1).is_some_and(|minor| minor != "0") || other.starts_unknown();
         let is_ambiguous = relation != "EQUAL" || other.ends_with('0');
-        (is_dotted && has_minor && is_ambiguous) || (as_string && version.chars().eq([MINOR]))
+        (is_dotted && has_minor && is_ambiguous) || (as_string && version.is_minor_version())
     })
 }

@@ -1,6 +1,7 @@
 //! The files that matter, in memory. Only this module reads the disk.
 
 mod kind;
+mod lines;
 mod ownership;
 mod root;
 mod walk;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use samepy_cmake::syntax::{self, Argument, Command, Script};
 
 pub use self::kind::{Kind, Language};
+pub use self::lines::{WINDOW, lead, line_around};
 pub use self::ownership::is_vendored;
 pub use self::root::root_of;
 use crate::name::{self, Mention};
@@ -68,6 +70,8 @@ pub struct Source {
     /// Empty unless the file is CMake, or a template of CMake.
     pub script: Script,
     pub mentions: Vec<Mention>,
+    /// Whether `samepy: ignore` stands anywhere in it.
+    pub has_suppressions: bool,
     newlines: OnceLock<Vec<usize>>,
 }
 
@@ -80,6 +84,20 @@ impl Source {
         split(&self.path).0
     }
 
+    /// What a script or document is written in, or what a template gives.
+    pub fn language(&self) -> Option<Language> {
+        let kind = match self.kind {
+            Kind::Template => Kind::of(self.file_name().rsplit_once('.')?.0)?,
+            kind => kind,
+        };
+        if let Kind::Driver(language) = kind { Some(language) } else { None }
+    }
+
+    /// The offset past any byte order mark.
+    pub fn text_start(&self) -> usize {
+        if self.bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }
+    }
+
     /// Of a `FindPython.cmake` or the like: whether it shares only its name with CMake's.
     pub fn is_namesake(&self) -> bool {
         memchr::memmem::find(&self.bytes, b"FindPython/Support.cmake").is_none()
@@ -90,6 +108,7 @@ impl Source {
             self.script = syntax::parse(&bytes);
         }
         self.mentions = name::mentions(&bytes);
+        self.has_suppressions = memchr::memmem::find(&bytes, b"samepy: ignore").is_some();
         self.newlines = OnceLock::new();
         self.bytes = bytes;
     }
@@ -113,6 +132,8 @@ pub struct Unreadable {
 
 pub struct Tree {
     pub root: PathBuf,
+    /// The top of the repository, or else the root. Nothing outside it is changed.
+    boundary: PathBuf,
     pub unreadable: Vec<Unreadable>,
     /// Whether a C or C++ file names `Py_LIMITED_API`. It is looked for only if CMake code names abi3.
     pub defines_limited_api: bool,
@@ -209,6 +230,10 @@ impl Tree {
         let all = &self.source(span.file).mentions;
         let up_to = |offset| all.partition_point(|mention| mention.range.start < offset);
         &all[up_to(span.start)..up_to(span.end)]
+    }
+
+    pub fn leads_outside(&self, file: FileId) -> bool {
+        !self.source(file).real.starts_with(&self.boundary)
     }
 
     pub fn is_foreign(&self, file: FileId) -> bool {

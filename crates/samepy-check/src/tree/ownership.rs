@@ -39,7 +39,7 @@ impl<'a> Ownership<'a> {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         // The project's own bindings are often in a folder named after the library.
         let is_library = || {
-            crate::flow::BINDINGS.contains(&&*name) && folder.join("include").join(&*name).is_dir()
+            crate::name::BINDINGS.contains(&&*name) && folder.join("include").join(&*name).is_dir()
         };
         // These are how the project brings the others in.
         let is_glue = || {

@@ -8,7 +8,7 @@ const GAP: usize = 3;
 /// The folder to analyse so that `path`, which is absolute, is judged in its project's context.
 pub fn root_of(path: &Path) -> &Path {
     let start = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-    let repository = start.ancestors().find(|folder| folder.join(".git").exists());
+    let repository = repository_of(start);
     let mut root = None;
     let mut gap = 0;
     for folder in start.ancestors() {
@@ -23,4 +23,8 @@ pub fn root_of(path: &Path) -> &Path {
     }
     // A CI file is about the projects of its repository, wherever those are.
     root.or(repository.filter(|_| !path.is_dir())).unwrap_or(start)
+}
+
+pub fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|it| it.join(".git").exists())
 }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::kind::{self, Kind};
 use super::ownership::Ownership;
+use super::root::repository_of;
 use super::{FileId, Source, Tree, Unreadable, folders, join, split};
 use crate::Options;
 
@@ -31,6 +32,7 @@ impl Tree {
         let reader = Reader { root, named, ownership: Ownership::new(root, named, options) };
         let mut tree = Self {
             root: root.to_owned(),
+            boundary: repository_of(root).unwrap_or(root).to_owned(),
             unreadable: Vec::new(),
             defines_limited_api: false,
             sources: Vec::new(),
@@ -118,7 +120,7 @@ impl Reader<'_> {
             builder.add(path);
         }
         // Outside a repository, a .gitignore above the root has nothing to do with it.
-        let in_repository = self.root.ancestors().any(|folder| folder.join(".git").exists());
+        let in_repository = repository_of(self.root).is_some();
         builder
             .hidden(false)
             .ignore(false)
@@ -229,6 +231,7 @@ impl Reader<'_> {
             bytes: Vec::new(),
             script: Default::default(),
             mentions: Vec::new(),
+            has_suppressions: false,
             newlines: Default::default(),
         };
         source.set_bytes(bytes);

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use samepy_check::{Fixing, Options, Outcome};
+use samepy_check::{Concessions, Fixing, Options, Outcome};
 use tempfile::TempDir;
 
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-pub struct Sandbox(TempDir);
+pub struct Sandbox(TempDir, Concessions);
 
 impl Sandbox {
-    pub fn new(files: &Files) -> Self {
+    pub fn new(files: &Files, concessions: Concessions) -> Self {
         let folder = TempDir::with_prefix("tree").unwrap();
         fs::create_dir(folder.path().join(".git")).unwrap();
         for (name, bytes) in files {
@@ -19,7 +19,7 @@ impl Sandbox {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, bytes).unwrap();
         }
-        Self(folder)
+        Self(folder, concessions)
     }
 
     pub fn check(&self, fixing: Fixing) -> Outcome {
@@ -31,14 +31,15 @@ impl Sandbox {
             include_vendored: false,
             force_exclude: false,
             fixing,
+            concessions: self.1,
         };
         samepy_check::check(&[root], &options).unwrap()
     }
 }
 
 /// The files after every fix, once it is shown that they still parse and that no fix is left.
-pub fn fixed(files: &Files) -> Files {
-    let sandbox = Sandbox::new(files);
+pub fn fixed(files: &Files, concessions: Concessions) -> Files {
+    let sandbox = Sandbox::new(files, concessions);
     let outcome = sandbox.check(Fixing::All);
     for rewrite in &outcome.rewrites {
         fs::write(&rewrite.path, &rewrite.new).unwrap();

@@ -3,11 +3,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use samepy_check::{Fixing, Options, Outcome};
-use samepy_report::{Safety, counted, render};
+use samepy_check::{Concessions, Fixing, Options, Outcome};
+use samepy_report::{Finding, Safety, counted, render};
 
 use super::rule;
-use crate::config::Config;
+use crate::config::{Config, FailOn};
 use crate::output::{self, Format};
 use crate::progress;
 
@@ -18,6 +18,7 @@ Examples:
   samepy check                        Check the project in this folder
   samepy check --diff                 Show what --fix would change
   samepy check --fix --unsafe-fixes   Make every fix, such as the move to FindPython3
+  samepy check --add-ignores          Silence what is there today, to gate on what is new
   samepy check --format github        Annotate a pull request
 
 `samepy rule` lists the rules. To silence one in a file: # samepy: ignore[RULE]")]
@@ -31,6 +32,18 @@ pub struct Args {
     /// With --fix or --diff: also the fixes that change behaviour for someone
     #[arg(long)]
     unsafe_fixes: bool,
+    /// With --unsafe-fixes: the move to FindPython3 may give up Python 2, and the branches for it
+    #[arg(long, requires = "unsafe_fixes")]
+    drop_python2: bool,
+    /// With --unsafe-fixes: the move leaves out the lines that keep -DPYTHON_EXECUTABLE working
+    #[arg(long, requires = "unsafe_fixes")]
+    drop_old_inputs: bool,
+    /// Write a comment that silences each finding, so that only new ones fail
+    #[arg(long, conflicts_with_all = ["fix", "unsafe_fixes"])]
+    add_ignores: bool,
+    /// The least severity that gives status 1 [default: warning]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
     /// Print the fixes as a patch, and write nothing
     #[arg(long, conflicts_with = "format")]
     diff: bool,
@@ -57,25 +70,37 @@ impl Args {
             .iter()
             .map(|path| samepy_check::resolve(path))
             .collect::<Result<Vec<_>, _>>()?;
-        let options = self.options(&Config::discover(common_ancestor(&paths))?)?;
+        let config = Config::discover(common_ancestor(&paths))?;
+        let options = self.options(&config)?;
         let outcome = {
             let _spinner = progress::spinner("Checking");
             samepy_check::check(&paths, &options)?
         };
-        if self.diff {
-            return Ok(self.print_diff(&outcome, &options.working_directory)?);
-        }
-        samepy_check::save(&outcome.rewrites)?;
-        if self.format.is_prose() {
-            print_fixed(&outcome, "Fixed", &mut anstream::stdout())?;
+        let least = self.fail_on.unwrap_or(config.fail_on).severity();
+        let fails = outcome.findings.iter().any(|it| it.severity >= least)
+            || (self.diff && !outcome.fixed.is_empty());
+        let printed = if self.diff {
+            self.print_diff(&outcome, &options.working_directory)
         } else {
-            print_fixed(&outcome, "Fixed", &mut anstream::stderr())?;
-        }
-        let status = output::report(&outcome.findings, self.format, &samepy_check::rule_docs())?;
+            samepy_check::save(&outcome.rewrites)?;
+            self.print_report(&outcome)
+        };
+        output::unless_closed(printed)?;
+        Ok(ExitCode::from(u8::from(fails)))
+    }
+
+    fn print_report(&self, outcome: &Outcome) -> io::Result<()> {
+        let verb = if self.add_ignores { "Silenced" } else { "Fixed" };
         if self.format.is_prose() {
-            self.print_closing(&outcome, &mut anstream::stderr())?;
+            print_fixed(outcome, verb, &mut anstream::stdout())?;
+        } else {
+            print_fixed(outcome, verb, &mut anstream::stderr())?;
         }
-        Ok(status)
+        output::report(&outcome.findings, self.format, &samepy_check::rule_docs())?;
+        if self.format.is_prose() {
+            self.print_closing(outcome, &mut anstream::stderr())?;
+        }
+        Ok(())
     }
 
     fn options(&self, config: &Config) -> anyhow::Result<Options> {
@@ -105,25 +130,33 @@ impl Args {
             include_vendored: self.include_vendored || config.include_vendored,
             force_exclude: self.force_exclude,
             fixing: match (self.fix || self.diff, self.unsafe_fixes) {
+                _ if self.add_ignores => Fixing::Ignores,
                 (false, _) => Fixing::None,
                 (true, false) => Fixing::Safe,
                 (true, true) => Fixing::All,
+            },
+            concessions: Concessions {
+                python2: self.drop_python2,
+                old_inputs: self.drop_old_inputs,
             },
             working_directory,
         })
     }
 
-    fn print_diff(&self, outcome: &Outcome, base: &Path) -> io::Result<ExitCode> {
-        samepy_check::write_patch(&outcome.rewrites, base, &mut io::stdout().lock())?;
+    fn print_diff(&self, outcome: &Outcome, base: &Path) -> io::Result<()> {
+        let mut patch = io::BufWriter::new(io::stdout().lock());
+        samepy_check::write_patch(&outcome.rewrites, base, &mut patch)?;
+        patch.flush()?;
         let notices = &mut anstream::stderr();
-        print_fixed(outcome, "Would fix", notices)?;
+        print_fixed(
+            outcome,
+            if self.add_ignores { "Would silence" } else { "Would fix" },
+            notices,
+        )?;
         if let Some(summary) = render::summary(&outcome.findings) {
             writeln!(notices, "{summary} would remain; `samepy check` explains.")?;
         }
-        self.print_closing(outcome, notices)?;
-        let has_findings =
-            !outcome.fixed.is_empty() || outcome.findings.iter().any(|it| it.fails());
-        Ok(ExitCode::from(u8::from(has_findings)))
+        self.print_closing(outcome, notices)
     }
 
     fn print_closing(&self, outcome: &Outcome, out: &mut impl Write) -> io::Result<()> {
@@ -134,6 +167,10 @@ impl Args {
             _ if outcome.findings.is_empty() && outcome.fixed.is_empty() => {
                 writeln!(out, "No problems found.")
             }
+            _ if self.add_ignores && outcome.findings.iter().any(Finding::fails) => writeln!(
+                out,
+                "No comment can stand beside what is left: mend it, or add its file to `exclude` in samepy.toml."
+            ),
             (0, 0) => Ok(()),
             (safe, 0) => writeln!(out, "{safe} fixable with `--fix`."),
             (0, other) => writeln!(out, "{other} fixable with `--fix --unsafe-fixes`."),

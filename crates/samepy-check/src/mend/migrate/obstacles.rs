@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 use samepy_cmake::names::Family;
 
 use super::Migration;
-use crate::inputs::line_around;
 use crate::mend::search;
 use crate::model::{Module, Program, Reach, Search, Searcher, Write};
 use crate::name::Name;
 use crate::suppress;
+use crate::tree::line_around;
 use crate::tree::{Kind, Site, Span, Tree};
 
 /// Why a project can't be moved without a person, and where.

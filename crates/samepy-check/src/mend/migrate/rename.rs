@@ -7,9 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
 use super::Migration;
-use crate::inputs::{self, line_around};
+use crate::inputs;
 use crate::mend::{Change, remove};
 use crate::name::{self, Mention};
+use crate::tree::line_around;
 use crate::tree::{FileId, Kind, Language, Site, Source, Span, Tree};
 
 /// Besides those that the model follows, commands that take a variable by its name or speak of it.

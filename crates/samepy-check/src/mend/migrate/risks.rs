@@ -3,7 +3,6 @@
 use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
-use crate::flow::value;
 use crate::model::{Module, Reach, Search, Write};
 
 impl Migration<'_> {
@@ -34,7 +33,7 @@ impl Migration<'_> {
     fn meets_a_result(&self, write: &Write) -> bool {
         let is_met = |it: &Search| it.family == self.family || write.reach == Reach::CacheDefault;
         write.text == "PYTHON_EXECUTABLE"
-            && write.value.as_deref().is_some_and(|it| !value::is_marked(it))
+            && write.value.as_ref().is_some_and(|it| !it.is_from_python())
             && self.project.searches_before(write.at).next_back().is_some_and(is_met)
     }
 

@@ -2,14 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::flow::value::UNKNOWN;
 use crate::model::{Call, Point, Project};
 use crate::tree::{FileId, Kind};
 
 pub(super) fn handed_old_names(project: &Project) -> FxHashSet<FileId> {
     let is_unnamed = |call: &Call| {
-        call.after("-P")
-            .is_some_and(|it| it.text.rsplit('/').next().is_some_and(|it| it.contains(UNKNOWN)))
+        call.after("-P").is_some_and(|it| it.text.file_name().has_unknown())
             && call.words.iter().any(|it| it.text.trim_start_matches("-D").starts_with("PYTHON_"))
     };
     // Any file that nothing includes may be the script whose name the model does not know.

@@ -5,7 +5,6 @@ use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
-use crate::flow::value::MAJOR;
 use crate::mend::{Change, remove, search};
 use crate::model::{Module, Point, Search, Searcher};
 use crate::name::Name;
@@ -166,7 +165,7 @@ impl<'p> Migration<'p> {
         };
         let is_implied = version.trim_matches('"') == "3" && self.family == Family::Python3;
         // `PythonLibs ${PYTHON_VERSION_STRING}` only asks to match the interpreter, as FindPython does.
-        let is_found = search.request.version.as_ref().is_some_and(|it| it.starts_with(MAJOR));
+        let is_found = search.request.version.as_ref().is_some_and(|it| it.is_found_version());
         if is_implied || is_found {
             return Vec::new();
         }

@@ -1,17 +1,15 @@
 //! The plain facts that following a project gives.
 
-use std::rc::Rc;
-
 use samepy_cmake::names::Family;
 
-use super::{Point, Versions};
+use super::{Point, Text, Versions};
 use crate::name::Name;
 use crate::tree::{Span, Tree};
 
-/// An argument after expansion, in the notation of `flow::value`.
+/// An argument after expansion.
 #[derive(Clone, Debug)]
 pub struct Word {
-    pub text: String,
+    pub text: Text,
     /// The argument that it came from, less any quotes.
     pub span: Span,
     pub is_quoted: bool,
@@ -20,7 +18,7 @@ pub struct Word {
 impl Word {
     /// Whether it stands in the file as it is, and does not come from a variable.
     pub fn is_written_out(&self, tree: &Tree) -> bool {
-        tree.text(self.span) == self.text
+        tree.text(self.span) == *self.text
     }
 
     /// The whole argument that it came from.
@@ -96,7 +94,7 @@ pub struct Write {
     pub text: String,
     pub name: Name,
     pub reach: Reach,
-    pub value: Option<Rc<str>>,
+    pub value: Option<Text>,
     pub versions: Versions,
 }
 
@@ -105,7 +103,7 @@ pub struct Comparison {
     pub at: Point,
     pub sides: [Word; 2],
     pub operator: Word,
-    pub values: [String; 2],
+    pub values: [Text; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,10 +121,6 @@ pub struct Bindings {
     pub has_module: bool,
     pub doubt: Doubt,
 }
-
-/// A wheel builder that passes every family's `*_EXECUTABLE` and `*_INCLUDE_DIR`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Backend(pub &'static str);
 
 /// Something that kept the model from following the project.
 pub struct Problem {

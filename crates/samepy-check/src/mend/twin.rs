@@ -3,9 +3,9 @@
 use bstr::ByteSlice;
 use samepy_cmake::syntax::is_name_byte;
 
-use super::{Flag, Style, line_around};
-use crate::mend::{Change, line_ending};
-use crate::tree::{Kind, Language, Source, Span};
+use super::{Change, line_ending};
+use crate::inputs::{Flag, Style};
+use crate::tree::{Kind, Language, Source, Span, WINDOW, line_around};
 
 /// `None` where the flag is built in a way that a copy might break.
 pub fn twin(source: &Source, flag: &Flag, name: &str) -> Option<Change> {
@@ -164,7 +164,7 @@ fn holds_many(assignment: &[u8]) -> bool {
 /// Whether Python code ends among the arguments of a call, whose number is not ours to change.
 fn is_in_call(code: &[u8]) -> bool {
     let mut depth = 0_usize;
-    for (at, byte) in code.iter().enumerate().rev().take(super::WINDOW) {
+    for (at, byte) in code.iter().enumerate().rev().take(WINDOW) {
         match byte {
             b')' | b']' | b'}' => depth += 1,
             b'(' | b'[' | b'{' if depth > 0 => depth -= 1,

@@ -1,12 +1,9 @@
 //! One search for Python: who runs it, what it asks for, and under which policies.
 
-use std::rc::Rc;
-
 use samepy_cmake::names::{COMPONENTS, Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
-use super::{Point, Word};
-use crate::flow::value;
+use super::{Point, Text, Word};
 use crate::name::Name;
 use crate::tree::{Site, Span};
 
@@ -37,7 +34,7 @@ pub struct Search {
     pub by: Searcher,
     pub request: Request,
     /// The suffixes and values of the inputs that the project has set for it.
-    pub inputs: Vec<(&'static str, Rc<str>)>,
+    pub inputs: Vec<(&'static str, Text)>,
     /// Whether the project has named the interpreter, on every path or from another search.
     pub is_given_executable: bool,
     /// The families whose executable was in scope before it.
@@ -49,13 +46,13 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn input(&self, suffix: &str) -> Option<&str> {
-        self.inputs.iter().find(|input| input.0 == suffix).map(|input| &*input.1)
+    pub fn input(&self, suffix: &str) -> Option<&Text> {
+        self.inputs.iter().find(|input| input.0 == suffix).map(|input| &input.1)
     }
 
     /// Whether the project chooses this input, and does not just pass on another family's.
     pub fn has_setting(&self, suffix: &str) -> bool {
-        self.input(suffix).is_some_and(|text| !value::is_marked(text))
+        self.input(suffix).is_some_and(|text| !text.is_from_python())
     }
 
     /// Where the project names the package.
@@ -92,7 +89,7 @@ impl Search {
 /// The arguments of `find_package` after the package's name.
 #[derive(Clone, Default)]
 pub struct Request {
-    pub version: Option<String>,
+    pub version: Option<Text>,
     pub components: Vec<Word>,
     /// Whether it may ask for components that the model can't see.
     pub is_open: bool,
@@ -123,7 +120,7 @@ impl Request {
                 text if text.starts_with(|c: char| c.is_ascii_digit()) => {
                     request.version = Some(text.into())
                 }
-                text if value::is_known(text) => request.components.push(word.clone()),
+                _ if word.text.is_known() => request.components.push(word.clone()),
                 _ if in_components => request.is_open = true,
                 text => request.version = request.version.or(Some(text.into())),
             }
@@ -135,7 +132,7 @@ impl Request {
         };
         // An unknown word with no list of components after it may hold one.
         let is_vague = request.components.is_empty()
-            && request.version.as_ref().is_some_and(|it| it == "\x01");
+            && request.version.as_ref().is_some_and(Text::is_anything);
         let is_misspelt =
             request.components.iter().any(|word| !COMPONENTS.contains(&word.text.as_str()));
         request.is_open = module == Module::Modern && (request.is_open || is_vague || is_misspelt);

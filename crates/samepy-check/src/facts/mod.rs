@@ -1,0 +1,88 @@
+//! What following a project gives: plain data, which `flow` writes and `model` reads.
+
+mod call;
+mod events;
+pub mod notation;
+mod search;
+mod text;
+mod trail;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use samepy_cmake::names::Family;
+use samepy_cmake::version::CmakeVersion;
+
+pub use self::call::Call;
+pub use self::events::*;
+pub use self::search::{Module, Policies, Request, Search, Searcher, Versions};
+pub use self::text::Text;
+pub use self::trail::{Point, Step, StepId, Trail};
+use crate::tree::{FileId, Site, Tree};
+
+/// One root CMakeLists.txt and all that it leads to. Each list is in the order of execution.
+pub struct Facts<'t> {
+    pub tree: &'t Tree,
+    pub folder: &'t str,
+    pub name: Option<String>,
+    pub minimum: Option<(CmakeVersion, Site)>,
+    /// Whether it lies in another project's folder.
+    pub is_nested: bool,
+    pub trail: Trail,
+
+    pub searches: Vec<Search>,
+    pub reads: Vec<Read>,
+    pub writes: Vec<Write>,
+    pub calls: Vec<Call>,
+    pub comparisons: Vec<Comparison>,
+    pub bindings: Vec<Bindings>,
+    /// Changes to where every search looks, such as to `CMAKE_PREFIX_PATH`.
+    pub redirections: Vec<Point>,
+
+    /// The CMake files that were run.
+    pub files: FxHashSet<FileId>,
+    /// The commands that were run, of those that name a Python variable.
+    pub executed: FxHashSet<Site>,
+    /// Configured files, with the family whose interpreter was in scope.
+    pub templates: FxHashMap<FileId, Option<Family>>,
+    /// Whether it fills in `${NAME}` in files that the model can't name.
+    pub has_unknown_templates: bool,
+
+    /// Families that an outside package or an outer project may search with.
+    pub maybe_searched: FxHashSet<Family>,
+    /// The family that the framework it builds on expects.
+    pub convention: Option<Family>,
+    /// When the model met something that it could not see into.
+    pub doubts: Vec<(usize, Doubt)>,
+    pub problems: Vec<Problem>,
+}
+
+impl<'t> Facts<'t> {
+    pub fn new(tree: &'t Tree, folder: &'t str) -> Self {
+        Self {
+            tree,
+            folder,
+            name: None,
+            minimum: None,
+            is_nested: false,
+            trail: Trail::default(),
+            searches: Vec::new(),
+            reads: Vec::new(),
+            writes: Vec::new(),
+            calls: Vec::new(),
+            comparisons: Vec::new(),
+            bindings: Vec::new(),
+            redirections: Vec::new(),
+            files: FxHashSet::default(),
+            executed: FxHashSet::default(),
+            templates: FxHashMap::default(),
+            has_unknown_templates: false,
+            maybe_searched: FxHashSet::default(),
+            convention: None,
+            doubts: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    pub fn setter_count(&self) -> usize {
+        self.searches.len() + self.writes.len()
+    }
+}
