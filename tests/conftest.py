@@ -8,9 +8,6 @@ from systems import HERE, LINUX, MACOS, WINDOWS
 # The marks of tests that apply on some systems only. Each takes the reason.
 SYSTEMS = {"linux": [LINUX], "posix": [LINUX, MACOS], "windows": [WINDOWS]}
 
-# It looks into a venv's `lib` as it is imported, before any mark could deselect it.
-collect_ignore = ["test_fix.py"] if HERE is WINDOWS else []
-
 
 def applies_here(item):
     marks = [mark for mark in item.iter_markers() if mark.name in SYSTEMS]

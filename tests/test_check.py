@@ -8,14 +8,14 @@ import jsonschema
 import lab
 import pytest
 import tomllib
-from support import CASES
+from support import CASES, SAMEPY
 
 START = "cmake_minimum_required(VERSION 3.18)\nproject(demo NONE)\n"
 FIND = "find_package(Python3 REQUIRED COMPONENTS Interpreter)\n"
 LEFTOVER = "execute_process(COMMAND ${PYTHON_EXECUTABLE} -V)\n"
 
 FACTS = {
-    f"{path.parent.parent.name}/{path.parent.name}": tomllib.loads(path.read_text())
+    f"{path.parent.parent.name}/{path.parent.name}": tomllib.loads(path.read_text("utf-8"))
     for path in sorted(CASES.glob("*/*/case.toml"))
 }
 SAVED_AS = {
@@ -40,7 +40,7 @@ def places(box, *arguments, status=1, **options):
 def test_the_cases(box, name, form):
     source = box.case(name)
     for path in filter(lambda path: path.is_file(), source.rglob("*")):
-        path.write_bytes(SAVED_AS[form](path.name, path.read_text()).encode())
+        path.write_bytes(SAVED_AS[form](path.name, path.read_text("utf-8")).encode())
     is_caught = "check" in FACTS[name].get("caught_by", [])
     found = places(box, cwd=source, status=int(is_caught))
     assert set(found) >= set(FACTS[name]["fault_lines"]) if is_caught else found == []
@@ -60,9 +60,9 @@ def test_text_shows_both_places_and_the_way_out(box):
 
 def test_sarif_follows_its_schema(box):
     box.write("a b/é/CMakeLists.txt", START + FIND + LEFTOVER)
-    (box.root / "loop").symlink_to(".")
+    box.write("broken.cmake", "set(a b)\nif(\n")
     log = json.loads(box.samepy("check", "--format", "sarif", status=1).stdout)
-    schema = json.loads((lab.ROOT / "tests/data/sarif-schema-2.1.0.json").read_text())
+    schema = json.loads((lab.ROOT / "tests/data/sarif-schema-2.1.0.json").read_text("utf-8"))
     jsonschema.validate(log, schema)
     (run,) = log["runs"]
     assert [result["ruleId"] for result in run["results"]] == ["unset-variable", "unreadable"]
@@ -128,6 +128,87 @@ def test_a_bad_configuration_is_named(box, text, words):
     assert "samepy.toml" in error and words in error
 
 
+def test_fail_on(box):
+    box.write("CMakeLists.txt", START + FIND + "execute_process(COMMAND python3)\n")
+    assert places(box) == places(box, "--fail-on", "error", status=0) == ["CMakeLists.txt:4"]
+    box.write("samepy.toml", 'fail-on = "error"')
+    assert places(box, status=0) == places(box, "--fail-on", "warning")
+    box.write("CMakeLists.txt", START + FIND + LEFTOVER)
+    assert places(box, status=1)
+    box.write("samepy.toml", 'fail-on = "never"')
+    assert "`error` or `warning`" in box.samepy("check", status=2).stderr
+
+
+FLAG = "-DPYTHON_EXECUTABLE=x"
+IGNORE = "samepy: ignore[ignored-input]"
+
+# Where a comment can stand without changing what the file does: before and after.
+SILENCED = {
+    "a.sh": (f"cmake . \\\n  {FLAG}\n", f"# {IGNORE}\n%s"),
+    "a.bat": (f"cmake . ^\r\n  {FLAG}\r\n", f":: {IGNORE}\r\n%s"),
+    "a.yml": (f"- run: >\n    cmake .\n    {FLAG}\n", f"# {IGNORE}\n%s"),
+    "a.py": (f'run("""\ncmake . {FLAG}\n""")\n', f"# {IGNORE}\n%s"),
+    "a.md": (f"```sh\ncd x\n\ncmake . {FLAG}\n```\n", f"<!-- {IGNORE} -->\n%s"),
+    "a.rst": (f"Run::\n\n  cmake . {FLAG}\n", f".. {IGNORE}\n\n%s"),
+}
+
+
+def test_add_ignores_silences_each_finding_and_no_new_one(box):
+    both = "execute_process(\n  COMMAND python3 ${Python_EXECUTABLE})\n"
+    top = box.write("CMakeLists.txt", START + FIND + both)
+    for name, (text, _) in SILENCED.items():
+        box.write(name, text)
+    assert "Would silence 8" in box.samepy("check", "--add-ignores", "--diff", status=1).stderr
+    assert "Silenced 8 findings in 7 files" in box.samepy("check", "--add-ignores").stdout
+    comment = "# samepy: ignore[unset-variable, bare-python]\n"
+    assert top.read_text() == START + FIND + comment + both
+    for name, (text, after) in SILENCED.items():
+        assert (box.root / name).read_bytes().decode() == after % text
+    assert places(box, status=0) == []
+    top.write_text(top.read_text() + LEFTOVER)
+    assert places(box) == ["CMakeLists.txt:7"]
+
+
+def test_add_ignores_says_where_no_comment_can_stand(box):
+    box.write("CMakeLists.txt", START + FIND)
+    text = '{"configurePresets": [{"cacheVariables": {"PYTHON_EXECUTABLE": "x"}}]}'
+    presets = box.write("CMakePresets.json", text)
+    assert "`exclude`" in box.samepy("check", "--add-ignores", status=1).stderr
+    assert presets.read_text() == text
+
+
+@pytest.mark.parametrize("flags", ["", "--diff", "--format=json", "--fix"])
+def test_a_reader_that_stops_early_does_not_change_the_status(box, flags):
+    box.write("CMakeLists.txt", START + FIND + (LEFTOVER + "run(${Python3_SITE_LIB})\n") * 2000)
+    command = [SAMEPY, "check", *flags.split()]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, cwd=box.root, **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+    assert process.returncode == (0 if "--fix" in flags else 1)
+
+
+@pytest.mark.parametrize(
+    "name, rule",
+    [
+        ("python3-config-suffix", "python-config"),
+        ("pkg-config-python", "python-config"),
+        ("hardcoded-dist-packages", "hard-coded-site-dir"),
+        ("install-dir-without-version", "unset-variable"),
+    ],
+)
+def test_the_reports_that_show_in_the_source(box, name, rule):
+    findings = box.json("check", cwd=box.case(f"reports/{name}"), status=1)["findings"]
+    assert {it["rule"] for it in findings} == {rule}
+
+
+def test_deep_json_and_toml_are_passed_over(box):
+    box.write("CMakeLists.txt", START + FIND)
+    box.write("a.json", "[" * 200_000 + '"PYTHON_EXECUTABLE"')
+    box.write("pyproject.toml", "a = " + "[" * 200_000 + '"PYTHON_EXECUTABLE"')
+    assert places(box, status=0) == []
+
+
 def test_bad_arguments(box):
     assert "nowhere" in box.samepy("check", "nowhere", status=2).stderr
     assert "`samepy rule`" in box.samepy("check", "--select", "xyz", status=2).stderr
@@ -158,6 +239,7 @@ def test_a_bad_file_gets_a_message_and_the_rest_is_checked(box, content, words):
     assert "unset-variable" in output and words in output
 
 
+@pytest.mark.posix("symbolic links")
 def test_links(box):
     box.write("CMakeLists.txt", START + FIND + "add_subdirectory(link)\n")
     box.write("real/CMakeLists.txt", LEFTOVER)
@@ -179,6 +261,7 @@ def test_explosive_code_ends(box):
     assert len(places(box)) == 1
 
 
+@pytest.mark.posix("it runs cargo")
 def test_the_parser_takes_what_cmake_takes(box):
     modules = next(lab.cmake("4.5").parent.parent.glob("share/cmake-*/Modules"))
     files = sorted(modules.rglob("*.cmake"))
@@ -202,5 +285,5 @@ def test_rule_explains_the_rules_of_both_commands(box):
 
 
 def test_the_rules_page_is_current(box):
-    page = (lab.ROOT / "docs/rules.md").read_text()
+    page = (lab.ROOT / "docs/rules.md").read_text("utf-8")
     assert page == box.samepy("rule", "--format", "markdown").stdout, "write it again"

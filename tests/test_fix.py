@@ -1,6 +1,7 @@
 """`samepy check --fix`: mended trees use one Python under plain CMake, and nothing is lost."""
 
 import os
+import random
 import re
 import shutil
 import signal
@@ -8,18 +9,21 @@ import subprocess
 
 import lab
 import pytest
+from pinning import PYTHON, SITE
 from support import SAMEPY
 
 START = "cmake_minimum_required(VERSION 3.18)\nproject(demo NONE)\n"
-LEGACY = START + "find_package(PythonInterp)\ninclude(use.cmake)\n"
+LEGACY = START + "find_package(PythonInterp 3)\ninclude(use.cmake)\n"
 USE = "run(${PYTHON_EXECUTABLE})\n"
 
-WANTED = lab.venv("3.9") / "bin/python"
+WANTED = PYTHON.as_posix()
 CMAKES = [
-    "3.25",
+    pytest.param("3.25", marks=pytest.mark.posix("the lab for Windows has no such CMake")),
     "4.5",
-    *(pytest.param(it, marks=pytest.mark.exhaustive) for it in ["3.18", "3.31"]),
+    pytest.param("3.18", marks=pytest.mark.exhaustive),
+    pytest.param("3.31", marks=[pytest.mark.exhaustive, pytest.mark.posix("as for 3.25")]),
 ]
+POSIX_TREES = pytest.mark.posix("the trees, or what they must print, have POSIX names and paths")
 
 
 def mend(box, name, *flags):
@@ -44,6 +48,7 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@POSIX_TREES
 @pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize("flag", ["Python3_EXECUTABLE", "PYTHON_EXECUTABLE"])
 def test_two_versions_in_one_configure(box, cmake, flag):
@@ -65,7 +70,7 @@ def test_the_leftover(box):
     assert versions(configure(box, f"-DPython3_EXECUTABLE={WANTED}")) == {"3.9"}
 
 
-@pytest.mark.parametrize("cmake", ["3.25", "4.5"])
+@pytest.mark.parametrize("cmake", CMAKES[:2])
 @pytest.mark.parametrize("family", ["Python3", "Python"])
 @pytest.mark.parametrize(
     "hint", [f"EXECUTABLE={WANTED}", f"ROOT_DIR={lab.venv('3.9')}"], ids=["exe", "root"]
@@ -89,7 +94,7 @@ def test_the_unmended_tree_does_mix(box):
 
 
 PASS = f"-DPython3_EXECUTABLE={WANTED}"
-PACKAGES = next(lab.venv("3.9").glob("lib/python3*/site-packages"))
+PACKAGES = SITE.as_posix()
 
 # For each fixable tree: its flags, and what configuring and building it must print.
 MENDED = {
@@ -117,6 +122,7 @@ MENDED = {
 }
 
 
+@POSIX_TREES
 @pytest.mark.parametrize("name", MENDED)
 def test_each_fixable_case_comes_right(box, name):
     flags, expected = MENDED[name]
@@ -132,6 +138,7 @@ def test_the_active_venv_comes_to_win(box, name):
     assert versions(configure(box, env={"VIRTUAL_ENV": lab.venv("3.9")})) == {"3.9"}
 
 
+@POSIX_TREES
 def test_a_mended_setup_py_builds_for_its_own_python(box):
     mend(box, "faulty/setup-py-passes-legacy-name")
     box.use(first=[lab.python("3.12").parent])
@@ -139,6 +146,7 @@ def test_a_mended_setup_py_builds_for_its_own_python(box):
     box.run(WANTED, "-c", "import tiny", cwd=box.root / "build")
 
 
+@POSIX_TREES
 def test_the_mended_readme_chooses_the_python(box):
     source = mend(box, "faulty/docs-and-ci-pass-ignored-name")
     command = re.search("cmake .*", (source / "README.md").read_text())[0]
@@ -148,6 +156,7 @@ def test_the_mended_readme_chooses_the_python(box):
     }
 
 
+@POSIX_TREES
 def test_a_mended_test_runs_on_an_older_cmake(box):
     mend(box, "faulty/variable-newer-than-minimum")
     configure(box, cmake="3.25")
@@ -243,18 +252,21 @@ def shown(box, *flags):
     return [re.sub(r"bin/python[\d.]*$", "bin/python", line) for line in lines]
 
 
+@POSIX_TREES
 @pytest.mark.parametrize("name", PRESERVED)
-def test_a_safe_migration_changes_no_result(box, name):
+def test_a_migration_changes_no_result(box, name):
     text, others, flags = PRESERVED[name]
     top = box.write("src/CMakeLists.txt", START + text)
     for path, content in others.items():
         box.write(f"src/{path}", content)
     before = shown(box, *flags)
-    box.samepy("check", "--fix", cwd=top.parent)
+    unsafe = ["--unsafe-fixes"] * (name == "version-in-a-variable")
+    box.samepy("check", "--fix", *unsafe, cwd=top.parent)
     assert b"PythonInterp" not in b"".join(snapshot(top.parent).values())
     assert before and all(before) and shown(box, *flags) == before
 
 
+@POSIX_TREES
 def test_the_old_flags_for_headers_and_library_keep_working(box):
     text = START + INTERP + LIBS + show("PYTHON_INCLUDE_DIRS", "PYTHON_LIBRARIES")
     box.samepy("check", "--fix", cwd=box.write("src/CMakeLists.txt", text).parent)
@@ -274,10 +286,46 @@ def test_an_old_flag_that_a_cached_result_outranks_is_not_dropped_in_silence(box
 
 
 def test_a_refused_migration_shows_each_obstacle_and_what_clears_it(box):
-    text = "find_package(PythonInterp 2.7)\nunset(PYTHON_EXECUTABLE CACHE)\n"
+    text = "find_package(PythonInterp 2.7)\nrun($CACHE{PYTHON_EXECUTABLE})\n"
     box.write("CMakeLists.txt", START + text)
     output = box.samepy("check", "--fix", "--unsafe-fixes", status=1).stdout
-    assert "drop Python 2" in output and "search once for each family" in output
+    assert "--drop-python2" in output and "use the plain variable" in output
+    (finding,) = box.json("check", status=1)["findings"]
+    places = [(it["line"], it["column"], it["end_column"]) for it in finding["labels"]]
+    assert places == [(3, 27, 30), (4, 12, 29)]
+
+
+def test_python_2_is_given_up_only_when_asked(box):
+    top = box.write("src/CMakeLists.txt", START + "find_package(PythonInterp 2.7 REQUIRED)\n")
+    assert "--unsafe-fixes" in box.samepy("check", "--fix", "--drop-python2", status=2).stderr
+    box.samepy("check", "--fix", "--unsafe-fixes", "--drop-python2", "--drop-old-inputs")
+    assert "PYTHON_EXECUTABLE" not in top.read_text()
+    assert "Found Python3" in configure(box)
+
+
+@pytest.mark.posix("symbolic links")
+@pytest.mark.parametrize("link", ["use.cmake", "folder"])
+def test_a_link_out_of_the_repository_is_not_written_through(box, link):
+    search = "find_package(Python3)\ninclude(use.cmake OPTIONAL)\ninclude(folder/use.txt OPTIONAL)\n"
+    source = box.write("src/CMakeLists.txt", START + search).parent
+    outside = box.write("outside/use.txt", USE)
+    (source / ".git").mkdir()
+    (source / link).symlink_to(outside if link == "use.cmake" else outside.parent)
+    for flag in ["--fix", "--add-ignores"]:
+        output = box.samepy("check", flag, cwd=source, status=1).stdout
+        assert "leads out of the repository" in output and outside.read_text() == USE
+
+
+@pytest.mark.posix("git is not in the lab for Windows")
+@pytest.mark.parametrize("seed", range(8))
+def test_a_patch_gives_what_the_fix_gives(box, seed):
+    lines = random.Random(seed).choices([USE, "\n", "a()\n", "b()\r\n"], [1, 3, 3, 1], k=60)
+    box.write("src/CMakeLists.txt", LEGACY)
+    text = "a()\n" + USE + "".join(lines) + USE.strip() * (seed % 2)
+    path = box.write("src/use.cmake", text)
+    diff = subprocess.run([SAMEPY, "check", "--diff"], cwd=path.parent, capture_output=True)
+    subprocess.run(["git", "apply", "-"], cwd=path.parent, input=diff.stdout, check=True)
+    assert path.read_bytes() == text.replace("PYTHON_", "Python3_").encode()
 
 
 def test_an_unsafe_fix_waits_to_be_asked_and_says_why(box):
@@ -290,8 +338,9 @@ def test_an_unsafe_fix_waits_to_be_asked_and_says_why(box):
     assert "raises the minimum CMake to 3.16 (unsafe: " in output and "3.16" in top.read_text()
 
 
+@pytest.mark.posix("Windows has no quote in a file name")
 def test_diff_writes_nothing_and_git_applies_it(box):
-    box.write("src/CMakeLists.txt", START + "find_package(PythonInterp)\n")
+    box.write("src/CMakeLists.txt", START + "find_package(PythonInterp 3)\n")
     odd = b"\xef\xbb\xbf# caf\xe9\r more\r\nrun(${PYTHON_EXECUTABLE})\r\nrun(${PYTHON_EXECUTABLE})"
     for name in ["a b.cmake", 'é"q.cmake']:
         (box.root / "src" / name).write_bytes(odd)
@@ -309,6 +358,7 @@ def test_diff_writes_nothing_and_git_applies_it(box):
     assert box.samepy("check", "--diff", cwd=source).stdout == ""
 
 
+@pytest.mark.posix("file modes and symbolic links")
 def test_modes_and_links_stay(box):
     box.write("CMakeLists.txt", LEGACY)
     real = box.write("shared/use.txt", USE)
@@ -328,6 +378,7 @@ def test_a_read_only_file_stops_everything(box):
     assert "use.cmake" in error and "read-only" in error and snapshot(box.root) == before
 
 
+@pytest.mark.posix("ulimit")
 def test_running_out_of_space_changes_nothing(box):
     box.write("CMakeLists.txt", LEGACY)
     box.write("use.cmake", USE + "#" * 100_000)
@@ -336,6 +387,7 @@ def test_running_out_of_space_changes_nothing(box):
     assert "nothing was changed" in error and snapshot(box.root) == before
 
 
+@pytest.mark.posix("SIGINT")
 def test_an_interrupt_leaves_all_or_nothing(box):
     box.write("src/CMakeLists.txt", LEGACY)
     files = [box.write(f"src/{name}.cmake", USE) for name in ["use", *range(300)]]

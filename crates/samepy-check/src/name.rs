@@ -8,6 +8,15 @@ use samepy_cmake::syntax::is_name_byte;
 
 pub const BINDINGS: [&str; 2] = ["pybind11", "nanobind"];
 
+/// Variables from which the deprecated modules take the wanted versions.
+pub const VERSION_LISTS: [&str; 5] = [
+    "Python_ADDITIONAL_VERSIONS",
+    "PythonInterp_FIND_VERSION",
+    "PythonInterp_FIND_VERSION_MAJOR",
+    "PythonLibs_FIND_VERSION",
+    "PythonLibs_FIND_VERSION_MAJOR",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name {
     pub family: Family,

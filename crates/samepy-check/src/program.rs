@@ -4,15 +4,17 @@
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Program {
     Interpreter,
+    /// `python3-config`.
+    Config,
     /// With the module that does the same, if there is one.
     Tool(Option<&'static str>),
 }
 
 #[rustfmt::skip]
-const TOOLS: [(&str, Option<&str>); 8] = [
+const TOOLS: [(&str, Option<&str>); 7] = [
     ("f2py", Some("numpy.f2py")), ("pip", Some("pip")), ("pytest", Some("pytest")), ("cython", Some("cython")),
     ("pybind11-config", Some("pybind11")), ("pybind11-stubgen", Some("pybind11_stubgen")),
-    ("numpy-config", None), ("python-config", None),
+    ("numpy-config", None),
 ];
 
 impl Program {
@@ -35,7 +37,8 @@ impl Program {
             })
         };
         let tool = TOOLS.iter().find(|tool| is_it(tool.0)).map(|tool| Self::Tool(tool.1));
-        tool.or(is_it("python").then_some(Self::Interpreter))
+        tool.or(is_it("python-config").then_some(Self::Config))
+            .or(is_it("python").then_some(Self::Interpreter))
     }
 
     /// Whether it names an interpreter for PATH to find.
@@ -48,6 +51,7 @@ impl Program {
         let interpreter = format!("\"${{{variable}}}\"");
         match self {
             Self::Interpreter => Some(interpreter),
+            Self::Config => None,
             Self::Tool(module) => Some(format!("{interpreter} -m {}", module?)),
         }
     }

@@ -7,7 +7,8 @@ use crate::program::Program;
 use crate::tree;
 
 /// Parts of words that make a command worth keeping.
-const TOPICS: [&str; 6] = ["ython", "YTHON", "abi3", "Py_LIMITED", "distutils", "sys.version"];
+const TOPICS: [&str; 7] =
+    ["-packages", "ython", "YTHON", "abi3", "Py_LIMITED", "distutils", "sys.version"];
 
 pub struct Call {
     pub at: Point,

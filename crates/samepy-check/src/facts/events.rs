@@ -72,6 +72,8 @@ pub struct Read {
     pub searched: bool,
     /// Whether it can be what a user has passed.
     pub may_be_passed: bool,
+    /// Whether some path leads here on which nothing has set it.
+    pub is_partial: bool,
     pub visible: Option<Family>,
     pub doubt: Doubt,
     pub versions: Versions,

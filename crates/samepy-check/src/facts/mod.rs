@@ -48,6 +48,8 @@ pub struct Facts<'t> {
 
     /// Families that an outside package or an outer project may search with.
     pub maybe_searched: FxHashSet<Family>,
+    /// What it finds with `find_package`, in lower case.
+    pub packages: FxHashSet<String>,
     /// The family that the framework it builds on expects.
     pub convention: Option<Family>,
     /// When the model met something that it could not see into.
@@ -76,6 +78,7 @@ impl<'t> Facts<'t> {
             templates: FxHashMap::default(),
             has_unknown_templates: false,
             maybe_searched: FxHashSet::default(),
+            packages: FxHashSet::default(),
             convention: None,
             doubts: Vec::new(),
             problems: Vec::new(),

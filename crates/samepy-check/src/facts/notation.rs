@@ -20,6 +20,9 @@ pub const CMAKE_MINOR: char = '\x07';
 /// The build directory.
 pub const BUILD: char = '\x08';
 
+/// After a family's mark: it is what a user may have passed, and no search's result.
+pub const PASSED: char = '\x11';
+
 /// Stands for a path or setting that came from this family.
 pub fn mark(family: Family) -> char {
     match family {
@@ -35,7 +38,7 @@ pub fn is_marked(text: &str) -> bool {
 }
 
 pub fn is_known(text: &str) -> bool {
-    !text.bytes().any(|byte| matches!(byte, 0x01..=0x08 | 0x0e..=0x10))
+    !text.bytes().any(|byte| matches!(byte, 0x01..=0x08 | 0x0e..=0x11))
 }
 
 /// The tree path that a text names, seen from `folder`.

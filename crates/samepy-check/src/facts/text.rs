@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use samepy_cmake::names::Family;
 
-use super::notation::{self, MAJOR, MINOR, PATCH, UNKNOWN};
+use super::notation::{self, MAJOR, MINOR, PASSED, PATCH, UNKNOWN};
 
 /// An expanded argument or value. As a `str` it equals and contains only what is known of it, and
 /// it has no `Display`: people are shown [`Self::shown`].
@@ -49,7 +49,22 @@ impl Text {
 
     /// Whether it is one of the family's variables, and nothing more.
     pub fn is_copy_from(&self, family: Family) -> bool {
-        self.0.chars().eq([notation::mark(family)])
+        self.0.trim_end_matches(PASSED).chars().eq([notation::mark(family)])
+    }
+
+    /// Whether it holds what a search of the family has found, and not only what users pass to one.
+    pub fn has_result_of(&self, family: Family) -> bool {
+        self.0.split(notation::mark(family)).skip(1).any(|rest| !rest.starts_with(PASSED))
+    }
+
+    /// Whether branches have left several values open.
+    pub fn has_alternatives(&self) -> bool {
+        self.0.split(';').any(|item| item.chars().eq([UNKNOWN]))
+    }
+
+    /// What follows a variable of any family at its start.
+    pub fn after_python(&self) -> Option<&str> {
+        Some(self.0.strip_prefix(Family::ALL.map(notation::mark))?.trim_start_matches(PASSED))
     }
 
     /// Whether it starts with the version that a search has found.

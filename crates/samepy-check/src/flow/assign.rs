@@ -3,7 +3,7 @@
 use super::Interpreter;
 use super::value::{self, UNKNOWN, Value};
 use crate::facts::{Doubt, Reach, Use, Word, Write};
-use crate::name::Name;
+use crate::name::{self, Name};
 use crate::tree::Site;
 
 /// These take variables by name, and change none.
@@ -210,6 +210,9 @@ fn redirects_searches(variable: &str) -> bool {
             rest.starts_with("FIND_")
                 || rest.strip_suffix("_PATH").is_some_and(|it| PLACES.contains(&it))
         }
-        None => ["ENV{PATH}", "ENV{VIRTUAL_ENV}", "ENV{CONDA_PREFIX}"].contains(&variable),
+        None => {
+            ["ENV{PATH}", "ENV{VIRTUAL_ENV}", "ENV{CONDA_PREFIX}"].contains(&variable)
+                || name::VERSION_LISTS.contains(&variable)
+        }
     }
 }

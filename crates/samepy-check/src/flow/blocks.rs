@@ -1,7 +1,7 @@
 //! `if`, loops, `block` and `return`.
 
 use super::condition::Truth;
-use super::value::Value;
+use super::value::{self, Value};
 use super::variables::Changes;
 use super::{Body, Exit, Interpreter};
 use crate::facts::{Step, Use, Versions, Word};
@@ -37,7 +37,11 @@ impl Interpreter<'_> {
             }
             remaining = truth.no.and_then(|it| it.within(versions));
             let Some(index) = command.closer else { break };
-            if truth.yes.is_some_and(|it| it.within(versions).is_none()) {
+            let is_switched_off = || {
+                command.arguments.len() == 1
+                    && value::constant(&self.tree.first_argument(site)) == Some(false)
+            };
+            if truth.yes.map_or_else(is_switched_off, |it| it.within(versions).is_none()) {
                 self.dismiss(site, index);
             } else if truth.no.is_some() && remaining.is_none() {
                 self.dismiss(
@@ -54,7 +58,7 @@ impl Interpreter<'_> {
         self.join_arms(arms, &failed)
     }
 
-    /// No supported CMake runs these commands, so what they name is no reason for doubt.
+    /// No configure on a supported CMake runs these commands, so what they name is no reason for doubt.
     fn dismiss(&mut self, first: Site, end: usize) {
         let span = Span {
             end: self.tree.span(Site { index: end, ..first }).start,

@@ -103,7 +103,8 @@ impl Interpreter<'_> {
             }
             Some(value) => Some(value.text),
             // Users may pass it, and then it is that family's.
-            None => Name::parse(name).map(|name| value::mark(name.family).to_string().into()),
+            None => Name::parse(name)
+                .map(|name| format!("{}{}", value::mark(name.family), value::PASSED).into()),
         }
     }
 
@@ -126,6 +127,9 @@ impl Interpreter<'_> {
             binding,
             searched: value.as_ref().is_some_and(|value| value.searched),
             may_be_passed: value.as_ref().is_none_or(|value| value.maybe && !value.searched),
+            is_partial: [self.variables.normal(text), self.variables.cached(text)]
+                .into_iter()
+                .all(|it| it.is_none_or(|it| it.maybe)),
             visible: self.visible_family(),
             doubt: self.doubt,
             versions: self.versions,

@@ -4,7 +4,7 @@ use super::packages::{self, Arrival};
 use super::value::{self, ROOT, UNKNOWN, Value};
 use super::{Body, Directory, Exit, Interpreter};
 use crate::facts::{Doubt, Use, Word};
-use crate::tree::{self, FileId, Site, Span};
+use crate::tree::{self, FileId, Kind, Site, Span};
 
 /// Variables that name files for `project()` to include, and whether every call of it does.
 const PROJECT_HOOKS: [(&str, bool); 3] = [
@@ -61,7 +61,7 @@ impl Interpreter<'_> {
     fn run_file(&mut self, file: FileId, folder: &str) {
         let source = self.tree.source(file);
         self.facts.files.insert(file);
-        if !source.script.errors.is_empty() {
+        if source.kind == Kind::Cmake && !source.script.errors.is_empty() {
             self.raise_doubt(Doubt::Anything);
         }
         let outer = self.variables.normal("CMAKE_CURRENT_LIST_DIR").cloned();
@@ -144,8 +144,14 @@ impl Interpreter<'_> {
         if stem == "SamePython" {
             return;
         }
+        let is_cmakes = self.tree.text(word.span).starts_with("${CMAKE_ROOT}");
         if let Some(package) = stem.strip_prefix("Find").filter(|it| packages::is_python(it)) {
-            return self.search_for(site, package, word, &[]);
+            let by_path = self.paths(&word.text).find_map(|path| self.tree.file(&path));
+            let own = by_path.or_else(|| self.module(stem, false)).filter(|_| !is_cmakes);
+            return self.search_for(site, package, own, word, &[]);
+        }
+        if is_cmakes {
+            return;
         }
         let file = if is_module {
             // LLVM's modules are known, but are followed where the tree has them.

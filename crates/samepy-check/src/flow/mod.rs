@@ -17,6 +17,7 @@ mod variables;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use samepy_cmake::names::Family;
 use samepy_cmake::version::CmakeVersion;
 
 use self::budget::{Body, Runs};
@@ -56,6 +57,8 @@ struct Interpreter<'t> {
     followed: FxHashSet<Site>,
     directory: Directory,
     policies: Policies,
+    /// What `cmake_policy(PUSH)` has saved.
+    pushed_policies: Vec<Policies>,
     /// The CMake versions that can be running here.
     versions: Versions,
     step: StepId,
@@ -183,6 +186,9 @@ impl Interpreter<'_> {
             // A wrapper that a toolchain file defines, such as find_host_package.
             return self.find_package(site, words);
         }
+        if name == "configure_lit_site_cfg" {
+            self.facts.convention = Some(Family::Python3);
+        }
         if name.starts_with("configure_") {
             self.configure(site, name, words);
         }
@@ -207,6 +213,8 @@ impl Interpreter<'_> {
                     self.require(site, CmakeVersion::parse(oldest));
                 }
             }
+            ["PUSH"] => self.pushed_policies.push(self.policies),
+            ["POP"] => self.policies = self.pushed_policies.pop().unwrap_or(self.policies),
             ["SET", policy, setting] => self.policies.set(policy, setting == "NEW"),
             _ => {}
         }

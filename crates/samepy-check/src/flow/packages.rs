@@ -31,6 +31,7 @@ struct Package {
 const PACKAGES: &[Package] = &[
     Package { names: &["catkin"], label: "catkin", searches: Some(Family::Legacy), may_set: &[] },
     Package { names: &["ament_cmake*", "rosidl_*"], label: "ament", searches: Some(Family::Python3), may_set: &[Family::Legacy] },
+    Package { names: &["cxxtest"], label: "FindCxxTest", searches: Some(Family::Python), may_set: &[] },
     Package { names: &["pythonextensions"], label: "scikit-build", searches: Some(Family::Legacy), may_set: &[] },
     Package { names: &["pythonlibsnew"], label: "FindPythonLibsNew", searches: Some(Family::Legacy), may_set: &[] },
     Package { names: &["vtk", "paraview", "pxr", "root"], label: "", searches: None, may_set: &[Family::Python3] },
@@ -42,7 +43,7 @@ const LLVM_PACKAGES: [&str; 4] = ["llvm", "mlir", "clang", "lld"];
 
 /// Common packages that have nothing to do with Python.
 const UNRELATED: &str = "absl alsa backtrace benchmark bison blas boost bzip2 catch2 cuda cudatoolkit \
-    curl curses cxxtest doctest doxygen eigen3 expat flex fmt fontconfig freetype gettext gflags gif git \
+    curl curses doctest doxygen eigen3 expat flex fmt fontconfig freetype gettext gflags gif git \
     glew glfw3 glog glut gmock gnutls googletest grpc gsl gtest hdf5 iconv icu intl java jni jpeg lapack \
     latex libarchive liblzma libxml2 libxslt lua matlab mpi nlohmann_json openal opencl opengl openmp \
     openssl perl pkgconfig png postgresql protobuf python2 qt4 qt5 qt6 ruby sdl sdl2 spdlog sqlite3 \
@@ -78,6 +79,9 @@ impl Interpreter<'_> {
         let matches = |pattern: &&str| {
             pattern.strip_suffix('*').map_or(*pattern == name, |it| name.starts_with(it))
         };
+        if UNRELATED.split(' ').any(|it| it == name) {
+            return;
+        }
         if is_bindings(name) && name.starts_with("pybind11") {
             self.load_pybind11(site, arrival);
         } else if is_bindings(name) {
@@ -91,7 +95,7 @@ impl Interpreter<'_> {
             self.facts.convention = Some(Family::Python3);
         } else if name.contains("py") {
             self.may_set(&Family::ALL);
-        } else if !UNRELATED.split(' ').any(|it| it == name) {
+        } else {
             self.raise_doubt(if arrival == Arrival::Source {
                 Doubt::Subproject
             } else {
@@ -105,7 +109,14 @@ impl Interpreter<'_> {
         let is_defined = self.routines.contains_key(name);
         match name {
             "samepy_find_python" => self.samepy_search(site, words),
-            "samepy_find_bindings" | "samepy_add_extension" | "samepy_verify" => {}
+            "samepy_find_bindings"
+            | "samepy_add_extension"
+            | "samepy_verify"
+            | "samepy_embed_python" => {}
+            "samepy_site_dir" => {
+                let folder = Value::assigned(&value::mark(Family::Python3).to_string());
+                words.iter().for_each(|word| self.variables.set(&word.text, Some(folder.clone())));
+            }
             "samepy_forward_args" => {
                 let flag =
                     |family| format!("-D{}={}", name::executable(family), value::mark(family));
@@ -155,7 +166,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn may_set_results(&mut self, family: Family) {
+    pub(super) fn may_set_results(&mut self, family: Family) {
         self.perhaps(|this| this.set_results(family, &Request::everything(), Module::Both));
     }
 
@@ -172,7 +183,8 @@ impl Interpreter<'_> {
         let found = [Family::Python, Family::Python3]
             .into_iter()
             .find(|family| self.variables.get(&format!("{}_FOUND", family.prefix())).is_some());
-        if let Some(family) = found {
+        // Told not to use FindPython, it searches again even after the project has.
+        if let Some(family) = found.filter(|_| wants_new != Some(Some(false))) {
             return self.note_bindings(site, Library::Pybind11, family);
         }
         let users_choose = || {

@@ -43,9 +43,16 @@ pub fn projects(tree: &Tree) -> Vec<Facts<'_>> {
 
 /// Many files named `*.cmake` are templates of C headers; those don't parse.
 fn is_module(source: &Source) -> bool {
-    source.kind == Kind::Cmake
-        && source.file_name() != "CMakeLists.txt"
-        && source.script.errors.is_empty()
+    match source.kind {
+        Kind::Cmake => source.file_name() != "CMakeLists.txt" && source.script.errors.is_empty(),
+        // It becomes a module in other people's builds.
+        Kind::Template => source.script.commands.iter().any(|command| {
+            let package = command.arguments.first().map(|it| &source.bytes[it.content.clone()]);
+            command.name.starts_with("find_")
+                && matches!(package, Some(b"PythonInterp" | b"PythonLibs"))
+        }),
+        Kind::Driver(_) => false,
+    }
 }
 
 struct Roots<'t> {
@@ -75,7 +82,21 @@ impl<'t> Roots<'t> {
 
     fn run_detached(&mut self, file: FileId, folder: Option<&'t str>) {
         let source = self.tree.source(file);
-        if source.foreign || self.reached.contains(&file) || !speaks_of_python(&source.bytes) {
+        let has_template = || {
+            self.tree.sites(file).any(|site| {
+                self.tree.command(site).name.starts_with("configure_")
+                    && self.tree.arguments(site).next().is_some_and(|(_, input)| {
+                        let relative = input.rsplit('}').next().unwrap_or_default();
+                        let template = tree::join(source.folder(), relative);
+                        let template = template.and_then(|it| self.tree.file(&it));
+                        template.is_some_and(|it| !self.tree.source(it).mentions.is_empty())
+                    })
+            })
+        };
+        if source.foreign
+            || self.reached.contains(&file)
+            || !(speaks_of_python(&source.bytes) || has_template())
+        {
             return;
         }
         let index = self.owner(source.folder()).unwrap_or_else(|| {
@@ -143,6 +164,7 @@ impl<'t> Interpreter<'t> {
             runs: FxHashMap::default(),
             followed: FxHashSet::default(),
             policies: Policies::default(),
+            pushed_policies: Vec::new(),
             versions: Versions::ALL,
             step: StepId::START,
             depth: 0,

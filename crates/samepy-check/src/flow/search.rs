@@ -7,7 +7,7 @@ use super::packages::{self, Arrival};
 use super::value::{self, MAJOR, MINOR, PATCH, Value};
 use crate::facts::{Doubt, Module, Request, Search, Searcher, Word};
 use crate::name;
-use crate::tree::Site;
+use crate::tree::{FileId, Site};
 
 /// Set beside a search's results, in the same scope, to say which family's are in sight.
 const VISIBLE: &str = "visible family";
@@ -16,8 +16,10 @@ impl Interpreter<'_> {
     pub(super) fn find_package(&mut self, site: Site, words: &[Word]) {
         let Some((package, rest)) = words.split_first() else { return };
         if packages::is_python(&package.text) {
-            return self.search_for(site, &package.text, package, rest);
+            let own = self.module(&format!("Find{}", &*package.text), false);
+            return self.search_for(site, &package.text, own, package, rest);
         }
+        self.facts.packages.insert(package.text.to_lowercase());
         if !value::is_known(&package.text) {
             // `${name}` is one of a few that the branches left open, or may be anything.
             let is_python = words.iter().any(|word| word.text.split(';').any(packages::is_python))
@@ -33,18 +35,29 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn search_for(&mut self, site: Site, package: &str, word: &Word, rest: &[Word]) {
+    /// `shadow` is a file of the tree that stands in for CMake's module.
+    pub(super) fn search_for(
+        &mut self,
+        site: Site,
+        package: &str,
+        shadow: Option<FileId>,
+        word: &Word,
+        rest: &[Word],
+    ) {
         let Some(family) = Family::of_package(package) else { return };
         let module = match package {
             "PythonInterp" => Module::Interp,
             "PythonLibs" => Module::Libs,
             _ => Module::Modern,
         };
-        let shadow = self.module(&format!("Find{package}"), false);
-        let is_copy = family == Family::Legacy && shadow.is_some();
-        if !is_copy && shadow.is_some_and(|it| self.tree.source(it).is_namesake()) {
-            return self.may_set(&Family::ALL);
+        let shadow = shadow.filter(|&it| it != site.file);
+        if let Some(file) = shadow.filter(|&it| self.tree.source(it).is_namesake()) {
+            self.enter_file(site, file, false, |this| this.run_included(file));
+            // It may well set the usual names in ways that the model does not follow.
+            self.facts.maybe_searched.insert(family);
+            return self.may_set_results(family);
         }
+        let is_copy = family == Family::Legacy && shadow.is_some();
         let by = if is_copy {
             Searcher::Package("the project's copy of the module")
         } else {

@@ -2,8 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::Style;
-use crate::tree::{Kind, Language, Source, WINDOW, lead};
+use crate::tree::{Kind, Language, Source, WINDOW, lead, line_around};
 
 /// How many lines above a command may have fetched, or changed into, what it configures.
 const PRELUDE_LINES: usize = 8;
@@ -16,28 +15,27 @@ pub struct Invocation {
     pub fetched: Option<String>,
 }
 
-/// A number that all flags of the command around `offset` share, and what the command does.
-pub(super) fn around(source: &Source, offset: usize, style: Style) -> (usize, Invocation) {
-    let before = lead(source, offset);
-    let base = offset - before.len();
-    match source.kind {
-        // A preset may inherit the flags of any other.
-        Kind::Driver(Language::Json) if !source.bytes.contains_str("\"inherits\"") => {
-            return (
-                before.rfind("\"cacheVariables\"").map_or(0, |it| base + it),
-                Invocation::default(),
-            );
-        }
-        Kind::Driver(Language::Python | Language::Toml | Language::Json) => {
-            return Default::default();
-        }
-        _ if style == Style::Key => return Default::default(),
-        _ => {}
-    }
+/// Where the last `cmake` command of a text starts.
+fn last_command(text: &[u8]) -> Option<usize> {
     let is_program = |&at: &usize| {
-        at == 0 || !(before[at - 1].is_ascii_alphanumeric() || b"._-".contains(&before[at - 1]))
+        at == 0 || !(text[at - 1].is_ascii_alphanumeric() || b"._-".contains(&text[at - 1]))
     };
-    let Some(start) = before.rfind_iter("cmake ").find(is_program).map(|it| base + it) else {
+    text.rfind_iter("cmake ").find(is_program)
+}
+
+/// For a string of a JSON or TOML file, which is a whole command or some of the file's flags.
+pub(super) fn in_string((start, text): (usize, &str)) -> (usize, Invocation) {
+    let flag = text.to_ascii_lowercase().find("-dpython").unwrap_or(text.len());
+    let Some(command) = last_command(&text.as_bytes()[..flag]) else { return Default::default() };
+    (start, Invocation { source: source_folder(command_text(&text[command..])), fetched: None })
+}
+
+/// A number that all flags of the command around `offset` share, and what the command does.
+pub(super) fn around(source: &Source, offset: usize) -> (usize, Invocation) {
+    let is_code =
+        matches!(source.kind, Kind::Driver(Language::Python | Language::Toml | Language::Json));
+    let before = if is_code { line_around(source, offset).0 } else { lead(source, offset) };
+    let Some(start) = last_command(before).map(|it| offset - before.len() + it) else {
         return Default::default();
     };
     let rest = source.bytes[start..source.bytes.len().min(start + WINDOW)].to_str_lossy();
@@ -61,7 +59,7 @@ pub(super) fn around(source: &Source, offset: usize, style: Style) -> (usize, In
         .iter()
         .flat_map(|line| line.rsplit(['&', ';']))
         .find_map(|it| it.trim().strip_prefix("cd "));
-    let given = source_argument(command).and_then(plain_folder);
+    let given = source_folder(command);
     // Without a `cd` or a folder of its own, the command stays with the tree that it is in.
     let moves = entered.is_some() || given.is_some();
     let invocation = Invocation {
@@ -90,21 +88,30 @@ fn command_text(text: &str) -> &str {
     &text[..length]
 }
 
-fn source_argument(command: &str) -> Option<&str> {
-    let words = command
-        .split_whitespace()
-        .skip(1)
-        .take_while(|word| !["&&", "||", ";", "|"].contains(word));
-    let words: Vec<_> = words.filter(|word| !["\\", "^", "`"].contains(word)).collect();
+fn source_folder(command: &str) -> Option<String> {
+    // A backslash that is left divides a Windows path.
+    let lines = command.lines().map(|it| it.trim_end().trim_end_matches(['\\', '^', '`']));
+    let line = lines.collect::<Vec<_>>().join(" ").replace('\\', "/");
+    // The words end at a quote that closes something around the command.
+    let ends = ["&&", "||", ";", "|", ">"];
+    let all: Vec<_> = shlex::Shlex::new(&line).skip(1).collect();
+    let words: Vec<_> =
+        all.iter().map(String::as_str).take_while(|it| !ends.contains(it)).collect();
     let flagged =
         words.iter().enumerate().find_map(|(index, word)| match word.strip_prefix("-S")? {
             "" => words.get(index + 1).copied(),
             joined => Some(joined),
         });
-    let is_relative = |index: &usize| {
-        words[*index].starts_with("..") && (*index == 0 || words[index - 1] != "-B")
+    let is_folder = |&index: &usize| {
+        let (word, previous) = (words[index], index.checked_sub(1).map_or("", |it| words[it]));
+        let is_value =
+            ["-B", "-C", "-D", "-G", "--toolchain", "--install-prefix"].contains(&previous);
+        let is_path = word.contains('/')
+            && !word.starts_with(['-', '/'])
+            && !word.contains(['=', '(', ')', ':', '<']);
+        !is_value && (word.starts_with("..") || is_path)
     };
-    flagged.or_else(|| (0..words.len()).find(is_relative).map(|index| words[index]))
+    flagged.or_else(|| (0..words.len()).find(is_folder).map(|it| words[it])).and_then(plain_folder)
 }
 
 /// A folder's path from its last variable on, if a name is left then.

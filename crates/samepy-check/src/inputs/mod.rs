@@ -1,10 +1,12 @@
 //! Finding the Python inputs that scripts, CI files, presets, docs and comments pass to CMake.
 
+mod document;
 mod invocation;
 
 use bstr::ByteSlice;
 use samepy_cmake::names::Family;
 
+use self::document::Document;
 pub use self::invocation::Invocation;
 use crate::name::{Mention, Name};
 use crate::program::Program;
@@ -30,16 +32,30 @@ pub struct Flag {
     pub is_bare: bool,
 }
 
-pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
-    let flag = |mention: &Mention| {
-        let name = mention.name;
+impl Flag {
+    /// Whether it is meant to choose the Python.
+    pub fn is_choice(&self) -> bool {
+        let name = self.name;
         let is_result = name.exact
             && name.family != Family::Legacy
             && ["VERSION", "SITE", "LIBRARY_DIRS"].iter().any(|it| name.suffix().starts_with(it));
-        let is_choice = is_result || name.input_in(Family::Python3).is_some();
-        let style = dash(source, mention).or_else(|| is_key(source, mention).then_some(Style::Key));
-        let style = style.filter(|_| is_choice && is_advice(source, mention))?;
-        let (command, invocation) = invocation::around(source, mention.range.start, style);
+        is_result || name.input_in(Family::Python3).is_some()
+    }
+}
+
+pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
+    let document = Document::parse(source);
+    let flag = |mention: &Mention| {
+        let (name, offset) = (mention.name, mention.range.start);
+        let table = document.as_ref().and_then(|it| it.definitions_around(offset));
+        let is_key = table.is_some() || is_python_key(source, mention);
+        let style = dash(source, mention).or(is_key.then_some(Style::Key));
+        let style = style.filter(|_| is_advice(source, mention))?;
+        let (command, invocation) = match (style, &document) {
+            (Style::Key, _) => (table.unwrap_or(0), Invocation::default()),
+            (_, Some(document)) => invocation::in_string(document.string_around(offset)?),
+            _ => invocation::around(source, offset),
+        };
         Some(Flag {
             span: Span::new(file, &mention.range),
             name: mention.name,
@@ -76,38 +92,36 @@ pub fn dash(source: &Source, mention: &Mention) -> Option<Style> {
     })
 }
 
-fn is_key(source: &Source, mention: &Mention) -> bool {
+/// Whether it is a key of a table of definitions in a build script such as setup.py or a Conan recipe.
+fn is_python_key(source: &Source, mention: &Mention) -> bool {
+    if source.kind != Kind::Driver(Language::Python) {
+        return false;
+    }
     let (before, after) =
         (line_around(source, mention.range.start).0, line_around(source, mention.range.end).1);
-    let is_quoted = before.ends_with(b"\"") || before.ends_with(b"'");
-    let next = after.iter().skip(usize::from(is_quoted)).find(|byte| !byte.is_ascii_whitespace());
-    let context = lead(source, mention.range.start).to_ascii_lowercase();
-    let last = |words: &[&str]| words.iter().filter_map(|word| context.rfind(word)).max();
-    let line = before.to_ascii_lowercase();
-    match (source.kind, next) {
-        (Kind::Driver(Language::Json), Some(b':')) => {
-            last(&["\"cachevariables\"", "configuresettings\""])
-                > last(&["environment\"", "\"env\""])
-        }
-        (Kind::Driver(Language::Toml), Some(b'=')) => {
-            let header = context.rfind("\n[").map_or(&context[..], |start| &context[start + 1..]);
-            let header = header.lines().next().unwrap_or_default();
-            [header, &line]
-                .iter()
-                .any(|it| it.contains_str("define") || it.contains_str("cmake.options"))
-        }
-        (Kind::Driver(Language::Python), Some(b']' | b',')) if is_quoted => {
-            ["variables[", "definitions[", "defines[", ".define("]
-                .iter()
-                .any(|it| line[..line.len() - 1].ends_with_str(it))
-        }
-        (Kind::Driver(Language::Python), Some(b':')) if is_quoted => {
+    let Some(line) = before.strip_suffix(b"\"").or(before.strip_suffix(b"'")) else { return false };
+    match after.iter().skip(1).find(|byte| !byte.is_ascii_whitespace()) {
+        Some(b']' | b',') => ["variables[", "definitions[", "defines[", ".define("]
+            .iter()
+            .any(|it| line.to_ascii_lowercase().ends_with_str(it)),
+        Some(b':') => {
+            let context = lead(source, mention.range.start).to_ascii_lowercase();
             let opener = context.rfind("= {").map_or(&[][..], |end| &context[..end]);
             let variable = opener.rsplit_str("\n").next().unwrap_or_default();
             !variable.contains_str("env")
                 && (variable.contains_str("cmake") || variable.contains_str("defin"))
         }
         _ => false,
+    }
+}
+
+/// Whether a script has this line in a comment, where nothing runs it.
+fn is_commented_out(source: &Source, before: &[u8]) -> bool {
+    let line = before.trim_start().to_ascii_lowercase();
+    match source.language() {
+        None | Some(Language::Prose) => false,
+        Some(Language::Batch) => ["::", "rem ", "@rem "].iter().any(|it| line.starts_with_str(it)),
+        Some(_) => line.starts_with(b"#") || line.starts_with(b"- #"),
     }
 }
 
@@ -156,6 +170,7 @@ fn is_advice(source: &Source, mention: &Mention) -> bool {
         || source.script.is_comment(offset)
         || source.script.command_at(offset).is_some_and(is_message);
     is_for_users
+        && !is_commented_out(source, before)
         && (command.contains_str("cmake") || !OTHER_TOOLS.iter().any(|it| command.contains_str(it)))
         && !(is_prose && WARNINGS.iter().any(|word| line.contains_str(word)))
 }

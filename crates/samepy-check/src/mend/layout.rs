@@ -13,7 +13,7 @@ pub fn line_ending(source: &Source, offset: usize) -> &'static str {
     if newline.is_some_and(|at| source.bytes[..at].ends_with(b"\r")) { "\r\n" } else { "\n" }
 }
 
-fn line_start(source: &Source, offset: usize) -> usize {
+pub(super) fn line_start(source: &Source, offset: usize) -> usize {
     source.bytes[..offset].rfind_byte(b'\n').map_or(source.text_start(), |newline| newline + 1)
 }
 
@@ -24,13 +24,13 @@ fn line_end(source: &Source, offset: usize) -> usize {
     end - usize::from(source.bytes[offset..end].ends_with(b"\r"))
 }
 
-fn indent_at(source: &Source, offset: usize) -> String {
+pub(super) fn indent_at(source: &Source, offset: usize) -> String {
     let line = &source.bytes[line_start(source, offset)..offset];
     line.iter().take_while(|byte| b" \t".contains(byte)).map(|&byte| char::from(byte)).collect()
 }
 
 /// The start of the command's line, or of the comment lines that introduce it.
-fn introduction(tree: &Tree, site: Site) -> usize {
+pub(super) fn introduction(tree: &Tree, site: Site) -> usize {
     let source = tree.source(site.file);
     let own_line = line_start(source, tree.span(site).start);
     let comments = &source.script.comments;
@@ -97,20 +97,54 @@ pub fn insert_after(tree: &Tree, site: Site, snippet: &str) -> Change {
 }
 
 /// From `start` to the start of the line after the command.
-fn through_line(tree: &Tree, site: Site, start: usize) -> Span {
+pub(super) fn through_line(tree: &Tree, site: Site, start: usize) -> Span {
     let source = tree.source(site.file);
     let end = line_end(source, tree.span(site).end);
     let end = source.bytes[end..].find_byte(b'\n').map_or(end, |newline| end + newline + 1);
     Span { file: site.file, start, end }
 }
 
-/// Removes a command and its line. A comment on the line stays.
+/// Removes a command and its line. A comment on the line stays, and so does one above it, unless
+/// that is left with nothing to introduce or speaks of the deprecated modules.
 pub fn remove(tree: &Tree, site: Site) -> Change {
     let (source, span) = (tree.source(site.file), tree.span(site));
     let line = through_line(tree, site, line_start(source, span.start));
     let rest = source.bytes[span.end..line.end].trim_start_with(|c| c == ' ' || c == '\t');
-    let is_alone = rest.trim().is_empty() && source.bytes[line.start..span.start].trim().is_empty();
-    Change::new(if is_alone { line } else { Span { end: line.end - rest.len(), ..span } }, "")
+    if !rest.trim().is_empty() || !source.bytes[line.start..span.start].trim().is_empty() {
+        return Change::new(Span { end: line.end - rest.len(), ..span }, "");
+    }
+    let next =
+        source.bytes[line.end..].lines().next().unwrap_or_default().trim().to_ascii_lowercase();
+    let ends_paragraph =
+        next.is_empty() || ["#", "end", "else"].iter().any(|it| next.starts_with_str(it));
+    let start = introduction(tree, site);
+    let is_stale = ends_paragraph || speaks_of_old_modules(&source.bytes[start..line.start]);
+    remove_lines(source, Span { start: if is_stale { start } else { line.start }, ..line })
+}
+
+/// Also the blank line above them, if there would be two in a row.
+pub(super) fn remove_lines(source: &Source, mut lines: Span) -> Change {
+    let above = line_start(source, lines.start.saturating_sub(1).max(source.text_start()));
+    let is_last = source.bytes[lines.end..].lines().next().is_none_or(|it| it.trim().is_empty());
+    if is_last && source.bytes[above..lines.start].trim().is_empty() {
+        lines.start = above;
+    }
+    Change::new(lines, "")
+}
+
+fn speaks_of_old_modules(text: &[u8]) -> bool {
+    let text = text.to_ascii_lowercase();
+    let names_one = |word: &[u8]| word.ends_with(b"pythoninterp") || word.ends_with(b"pythonlibs");
+    text.split(|&byte| !is_name_byte(byte)).any(names_one)
+        || text.contains_str("additional_versions")
+}
+
+/// Removes the comment above a search, if it explains the deprecated modules.
+pub fn remove_stale_introduction(tree: &Tree, site: Site) -> Option<Change> {
+    let source = tree.source(site.file);
+    let lines = introduction(tree, site)..line_start(source, tree.span(site).start);
+    speaks_of_old_modules(&source.bytes[lines.clone()])
+        .then(|| Change::new(Span::new(site.file, &lines), ""))
 }
 
 /// Moves a command, with its comments, before another of the same block.
@@ -123,4 +157,31 @@ pub fn move_before(tree: &Tree, site: Site, target: Site) -> [Change; 2] {
     }
     let start = introduction(tree, target);
     [Change { span: Span { start, end: start, ..lines }, text }, Change::new(lines, "")]
+}
+
+/// Removals of neighbouring lines may each take the blank line between them, or the place where
+/// another change inserts. This joins and trims them, so that no two changes overlap.
+pub fn disjoint(tree: &Tree, mut changes: Vec<Change>) -> Vec<Change> {
+    changes.sort_by_key(|it| it.span);
+    let mut result: Vec<Change> = Vec::new();
+    for mut change in changes {
+        let (file, source) = (change.span.file, tree.source(change.span.file));
+        let joins = |last: &mut Change| {
+            last.span.file == file
+                && change.span.start <= last.span.end
+                && last.text.is_empty()
+                && change.text.is_empty()
+        };
+        if let Some(last) = result.pop_if(joins) {
+            change.span = Span { end: change.span.end.max(last.span.end), ..last.span };
+            if [change.span.start, change.span.end].iter().all(|&it| line_start(source, it) == it) {
+                change = remove_lines(source, change.span);
+            }
+        }
+        let taken = result.last().filter(|it| it.span.file == file).map_or(0, |it| it.span.end);
+        change.span.start = change.span.start.max(taken);
+        change.span.end = change.span.end.max(taken);
+        result.push(change);
+    }
+    result
 }

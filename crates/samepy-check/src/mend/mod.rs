@@ -1,5 +1,6 @@
 //! The edits that rules offer. Nothing here touches the disk.
 
+mod branch;
 mod ignore;
 mod layout;
 pub mod migrate;
@@ -12,7 +13,10 @@ use std::rc::Rc;
 use samepy_report::Safety;
 
 pub use self::ignore::ignore;
-pub use self::layout::{insert_after, insert_before, line_ending, move_before, remove};
+pub use self::layout::{
+    disjoint, insert_after, insert_before, line_ending, move_before, remove,
+    remove_stale_introduction,
+};
 pub use self::twin::twin;
 use crate::tree::{Site, Span, Tree};
 
@@ -54,7 +58,14 @@ impl Repair {
     }
 
     pub fn unsafe_if(self, condition: bool, reason: impl Into<String>) -> Self {
-        if condition { self.unsafe_because(reason) } else { self }
+        match &self.safety {
+            _ if !condition => self,
+            Safety::Safe => self.unsafe_because(reason),
+            Safety::Unsafe { reason: first } => {
+                let both = format!("{first}; {}", reason.into());
+                self.unsafe_because(both)
+            }
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use samepy_cmake::names::{Family, Part};
 
 use super::{Change, Repair, insert_after, insert_before};
-use crate::model::{Pair, Point, Project};
+use crate::model::{Pair, Point, Project, Search};
 use crate::name;
 
 /// The inputs that bear on which Python is found.
@@ -43,9 +43,21 @@ pub fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     // The first family may search in each arm of a branch.
     let arms: Vec<_> =
         project.pairs().into_iter().filter(|it| std::ptr::eq(it.second, second)).collect();
-    let points: Vec<_> =
-        arms.iter().map(|it| it.first).chain([second]).map(|it| project.written(it)).collect();
-    let mut changes = vec![share_hints(project, &points, first.family, second.family)?];
+    // One block must reach every search of either family, in whichever directory.
+    let others = project.live_searches().filter(|it| {
+        [first.family, second.family].contains(&it.family) && it.at.order > first.at.order
+    });
+    let points: Vec<_> = arms
+        .iter()
+        .map(|it| it.first)
+        .chain([second])
+        .chain(others)
+        .map(|it| project.written(it))
+        .collect();
+    let mut changes = Vec::new();
+    if pair.is_tied() || !pair.shares_inputs() {
+        changes.push(share_hints(project, &points, first.family, second.family)?);
+    }
     if !pair.is_one_call() && !pair.is_tied() {
         changes.extend(
             arms.iter()
@@ -53,14 +65,17 @@ pub fn tie(project: &Project, pair: Pair) -> Option<Repair> {
                 .collect::<Option<Vec<_>>>()?,
         );
     }
-    let is_pickier = second
-        .request
-        .version
-        .as_ref()
-        .is_some_and(|it| *it != "3" && Some(it) != first.request.version.as_ref());
+    let is_pickier =
+        project.searches_after(first.at).filter(|it| it.family == second.family).any(|later| {
+            let version = later.request.version.as_ref();
+            version.is_some_and(|it| *it != "3" && version != first.request.version.as_ref())
+        });
     let repair = Repair::new(format!("ties {} to {}", second.label(), first.label()), changes);
     let reason = "the second search has its own demands, which the first one's Python may not meet";
-    Some(repair.unsafe_if(!pair.is_tied() && (is_pickier || !second.inputs.is_empty()), reason))
+    Some(repair.unsafe_if(
+        !pair.is_tied() && (is_pickier || second.inputs.iter().any(|it| !it.1.is_from_python())),
+        reason,
+    ))
 }
 
 fn share_hints(
@@ -85,9 +100,14 @@ fn share_interpreter(project: &Project, Pair { first, second }: Pair) -> Option<
         return None;
     }
     // The deprecated modules' result is seen everywhere, though a variable set beside it is not.
+    let reaches = |later: &Search| {
+        (later.in_sight.contains(&first.family)
+            && first.family != Family::Legacy
+            && !project.maybe_searched.contains(&first.family))
+            || project.encloses(at, later.at)
+    };
     let stays = first.is_top_scope
-        || (is_in_sight && first.family != Family::Legacy)
-        || project.encloses(at, second.at);
+        || project.searches_after(first.at).filter(|it| it.family == second.family).all(reaches);
     let snippet =
         fill(include_str!("snippets/share_interpreter.cmake"), first.family, second.family)
             .replace("MODULE", name::module(second.family))

@@ -2,8 +2,11 @@
 
 use samepy_cmake::names::Family;
 
-use super::{Project, Search, Searcher};
+use super::{Project, Search, Searcher, Text};
 use crate::name::{self, Name};
+
+/// Each is compared with every other, so this keeps a generated file from taking quadratic time.
+const MAX_LEADERS: usize = 256;
 
 /// The first searches of two families that one configure can run, in their order.
 #[derive(Clone, Copy)]
@@ -13,8 +16,18 @@ pub struct Pair<'p> {
 }
 
 impl Pair<'_> {
-    /// Whether the project tells the second search which Python to take.
+    /// Whether the project tells the second search which Python to take. To hand on only what
+    /// users pass is enough where the two would choose alike without it.
     pub fn is_tied(self) -> bool {
+        let Self { first, second } = self;
+        let is_hint = |text: &Text| text.is_from(first.family) && !text.has_result_of(first.family);
+        let only_hints = second.input("EXECUTABLE").is_some_and(is_hint)
+            && first.input("EXECUTABLE").is_none_or(Text::is_from_python);
+        let is_picky = first.request.is_exact && first.request.version != second.request.version;
+        self.shares_inputs() && !(only_hints && is_picky)
+    }
+
+    pub fn shares_inputs(self) -> bool {
         let Self { first, second } = self;
         let third = Family::ALL.into_iter().find(|&it| it != first.family && it != second.family);
         let ties = |suffix: &str| {
@@ -47,9 +60,17 @@ impl Project<'_> {
     pub fn leaders(&self) -> Vec<&Search> {
         let mut leaders: Vec<&Search> = Vec::new();
         for search in self.live_searches().filter(|it| !self.is_vendored_option(it.at)) {
-            let leads =
-                |it: &&Search| it.family == search.family && self.on_one_path(it.at, search.at);
-            if !leaders.iter().any(leads) {
+            // The cache holds for the deprecated modules. FindPython searches anew in another
+            // scope, where other inputs or policies apply.
+            let is_alike = |it: &Search| {
+                search.family == Family::Legacy
+                    || search.in_sight.contains(&search.family)
+                    || (it.policies == search.policies && it.inputs == search.inputs)
+            };
+            let leads = |it: &&Search| {
+                it.family == search.family && is_alike(it) && self.on_one_path(it.at, search.at)
+            };
+            if leaders.len() < MAX_LEADERS && !leaders.iter().any(leads) {
                 leaders.push(search);
             }
         }

@@ -125,6 +125,11 @@ impl Project<'_> {
         Some(write.map_or(Fate::Ignored(search), |write| Fate::Overwritten(search, write)))
     }
 
+    /// Whether a script, document or comment of the project passes `-D<name>`.
+    pub fn is_documented(&self, name: &str) -> bool {
+        self.documented.contains(name)
+    }
+
     /// The other flags of the same command.
     pub fn beside<'p>(&'p self, flag: &'p Flag) -> impl Iterator<Item = &'p Flag> {
         let key = |it: &Flag| (it.span.file, it.command);

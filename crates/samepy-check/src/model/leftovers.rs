@@ -1,10 +1,10 @@
-//! Reads of a Python variable that is empty on every path to them, and why it is.
+//! Reads of a Python variable that is empty on every path to them, or on the usual one, and why it is.
 
 use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 
 use super::{Binding, Doubt, Project, Read, Search, Use, Write};
-use crate::tree::Span;
+use crate::tree::{Site, Span};
 
 pub struct Leftover<'p> {
     pub read: &'p Read,
@@ -20,6 +20,8 @@ pub enum Cause<'p> {
     TooEarly(&'p Search),
     SearchOutOfScope(&'p Search),
     SetOutOfScope(&'p Write),
+    /// Only the arm of this condition sets it. Elsewhere there may be a search of another family.
+    OneBranch(Site, Option<&'p Search>),
     /// The framework that the project builds on uses this family.
     Convention(Family),
     NoSearch,
@@ -56,6 +58,15 @@ impl Project<'_> {
                 leftovers.push(Leftover { read, span, cause });
             }
         }
+        for read in self.reads.iter().filter(|it| it.is_partial && it.binding != Binding::Unset) {
+            let Some(span) = read.span.filter(|span| !done.contains(span)) else { continue };
+            if let Some(cause) =
+                self.branch_cause(read, span).filter(|_| !unseen.contains(read.text.as_str()))
+            {
+                done.insert(span);
+                leftovers.push(Leftover { read, span, cause });
+            }
+        }
         leftovers
     }
 
@@ -85,11 +96,12 @@ impl Project<'_> {
             }
             _ => {}
         }
-        // Any condition may stand for "on the old CMake, where the fallback ran".
+        // A condition may stand for "on the old CMake, where the fallback ran".
         let is_written = self.writes_of(read).next().is_some();
         let is_fallback =
             |it: &Search| !it.versions.has_find_python() && (it.gives(name) || is_written);
-        if self.searches.iter().any(is_fallback) && self.is_tested(read.at, |_| true) {
+        let mut fallbacks = self.searches.iter().filter(|it| is_fallback(it));
+        if fallbacks.any(|it| self.is_tested(read.at, |word| self.may_stand_for(word, it.at))) {
             return None;
         }
         let giver = self.earlier_searches(read).find(|search| search.gives(name));
@@ -109,7 +121,8 @@ impl Project<'_> {
             return None;
         }
         if let Some(search) = self.searches_after(read.at).find(|search| search.gives(name)) {
-            return Some(Cause::TooEarly(search));
+            // Before the search, a name that users are told to pass is the project's own input.
+            return (!self.is_documented(&read.text)).then_some(Cause::TooEarly(search));
         }
         if self.writes_of(read).any(|write| write.at.order > read.at.order) {
             return None;
@@ -168,6 +181,8 @@ impl Project<'_> {
             || self.writes_of(read).next().is_some()
             || self.calls.iter().any(passes_it)
             || self.is_script(read.at.site.file);
-        self.live_searches().next().filter(|_| !is_possible).map(Cause::OtherName)
+        let convention = self.convention.filter(|_| self.tree_needs_find_python);
+        let search = self.live_searches().next().map(Cause::OtherName);
+        search.or(convention.map(Cause::Convention)).filter(|_| !is_possible)
     }
 }

@@ -1,12 +1,12 @@
 //! Joining projects to each other, and to the scripts and docs around them.
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
 use super::{Backend, Call, Doubt, Project, Search, SubBuild, Versions};
 use crate::inputs::{self, Flag, Invocation};
-use crate::tree::{self, Kind, Tree};
+use crate::tree::{self, FileId, Kind, Tree};
 use crate::{Concessions, flow};
 
 /// Every project of the tree.
@@ -24,7 +24,10 @@ pub fn projects(tree: &Tree, concessions: Concessions) -> Vec<Project<'_>> {
         }
         for flag in inputs::flags(file, source) {
             if let Some(target) = index.configured_by(&flag, owner, &projects) {
-                projects[target].flags.push(flag);
+                projects[target].documented.insert(tree.text(flag.span).into_owned());
+                if flag.is_choice() {
+                    projects[target].flags.push(flag);
+                }
             }
         }
     }
@@ -50,8 +53,29 @@ pub fn projects(tree: &Tree, concessions: Concessions) -> Vec<Project<'_>> {
         {
             adopt(outer, inner);
         }
+        projects[at].dependents = dependents(&projects, at);
     }
     projects
+}
+
+fn dependents(projects: &[Project], of: usize) -> Vec<FileId> {
+    let is_legacy = |it: &Search| it.family == Family::Legacy;
+    let provider = Some(&projects[of]).filter(|it| it.searches.iter().any(is_legacy));
+    let mut names: Vec<_> =
+        provider.iter().flat_map(|it| &it.name).map(|it| it.to_lowercase()).collect();
+    let (mut files, mut seen) = (Vec::new(), FxHashSet::from_iter([of]));
+    while let Some(name) = names.pop() {
+        for (index, user) in projects.iter().enumerate() {
+            if user.packages.contains(&name)
+                && !user.searches.iter().any(is_legacy)
+                && seen.insert(index)
+            {
+                files.extend(user.files.iter().chain(&user.companions));
+                names.extend(user.name.as_ref().map(|it| it.to_lowercase()));
+            }
+        }
+    }
+    files
 }
 
 /// An outer project that adds a folder which the model could not name may add the inner one.
@@ -78,6 +102,27 @@ fn backend(text: &[u8]) -> Option<Backend> {
         ("py_build_cmake", "py-build-cmake"),
     ];
     names.into_iter().find(|name| text.contains_str(name.0)).map(|name| Backend(name.1))
+}
+
+impl Project<'_> {
+    /// Whether the text holds its name, or its folder's.
+    fn is_named_in(&self, text: &str) -> bool {
+        let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
+        let root_name = self.tree.root.file_name().unwrap_or_default().to_string_lossy();
+        let folder = if self.folder.is_empty() { &root_name } else { tree::split(self.folder).1 };
+        let mut names = [Some(folder), self.name.as_deref()].into_iter().flatten();
+        names.any(|name| !name.is_empty() && plain(text).contains(&plain(name)))
+    }
+
+    /// Whether the file lies in a copy of another project, inside this one.
+    pub fn is_bundled(&self, file: FileId) -> bool {
+        let folders = tree::folders(self.tree.source(file).folder());
+        let mut inner = folders.take_while(|&it| it != self.folder && !it.is_empty());
+        let is_part = |name: &str| {
+            self.is_named_in(name) || self.name.as_ref().is_some_and(|it| it.starts_with(name))
+        };
+        inner.any(|it| self.tree.is_bundled(it) && !is_part(tree::split(it).1))
+    }
 }
 
 struct Index<'t> {
@@ -109,21 +154,24 @@ impl<'t> Index<'t> {
     /// The project that a flag's command configures; `None` if it may be someone else's.
     fn configured_by(&self, flag: &Flag, owner: usize, projects: &[Project]) -> Option<usize> {
         let Invocation { source, fetched } = &flag.invocation;
-        let is_called = |project: &Project, text: &str| {
-            let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-            let root_name = project.tree.root.file_name().unwrap_or_default().to_string_lossy();
-            let folder =
-                if project.folder.is_empty() { &root_name } else { tree::split(project.folder).1 };
-            [Some(folder), project.name.as_deref()]
-                .into_iter()
-                .flatten()
-                .any(|name| !name.is_empty() && plain(text).contains(&plain(name)))
-        };
-        if fetched.as_ref().is_some_and(|line| !is_called(&projects[owner], line)) {
+        if fetched.as_ref().is_some_and(|line| !projects[owner].is_named_in(line)) {
             return None;
         }
-        let Some(source) = source else { return Some(owner) };
-        let here = projects[owner].tree.source(flag.span.file).folder();
+        let tree = projects[owner].tree;
+        let here = tree.source(flag.span.file).folder();
+        if projects[owner].is_bundled(flag.span.file) {
+            return None;
+        }
+        let Some(source) = source else {
+            // A script among examples or tests may configure those, and not the project around them.
+            let reads_it = |it: &Project| {
+                here != projects[owner].folder
+                    && it.is_nested
+                    && tree::folders(it.folder).any(|it| it == here && !here.is_empty())
+                    && it.live_searches().any(|it| it.family == flag.name.family)
+            };
+            return projects.iter().position(reads_it).or(Some(owner));
+        };
         let by_path =
             tree::folders(here).find_map(|it| self.by_folder.get(tree::join(it, source)?.as_str()));
         let last_name = tree::split(source).1;
@@ -134,7 +182,7 @@ impl<'t> Index<'t> {
         ]
         .iter()
         .any(|it| last_name.to_lowercase().contains(it));
-        let own = (is_placeholder || is_called(&projects[owner], last_name)).then_some(owner);
+        let own = (is_placeholder || projects[owner].is_named_in(last_name)).then_some(owner);
         by_path.copied().or_else(by_name).or(own)
     }
 

@@ -1,8 +1,10 @@
 //! What is known of a project, and the questions that rules ask about it.
 
+mod branches;
 mod calls;
 mod families;
 mod flags;
+mod installed;
 mod leftovers;
 mod link;
 mod paths;
@@ -10,6 +12,8 @@ mod probes;
 mod targets;
 
 use std::ops::Deref;
+
+use rustc_hash::FxHashSet;
 
 pub use self::calls::SubBuild;
 pub use self::families::Pair;
@@ -32,6 +36,10 @@ pub struct Project<'t> {
     /// Scripts, docs and templates in its folder, and inner projects that may rely on its search.
     pub companions: Vec<FileId>,
     pub flags: Vec<Flag>,
+    /// The names of its flags, and of results that users are told to pass as if they were inputs.
+    documented: FxHashSet<String>,
+    /// The files of the projects beside it that find it as a package, and run no search of their own.
+    pub dependents: Vec<FileId>,
     pub sub_builds: Vec<SubBuild>,
     pub backend: Option<Backend>,
     pub concessions: Concessions,
@@ -59,6 +67,8 @@ impl<'t> Project<'t> {
             facts,
             companions: Vec::new(),
             flags: Vec::new(),
+            documented: FxHashSet::default(),
+            dependents: Vec::new(),
             sub_builds: Vec::new(),
             backend: None,
             concessions,

@@ -14,7 +14,11 @@ impl Project<'_> {
         let (site, name) = (read.at.site, read.name);
         // A hint is empty unless users pass it.
         let is_hint = name.is_only_input() && name.result_in(Family::Python3).is_none();
-        if is_hint || read.how == Use::Probe || self.is_guarded(read) || self.is_listed(read, span)
+        if is_hint
+            || read.text == "PYTHON_DEBUG_LIBRARY"
+            || read.how == Use::Probe
+            || self.is_guarded(read)
+            || self.is_listed(read, span)
         {
             return true;
         }

@@ -2,7 +2,7 @@ use samepy_cmake::names::Family;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::mend::migrate::{self, Obstacle};
+use crate::mend::migrate::{self, Obstacle, Plan};
 use crate::model::{Policies, Project};
 use crate::name;
 
@@ -27,7 +27,7 @@ fn check(project: &Project, report: &mut Report) {
     if project.deprecated_searches().next().is_none() {
         return;
     }
-    let migration = migrate::migrate(project);
+    let migration = migrate::plan(project);
     let family = migrate::family(project);
     let first = project.deprecated_searches().map(|it| project.place(it)).min();
     for search in project.deprecated_searches() {
@@ -43,10 +43,11 @@ fn check(project: &Project, report: &mut Report) {
             None => Diagnostic::error_if(is_gone, span, format!("{module} is deprecated")),
         };
         found = match &migration {
-            Ok(repair) => found.repair(repair.clone()),
+            Plan::Move(repair) => found.repair(repair.clone()),
+            Plan::Prepare(repair) => found.repair((Some(span) == first).then(|| repair.clone())),
             // The first finding shows them all, and the others say why they have no fix.
-            Err(all) if Some(span) == first => blocked(found, all, family),
-            Err(all) => blocked(found, &all[..all.len().min(1)], family),
+            Plan::Blocked(all) if Some(span) == first => blocked(found, all, family),
+            Plan::Blocked(all) => blocked(found, &all[..all.len().min(1)], family),
         };
         report.push(found);
     }

@@ -38,6 +38,7 @@ fn check(project: &Project, report: &mut Report) {
             continue;
         }
         let span = project.place(search);
+        let is_first = project.searches_before(search.at).next().is_none();
         let interpreter = project
             .searches_after(search.at)
             .find(|it| it.family == search.family && it.request.names(Part::Interpreter));
@@ -46,7 +47,7 @@ fn check(project: &Project, report: &mut Report) {
             (Module::Libs, _) => Diagnostic::warning(span, "FindPythonLibs runs before the interpreter is known")
                 .help("use one `find_package(Python3 COMPONENTS Interpreter Development)`"),
             _ => Diagnostic::warning(span, "this search ignores the chosen interpreter, so its headers may be another Python's")
-                .repair(add_component(project, search, "Interpreter").map(|it| Repair::new("adds `Interpreter`", [it]))),
+                .repair(add_component(project, search, "Interpreter").map(|it| Repair::new("adds `Interpreter`", [it]).unsafe_if(is_first, "the search then needs an interpreter, and may find other headers"))),
         };
         report.push(interpreter.into_iter().fold(found, |found, it| {
             found.label(project.place(it), "the interpreter is chosen here")

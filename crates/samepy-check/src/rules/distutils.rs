@@ -74,11 +74,29 @@ fn check(project: &Project, report: &mut Report) {
 fn has_fallback(project: &Project, call: &Call, word: &Word) -> bool {
     let is_comparison =
         |word: &str| word.contains("LESS") || word.contains("GREATER") || word.contains("EQUAL");
-    word.text.contains("except")
-        || word.text.contains("version_info")
-        || word.text.contains("setuptools")
+    is_guarded(&word.text)
         || (project.is_tested(call.at, is_comparison)
             && project.is_tested(call.at, |word| word.to_lowercase().contains("version")))
+}
+
+/// Whether the first use of distutils stands in a `try`, or in a branch on the version, or follows
+/// an import of setuptools, which provides it.
+fn is_guarded(code: &str) -> bool {
+    let before = code.split("distutils").next().unwrap_or_default();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut depth = usize::MAX;
+    let mut enclosing = before.rsplit('\n').enumerate().filter(|&(index, line)| {
+        let is_outer = index == 0 || (!line.trim().is_empty() && indent(line) < depth);
+        depth = if is_outer { indent(line) } else { depth };
+        is_outer
+    });
+    let is_branch = |line: &str| ["if ", "else:"].iter().any(|it| line.contains(it));
+    before.contains("setuptools")
+        || enclosing.any(|(_, line)| {
+            line.contains("try:")
+                || line.contains("except")
+                || (is_branch(line) && before.contains("version"))
+        })
 }
 
 fn with_sysconfig(code: &str) -> Option<String> {

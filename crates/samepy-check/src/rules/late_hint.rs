@@ -86,6 +86,8 @@ fn move_up(project: &Project, hint: &Write, search: &Search) -> Option<Repair> {
         && project.encloses(hint.at, project.written(search))
         && tree.mentions_in(tree.span(hint.at.site)).len() == 1
         && !between.into_iter().any(may_feed_it);
-    is_free
-        .then(|| Repair::new("moves it above the search", move_before(tree, hint.at.site, target)))
+    is_free.then(|| {
+        Repair::new("moves it above the search", move_before(tree, hint.at.site, target))
+            .unsafe_because("the setting then takes effect, and may choose another Python")
+    })
 }

@@ -11,6 +11,7 @@ mod development_without_interpreter;
 mod distutils;
 mod empty_string_test;
 mod find_program_python;
+mod hard_coded_site_dir;
 mod ignored_input;
 mod late_hint;
 mod missing_target;
@@ -19,6 +20,7 @@ mod needless_libpython;
 mod newer_than_minimum;
 mod newest_python_wins;
 mod pybind11_before_search;
+mod python_config;
 mod sub_build_not_told;
 mod target_in_execute_process;
 mod unknown_component;
@@ -56,6 +58,8 @@ pub static RULES: &[Rule] = &[
     newest_python_wins::RULE,
     bare_python::RULE,
     find_program_python::RULE,
+    python_config::RULE,
+    hard_coded_site_dir::RULE,
     target_in_execute_process::RULE,
     sub_build_not_told::RULE,
     config_without_version::RULE,

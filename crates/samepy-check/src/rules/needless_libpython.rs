@@ -16,7 +16,8 @@ reported when the project builds modules, never links libpython, and requires CM
     check,
 };
 
-const EMBEDDING: [&str; 9] = [
+const EMBEDDING: [&str; 10] = [
+    "samepy_embed_python",
     "::Python",
     "Python3_LIBRAR",
     "Python_LIBRAR",

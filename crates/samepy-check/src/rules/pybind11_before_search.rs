@@ -23,8 +23,12 @@ fn check(project: &Project, report: &mut Report) {
             "pybind11 runs its own search, with {}, because none has run yet",
             first.label()
         );
-        let repair =
-            hoist(project, second, first.at).map(|it| Repair::new("moves the search above it", it));
+        let is_steered = !first.inputs.is_empty()
+            || project.flags.iter().any(|it| it.name.family == first.family);
+        let repair = hoist(project, second, first.at).map(|it| {
+            Repair::new("moves the search above it", it)
+                .unsafe_if(is_steered, "the inputs of pybind11's own search then have no effect")
+        });
         report.push(
             Diagnostic::warning(project.place(first), message)
                 .label(

@@ -4,9 +4,9 @@ use samepy_report::RuleDoc;
 use super::{Diagnostic, Report, Rule};
 use crate::mend::search::{add_component, hoist};
 use crate::mend::{self, Change, Repair};
-use crate::model::{Cause, Doubt, Leftover, Project, Reach, Search, Write};
+use crate::model::{Cause, Doubt, Leftover, Project, Reach, Search, Use, Write};
 use crate::name;
-use crate::tree::{Kind, Language, Span};
+use crate::tree::{Kind, Language, Site, Span};
 
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -19,8 +19,9 @@ other family, be misspelt, or be the singular input where the result is plural. 
 come later, lack the component, or sit in a function or subdirectory: unlike `PYTHON_EXECUTABLE`,
 the results of FindPython3 are not cached and end with their scope.
 
-It is a warning where the value is only printed, where an unknown package may have set it, or where
-a build backend such as scikit-build-core passes it and a plain CMake run does not.",
+It is a warning where one branch sets the variable and the usual one does not, where the value is
+only printed, where an unknown package may have set it, or where a build backend such as
+scikit-build-core passes it and a plain CMake run does not.",
     },
     check,
 };
@@ -29,21 +30,23 @@ fn check(project: &Project, report: &mut Report) {
     for leftover in project.leftovers() {
         let Leftover { read, span, cause } = leftover;
         let text = &read.text;
-        let saviour = saviour(project, &leftover);
+        let passer = backend_that_sets_it(project, &leftover);
 
-        let is_certain = saviour.is_none()
+        let is_certain = passer.is_none()
             && (read.doubt == Doubt::None || cause.is_scope() || !read.name.exact)
+            && read.text != "PYTHON_VERSION"
             && !read.at.detached
-            && !matches!(cause, Cause::NoSearch | Cause::Convention(_))
-            && &*project.tree.command(read.at.site).name != "message";
-        let unless = saviour.map(|it| format!(", unless {it} passes it")).unwrap_or_default();
+            && !matches!(cause, Cause::NoSearch | Cause::Convention(_) | Cause::OneBranch(..))
+            && !project.tree.command(read.at.site).name.ends_with("message");
+        let unless = passer.map(|it| format!(", unless {it} passes it")).unwrap_or_default();
         // FindPython sets this one to false where it was not asked for.
         let is_false =
             read.name.suffix() == "Development_FOUND" && read.name.family != Family::Legacy;
         let state = if is_false { "never true" } else { "empty" };
         let found =
             Diagnostic::error_if(is_certain, span, format!("`{text}` is {state} here{unless}"));
-        report.push(match cause {
+        let mut found = match cause {
+            Cause::OneBranch(condition, other) => one_branch(project, &leftover, condition, other),
             Cause::OtherName(search) => other_name(project, &leftover, search, found),
             Cause::Convention(family) => found
                 .help(format!("LLVM's build uses {}", name::module(family)))
@@ -63,12 +66,26 @@ fn check(project: &Project, report: &mut Report) {
             Cause::NoSearch => found.help(
                 "nothing searches for Python: add `find_package(Python3 COMPONENTS Interpreter)`",
             ),
+        };
+        let is_switch = read.how != Use::Value
+            || read.name.suffix().ends_with("FOUND")
+            || project.tree.command(read.at.site).name.ends_with("option");
+        found.repair = found.repair.map(|it| {
+            it.unsafe_if(
+                is_switch,
+                "code or an option that the empty value has kept off is then on",
+            )
+            .unsafe_if(
+                matches!(cause, Cause::TooEarly(_)),
+                "the search then runs earlier, and what the value decides may change",
+            )
         });
+        report.push(found);
     }
 }
 
 /// The build driver that sets the variable, though CMake on its own does not.
-fn saviour(project: &Project, leftover: &Leftover) -> Option<String> {
+fn backend_that_sets_it(project: &Project, leftover: &Leftover) -> Option<String> {
     let name = leftover.read.name;
     let is_passed = name.exact && ["EXECUTABLE", "INCLUDE_DIR", "LIBRARY"].contains(&name.suffix());
     let backend = project.backend.filter(|it| {
@@ -80,6 +97,27 @@ fn saviour(project: &Project, leftover: &Leftover) -> Option<String> {
     let driver =
         sources.find(|it| matches!(it.kind, Kind::Driver(Language::Python | Language::Toml)));
     backend.map(|it| it.0).or(driver.map(|it| it.file_name())).map(str::to_owned)
+}
+
+/// It has no fix, as neither name is right on both paths.
+fn one_branch(
+    project: &Project,
+    leftover: &Leftover,
+    condition: Site,
+    other: Option<&Search>,
+) -> Diagnostic {
+    let (tree, read) = (project.tree, leftover.read);
+    let words: Vec<_> = tree.arguments(condition).map(|it| it.1).collect();
+    let message =
+        format!("`{}` is empty here, except in one branch of `if({})`", read.text, words.join(" "));
+    let found = Diagnostic::warning(leftover.span, message)
+        .label(tree.span(condition), "only one branch of this sets it");
+    match other.and_then(|it| Some((it, read.name.result_in(it.family)?))) {
+        Some((search, new)) => found
+            .label(project.place(search), format!("otherwise this search sets `{new}`"))
+            .help("use one family in every branch"),
+        None => found.help("search on every path, or read it only in that branch"),
+    }
 }
 
 fn other_name(

@@ -1,5 +1,7 @@
 //! What a file is, from its path alone.
 
+use bstr::ByteSlice;
+
 use super::{folders, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,12 +82,14 @@ pub fn is_in_history(path: &str, kind: Kind) -> bool {
 }
 
 /// samepy's own module, and copies of CMake's.
-pub fn is_copied_module(path: &str) -> bool {
+pub fn is_copied_module(path: &str, bytes: &[u8]) -> bool {
     let (folder, name) = split(path);
-    let package = name.strip_prefix("Find").and_then(|name| name.strip_suffix(".cmake"));
-    name == "SamePython.cmake"
-        || split(folder).1 == "FindPython"
-        || package.is_some_and(|it| {
-            it == "Python2" || samepy_cmake::names::Family::of_package(it).is_some()
-        })
+    let holds = |text: &str| bytes.contains_str(text);
+    match name {
+        "FindPython.cmake" | "FindPython2.cmake" | "FindPython3.cmake" => {
+            holds("FindPython/Support.cmake")
+        }
+        "FindPythonInterp.cmake" | "FindPythonLibs.cmake" => true,
+        _ => name == "SamePython.cmake" || split(folder).1 == "FindPython",
+    }
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::syntax::{self, Argument, Command, Script};
 
 pub use self::kind::{Kind, Language};
@@ -38,6 +38,10 @@ impl Span {
 
     pub fn range(self) -> Range<usize> {
         self.start..self.end
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
     }
 
     /// The empty span just before this one.
@@ -100,7 +104,7 @@ impl Source {
 
     /// Of a `FindPython.cmake` or the like: whether it shares only its name with CMake's.
     pub fn is_namesake(&self) -> bool {
-        memchr::memmem::find(&self.bytes, b"FindPython/Support.cmake").is_none()
+        !kind::is_copied_module(&self.path, &self.bytes)
     }
 
     pub fn set_bytes(&mut self, bytes: Vec<u8>) {
@@ -143,6 +147,8 @@ pub struct Tree {
     by_name: FxHashMap<String, Vec<FileId>>,
     /// Symbolic links to folders of the tree, and where they lead.
     links: FxHashMap<String, String>,
+    /// Folders with a licence of their own.
+    licensed: FxHashSet<String>,
 }
 
 impl Tree {
@@ -230,6 +236,24 @@ impl Tree {
         let all = &self.source(span.file).mentions;
         let up_to = |offset| all.partition_point(|mention| mention.range.start < offset);
         &all[up_to(span.start)..up_to(span.end)]
+    }
+
+    /// Whether a folder inside a project looks like a copy of another, whose docs are about that one.
+    pub fn is_bundled(&self, folder: &str) -> bool {
+        const OFTEN: [&str; 8] = [
+            "gtest",
+            "gmock",
+            "googletest",
+            "googlemock",
+            "catch2",
+            "eigen",
+            "pybind11",
+            "nanobind",
+        ];
+        let name = split(folder).1.split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        // Python bindings often carry the licence again, for their wheel.
+        let has_own_licence = || self.licensed.contains(folder) && !name.starts_with("py");
+        OFTEN.contains(&name.as_str()) || has_own_licence()
     }
 
     pub fn leads_outside(&self, file: FileId) -> bool {

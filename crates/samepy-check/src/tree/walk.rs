@@ -22,8 +22,13 @@ const BACKEND_FILES: [&str; 2] = ["pyproject.toml", "setup.py"];
 
 enum Found {
     File(Box<Source>),
-    Link { path: String, target: String },
+    Link {
+        path: String,
+        target: String,
+    },
     Problem(Unreadable),
+    /// A licence, in this folder.
+    Licence(String),
 }
 
 impl Tree {
@@ -39,6 +44,7 @@ impl Tree {
             by_path: FxHashMap::default(),
             by_name: FxHashMap::default(),
             links: FxHashMap::default(),
+            licensed: Default::default(),
         };
         tree.add(reader.walk());
         let oddly_named = tree.oddly_named();
@@ -62,6 +68,7 @@ impl Tree {
             match item {
                 Found::File(source) => sources.push(source),
                 Found::Link { path, target } => drop(self.links.insert(path, target)),
+                Found::Licence(folder) => drop(self.licensed.insert(folder)),
                 Found::Problem(problem) => self.unreadable.push(problem),
             }
         }
@@ -163,6 +170,12 @@ impl Reader<'_> {
     fn entry(&self, entry: &DirEntry) -> Option<Found> {
         let (path, file_type) = (entry.path(), entry.file_type()?);
         let kind = || Kind::of(&entry.file_name().to_string_lossy());
+        let name = entry.file_name().as_encoded_bytes();
+        if file_type.is_file()
+            && ["LICENSE", "LICENCE", "COPYING"].iter().any(|it| name.starts_with_str(it))
+        {
+            return Some(Found::Licence(self.relative(path.parent()?)?));
+        }
         if !file_type.is_symlink() {
             return self.file(path, file_type.is_file().then(kind)??, false);
         }
@@ -224,7 +237,7 @@ impl Reader<'_> {
             return None;
         }
         let mut source = Source {
-            foreign: kind::is_copied_module(&relative) || self.ownership.is_foreign(path),
+            foreign: kind::is_copied_module(&relative, &bytes) || self.ownership.is_foreign(path),
             real: if may_be_link { dunce::canonicalize(path).ok()? } else { path.to_owned() },
             path: relative,
             kind,

@@ -1,8 +1,11 @@
 //! Moving a whole project from the deprecated modules to FindPython3, in one change.
 
+mod commands;
+mod kept;
 mod minimum;
 mod obstacles;
-mod old_inputs;
+mod preamble;
+mod python2;
 mod rename;
 mod risks;
 mod scripts;
@@ -14,12 +17,13 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 
+use self::kept::Kept;
 pub use self::obstacles::Obstacle;
 use self::visibility::Readers;
-use super::{Change, Repair};
+use super::{Change, Repair, disjoint};
 use crate::model::{Library, Project, Search, Searcher};
 use crate::name::{self, Name};
-use crate::tree::FileId;
+use crate::tree::{self, FileId};
 
 struct Migration<'p> {
     project: &'p Project<'p>,
@@ -27,62 +31,106 @@ struct Migration<'p> {
     searches: Vec<&'p Search>,
     /// Whether the old names of the headers and library are a search's, and not the project's own.
     has_development: bool,
+    /// Whether a package or vendored code uses the deprecated modules too.
+    has_outside_search: bool,
     /// Files that keep the old names.
     scripts: FxHashSet<FileId>,
+    installed: FxHashSet<FileId>,
+    kept: Kept,
     readers: Readers,
+}
+
+pub enum Plan {
+    Move(Repair),
+    /// What must be done before the move, which the next pass then offers.
+    Prepare(Repair),
+    /// One obstacle of each kind.
+    Blocked(Vec<Obstacle>),
 }
 
 /// The family that the project already uses, or else Python3.
 pub fn family(project: &Project) -> Family {
     let mut modern = project.live_searches().filter(|it| it.family != Family::Legacy);
-    let needs_python = project.bindings.iter().any(|it| it.library == Library::Nanobind);
+    let needs_python = project.bindings.iter().any(|it| it.library == Library::Nanobind)
+        || namesake(project, Family::Python3).is_some();
     let used = modern.clone().find(|it| it.is_own()).or_else(|| modern.next()).map(|it| it.family);
     used.unwrap_or(if needs_python { Family::Python } else { Family::Python3 })
 }
 
-/// The whole change, or one obstacle of each kind that stands in its way.
-pub fn migrate(project: &Project) -> Result<Repair, Vec<Obstacle>> {
-    let gives_headers = |it: &Search| {
-        it.family == Family::Legacy
-            && it.request.asks_for(Part::Development)
-            && (it.is_own() || it.by == Searcher::Pybind11)
-    };
-    let scripts = scripts::handed_old_names(project);
-    let migration = Migration {
-        project,
-        family: family(project),
-        searches: project.deprecated_searches().collect(),
-        has_development: project.searches.iter().any(gives_headers),
-        readers: Readers::of(project, &scripts),
-        scripts,
-    };
-    let obstacles = migration.obstacles();
+/// A module of the project's own that hides CMake's for this family.
+fn namesake(project: &Project, family: Family) -> Option<FileId> {
+    let files = project.tree.files_named(&format!("Find{}.cmake", family.prefix()));
+    files.iter().copied().find(|&file| {
+        let source = project.tree.source(file);
+        source.is_namesake()
+            && source.path.starts_with(project.folder)
+            && !tree::is_vendored(&source.path)
+    })
+}
+
+pub fn plan(project: &Project) -> Plan {
+    let migration = Migration::new(project);
+    let dropped =
+        if project.concessions.python2 { migration.drop_python2() } else { Default::default() };
+    let obstacles = migration.obstacles(&dropped.cleared);
     if !obstacles.is_empty() {
-        return Err(obstacles);
-    }
-    let groups = migration.groups();
-    let (exports, cached) = migration.keep_results_visible(&groups);
-    let old_inputs = migration.keep_old_inputs(&cached);
-    let mut changes = migration.rewrite_searches(&groups);
-    changes.extend(old_inputs.changes);
-    changes.extend(exports);
-    let mut description = format!("moves the project to {}", name::module(migration.family));
-    let mut risks = migration.risks();
-    let raised = migration.raise_minimum();
-    if raised.is_empty() {
-        changes.extend(migration.keep_environment_winning());
+        Plan::Blocked(obstacles)
+    } else if dropped.changes.is_empty() {
+        Plan::Move(migration.repair())
     } else {
-        let needed = minimum::NEEDED;
-        description += &format!(" and raises the minimum CMake to {needed}");
-        risks.insert(
-            0,
-            format!("CMake before {needed} can no longer build it, and newer policies apply"),
-        );
+        let repair = Repair::new("removes what is there for Python 2", dropped.changes);
+        Plan::Prepare(repair.unsafe_because("the project can no longer be built for Python 2"))
     }
-    changes.extend(raised);
-    let renames = outside(migration.rename(&old_inputs.defaults), &changes);
-    Ok(Repair::new(description, changes.into_iter().chain(renames))
-        .unsafe_if(!risks.is_empty(), risks.join("; ")))
+}
+
+impl<'p> Migration<'p> {
+    fn new(project: &'p Project<'p>) -> Self {
+        let gives_headers = |it: &Search| {
+            it.family == Family::Legacy
+                && it.request.asks_for(Part::Development)
+                && (it.is_own() || it.by == Searcher::Pybind11)
+        };
+        let installed = project.installed_files();
+        let scripts = scripts::handed_old_names(project, &installed);
+        let mut migration = Self {
+            project,
+            family: family(project),
+            searches: project.deprecated_searches().collect(),
+            has_development: project.searches.iter().any(gives_headers),
+            has_outside_search: project
+                .searches
+                .iter()
+                .any(|it| it.family == Family::Legacy && !project.is_in_own_code(it)),
+            readers: Readers::of(project, &scripts),
+            kept: Kept::default(),
+            scripts,
+            installed,
+        };
+        migration.kept = migration.names_to_keep();
+        migration
+    }
+
+    fn repair(&self) -> Repair {
+        let mut description = format!("moves the project to {}", name::module(self.family));
+        let mut risks = self.risks();
+        let raised = self.raise_minimum();
+        if !raised.is_empty() {
+            let needed = minimum::NEEDED;
+            description += &format!(" and raises the minimum CMake to {needed}");
+            risks.insert(0, format!("CMake before {needed} can no longer build it"));
+        }
+        let groups = self.groups();
+        let (exports, cached) = self.keep_results_visible(&groups);
+        let preamble = self.preamble(&groups, &cached, risks.is_empty());
+        let mut changes = raised;
+        changes.extend(preamble.changes);
+        changes.extend(self.rewrite_searches(&groups));
+        changes.extend(exports);
+        changes.extend(self.convert_commands());
+        changes.extend(outside(self.rename(&preamble.defaults), &changes));
+        Repair::new(description, disjoint(self.project.tree, changes))
+            .unsafe_if(!risks.is_empty(), risks.join("; "))
+    }
 }
 
 /// Those of `changes` that do not start in the bytes that `others` replace.
@@ -102,8 +150,23 @@ impl Migration<'_> {
         search.family == Family::Legacy || search.family == self.family
     }
 
-    /// Whether the name is a result of a module that is being replaced, and not the project's own.
+    /// Whether the name is replaced with the new family's.
     fn moves(&self, name: Name) -> bool {
+        self.is_replaced(name) && !self.kept.has(name)
+    }
+
+    /// The new family's name for an old result.
+    fn result(&self, old: &str) -> Option<String> {
+        let name = Name::parse(old)?;
+        let configuration = if old.ends_with("_RELEASE") { "RELEASE" } else { "DEBUG" };
+        match name.meaning {
+            Some(_) => name.result_in(self.family),
+            None => Some(format!("{}_LIBRARY_{configuration}", self.family.prefix())),
+        }
+    }
+
+    /// Whether the name is a result of a module that is being replaced, and not the project's own.
+    fn is_replaced(&self, name: Name) -> bool {
         // Every new search asks for the interpreter.
         name.exact
             && name.family == Family::Legacy

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
-use samepy_cmake::names::Family;
+use samepy_cmake::names::{Family, Part};
+
+use samepy_cmake::syntax::Argument;
 
 use super::Migration;
 use crate::inputs;
@@ -49,9 +51,14 @@ impl Migration<'_> {
         let mut files: Vec<FileId> =
             project.files.iter().chain(&project.companions).copied().chain(templates).collect();
         files.extend(project.flags.iter().map(|flag| flag.span.file));
+        if self.searches.iter().any(|it| self.installed.contains(&it.at.site.file)) {
+            files.extend(&project.dependents);
+        }
         files.sort();
         files.dedup();
-        files.retain(|file| !tree.is_foreign(*file) && !self.scripts.contains(file));
+        files.retain(|file| {
+            !tree.is_foreign(*file) && !self.scripts.contains(file) && !self.is_about_others(*file)
+        });
         for file in files {
             known.extend(parameters(tree, file).into_iter().map(|span| (span, None)));
             let source = tree.source(file);
@@ -66,6 +73,15 @@ impl Migration<'_> {
             }
         }
         changes
+    }
+
+    /// Whether it is a document of a bundled project, or one that shows users their own deprecated search.
+    fn is_about_others(&self, file: FileId) -> bool {
+        let source = self.project.tree.source(file);
+        source.kind == Kind::Driver(Language::Prose)
+            && (self.project.is_bundled(file)
+                || source.bytes.contains_str("find_package(PythonInterp")
+                || source.bytes.contains_str("find_package(PythonLibs"))
     }
 
     /// What the model knows of each place. `None` is a place that keeps its name.
@@ -106,11 +122,33 @@ impl Migration<'_> {
         let input = name
             .input_in(self.family)
             .filter(|_| sense == Sense::Input && (name.is_input() || is_flag));
-        let mut new = input.or_else(|| name.result_in(self.family))?;
-        // A table in the docs keeps its columns.
+        let tree = self.project.tree;
+        let mut new = input.or_else(|| self.result(&tree.text(span)))?;
+        let is_prose =
+            source.kind == Kind::Driver(Language::Prose) || source.script.is_comment(span.start);
+        let is_same = |other: Span| {
+            let (ours, theirs) = (tree.text(span), tree.text(other));
+            ours != theirs && (theirs == new || self.result(&theirs).as_ref() == Some(&new))
+        };
+        let (before, after) = line_around(source, span.start);
+        let line = Span { start: span.start - before.len(), end: span.start + after.len(), ..span };
+        let mut beside = tree.mentions_in(line).iter().map(|it| Span::new(span.file, &it.range));
+        // A sentence that tells two names apart would come to say that a name differs from itself.
+        if is_prose && !is_flag && beside.any(is_same) {
+            return None;
+        }
+        if let Some(repeat) =
+            repeated_argument(tree, span, is_same).filter(|_| name.part == Part::Development)
+        {
+            return Some(Change::new(repeat, ""));
+        }
+        if let Some(line) = comment_on_repeat(tree, span, is_same) {
+            return Some(Change::new(line, ""));
+        }
+        // A table in the docs or a comment keeps its columns.
         let (before, after) = line_around(source, span.end);
         let blanks = after.iter().take_while(|&&byte| byte == b' ').count();
-        if source.kind == Kind::Driver(Language::Prose) && before.starts_with(b"|") && blanks > 1 {
+        if is_prose && ((before.starts_with(b"|") && blanks > 1) || blanks > 2) {
             span.end += blanks;
             new = format!("{new:width$} ", width = span.range().len() - 1);
         }
@@ -141,6 +179,15 @@ impl Migration<'_> {
                 .is_some_and(|it| it == *new)
     }
 
+    /// Whether a command gives an old name the value of the new result.
+    pub(super) fn is_copy(&self, site: Site) -> bool {
+        let words: Vec<_> = self.project.tree.arguments(site).take(2).map(|it| it.1).collect();
+        let [old, value] = &words[..] else { return false };
+        &*self.project.tree.command(site).name == "set"
+            && name::Name::parse(old).is_some_and(|it| self.is_replaced(it))
+            && self.result(old).is_some_and(|new| *value == format!("${{{new}}}"))
+    }
+
     /// Commands that copy between the old and the new names would come to copy a variable to itself.
     /// Returns the removal of those that are no longer needed, and those that must stay as they are.
     fn bridges(&self) -> (Vec<Change>, FxHashSet<Site>) {
@@ -150,11 +197,8 @@ impl Migration<'_> {
         for file in project.cmake_files().filter(|it| !it.1.foreign).map(|it| it.0) {
             for site in tree.sites(file).filter(|&site| &*tree.command(site).name == "set") {
                 let words: Vec<_> = tree.arguments(site).map(|it| it.1).collect();
-                let new =
-                    words.first().and_then(|it| name::Name::parse(it)).filter(|&it| self.moves(it));
-                let is_copy = new
-                    .and_then(|it| it.result_in(self.family))
-                    .is_some_and(|new| words.get(1).is_some_and(|it| *it == format!("${{{new}}}")));
+                let is_copy = self.is_copy(site)
+                    && name::Name::parse(&words[0]).is_some_and(|it| self.moves(it));
                 let guard = site
                     .index
                     .checked_sub(1)
@@ -179,6 +223,39 @@ impl Migration<'_> {
         &*tree.command(site).name == "if"
             && tree.mentions_in(tree.span(site)).iter().any(|it| it.name.family == Family::Legacy)
     }
+}
+
+/// A list of folders or libraries that has two old names for one thing in a row needs only the first.
+/// Returns the second argument, with the blanks before it.
+fn repeated_argument(tree: &Tree, span: Span, is_same: impl Fn(Span) -> bool) -> Option<Span> {
+    let command = tree.command(tree.site(span)?);
+    let inner = |it: &Argument| {
+        let text = tree.source(span.file).bytes[it.content.clone()].strip_prefix(b"${")?;
+        text.ends_with(b"}")
+            .then(|| Span::new(span.file, &(it.content.start + 2..it.content.end - 1)))
+    };
+    let pair = command.arguments.windows(2).find(|pair| inner(&pair[1]) == Some(span))?;
+    let repeat = Span::new(span.file, &(pair[0].range.end..pair[1].range.end));
+    let is_list =
+        command.name.contains("include_directories") || command.name.contains("link_libraries");
+    (is_list && is_same(inner(&pair[0])?) && !tree.text(repeat).contains('#')).then_some(repeat)
+}
+
+/// The line of a comment that explains the repeated argument of the command below it.
+fn comment_on_repeat(tree: &Tree, span: Span, is_same: impl Fn(Span) -> bool) -> Option<Span> {
+    let source = tree.source(span.file);
+    let (before, after) = line_around(source, span.start);
+    let end = span.start + after.len();
+    let next = end + source.bytes[end..].find_byte(b'\n')? + 1;
+    let start = source.bytes.len() - source.bytes[next..].trim_ascii_start().len();
+    let below = tree.span(tree.site(Span { start, ..span })?);
+    let mut spans = tree.mentions_in(below).iter().map(|it| Span::new(span.file, &it.range));
+    let is_repeat =
+        |it| tree.text(it) == tree.text(span) && repeated_argument(tree, it, &is_same).is_some();
+    let is_one_line = before.trim_start().starts_with(b"#")
+        && !source.script.is_comment((span.start - before.len()).saturating_sub(2));
+    (is_one_line && spans.any(is_repeat))
+        .then(|| Span::new(span.file, &(span.start - before.len()..next)))
 }
 
 /// The uses of parameters that only share a name with a Python variable.

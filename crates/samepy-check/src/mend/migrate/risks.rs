@@ -1,9 +1,10 @@
 //! What a migration changes for some users, which makes it unsafe.
 
-use samepy_cmake::names::{Family, Part};
+use samepy_cmake::names::Family;
 
 use super::Migration;
 use crate::model::{Module, Reach, Search, Write};
+use crate::name::VERSION_LISTS;
 
 impl Migration<'_> {
     pub(super) fn risks(&self) -> Vec<String> {
@@ -13,15 +14,30 @@ impl Migration<'_> {
                 && matches!(&*project.tree.command(read.at.site).name, "if" | "elseif")
         });
         let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.moves(it.name));
-        let has_interpreter = project.searches.iter().any(|it| it.request.names(Part::Interpreter));
+        let choosers: Vec<_> = self.searches.iter().filter(|it| self.chooses(it)).collect();
+        let interpreters = || choosers.iter().filter(|it| it.module == Module::Interp);
+        let asks_for_3 = |it: &Search| it.request.version.as_ref().is_some_and(|it| *it == "3");
+        let is_exact = |it: &Search| {
+            it.request.is_exact && it.request.version.as_ref().is_some_and(|it| it.is_known())
+        };
+        let has_debug_library =
+            project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
             (tests_major && self.family == Family::Python3, "it tests for Python 2, which is no longer found"),
-            (project.code_holds(&["Python_ADDITIONAL_VERSIONS"]), "the versions in `Python_ADDITIONAL_VERSIONS` are no longer preferred"),
+            (project.code_holds(&VERSION_LISTS), "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
             (project.code_holds(&["FIND_PACKAGE_PythonInterp", "FIND_PACKAGE_PythonLibs"]), "a setting that disables or requires the old package no longer applies"),
             (project.writes.iter().any(|it| self.meets_a_result(it)), "the project's own choice of an interpreter now shares a variable with an earlier search"),
-            (!has_interpreter, "the headers and library now need an interpreter of their version"),
+            (choosers.iter().any(|it| it.module == Module::Libs), "the headers and library now follow the interpreter, and need one"),
+            (interpreters().any(|it| it.request.version.is_none()), "a search with no version took `python`, which may be Python 2, and now takes `python3`"),
+            (interpreters().any(|it| it.request.version.is_some() && !asks_for_3(it) && !is_exact(it)), "a search for 3.N or later took a `python3.N` before `python3`, and now does not"),
+            (self.searches.iter().any(|it| self.follows_outside_search(it.at)), "the interpreter that another package finds first must now be Python 3"),
+            (self.searches.iter().any(|it| it.policies.removes_legacy && !it.request.is_required), "a search that found nothing now turns on what depends on it"),
+            (!self.module_calls().is_empty(), "the options that `python_add_module` made for each module are gone"),
+            (self.clearings().next().is_some(), "FindPython decides for itself when to search again"),
+            (has_debug_library, "a debug library is now found, and can't be passed"),
+            (project.concessions.old_inputs, "`-DPYTHON_EXECUTABLE` and its like no longer work"),
             (has_bare_flag, "a flag names the interpreter without its path, which is no longer enough"),
-            (self.searches.iter().any(|it| self.may_undo(it)), "where an optional search's version is not met, the interpreter that was found before it is lost"),
+            (self.searches.iter().any(|it| self.may_undo(it)), "a later search asks for another version, which the Python that was found first must now meet"),
         ]
         .into_iter()
         .filter(|risk| risk.0)
@@ -45,8 +61,7 @@ impl Migration<'_> {
             earlier.request.version != request.version
                 && (earlier.family != Family::Legacy || search.module == Module::Libs)
         };
-        !request.is_required
-            && !self.version(search).is_empty()
+        !self.version(search).is_empty()
             && project.searches_before(search.at).rfind(is_shared).is_some_and(is_laxer)
     }
 }

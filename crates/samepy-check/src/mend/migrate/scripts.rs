@@ -1,11 +1,15 @@
-//! Scripts that are run with `-DPYTHON_EXECUTABLE=… -P`. They keep the old names, as those flags do.
+//! Scripts that are run with `-DPYTHON_EXECUTABLE=… -P`. They keep the old names, as those flags do,
+//! and so do installed files that rely on their users' searches.
 
 use rustc_hash::FxHashSet;
 
 use crate::model::{Call, Point, Project};
 use crate::tree::{FileId, Kind};
 
-pub(super) fn handed_old_names(project: &Project) -> FxHashSet<FileId> {
+pub(super) fn handed_old_names(
+    project: &Project,
+    installed: &FxHashSet<FileId>,
+) -> FxHashSet<FileId> {
     let is_unnamed = |call: &Call| {
         call.after("-P").is_some_and(|it| it.text.file_name().has_unknown())
             && call.words.iter().any(|it| it.text.trim_start_matches("-D").starts_with("PYTHON_"))
@@ -22,6 +26,10 @@ pub(super) fn handed_old_names(project: &Project) -> FxHashSet<FileId> {
     });
     candidates
         .map(|it| it.0)
-        .filter(|&file| unreached.contains(&file) || project.is_script(file))
+        .filter(|&file| {
+            unreached.contains(&file)
+                || project.is_script(file)
+                || (installed.contains(&file) && searching.is_disjoint(installed))
+        })
         .collect()
 }

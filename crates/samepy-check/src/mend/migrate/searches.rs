@@ -5,13 +5,17 @@ use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
-use crate::mend::{Change, remove, search};
+use crate::mend::{Change, remove, remove_stale_introduction, search};
 use crate::model::{Module, Point, Search, Searcher};
 use crate::name::Name;
 use crate::tree::{Site, Span};
 
+/// How many searches are considered for one merge.
+const LOOK_BACK: usize = 8;
+
 impl<'p> Migration<'p> {
-    /// Each written search once: alone, or with the other module's that follows it closely.
+    /// Each written search once: alone, or with those that follow it closely. A group may also start
+    /// with a search of the new family that makes the rest needless.
     pub(super) fn groups(&self) -> Vec<Vec<&'p Search>> {
         let mut groups: Vec<Vec<&Search>> = Vec::new();
         let mut seen = FxHashSet::default();
@@ -20,17 +24,43 @@ impl<'p> Migration<'p> {
                 continue;
             }
             match groups.last_mut() {
-                Some(group) if group.len() == 1 && self.can_merge(group[0], search) => {
-                    group.push(search)
-                }
-                _ => groups.push(vec![search]),
+                Some(group) if self.can_merge(group, search) => group.push(search),
+                _ => groups.push(self.done_already(search).into_iter().chain([search]).collect()),
             }
         }
         groups
     }
 
-    fn can_merge(&self, first: &Search, second: &Search) -> bool {
+    /// The search of the new family just above this one, if it finds all that this one would.
+    fn done_already(&self, search: &Search) -> Option<&'p Search> {
         let (project, tree) = (self.project, self.project.tree);
+        let at = project.written(search);
+        let is_modern = |it: &&Search| it.family == self.family && it.is_own();
+        let earlier = project.searches_before(at).rev().take(LOOK_BACK).find(is_modern)?;
+        let above = project.written(earlier);
+        let part =
+            if search.module == Module::Libs { Part::Development } else { Part::Interpreter };
+        let is_idle = |index| {
+            let site = Site { index, ..at.site };
+            let is_search = self.searches.iter().any(|it| it.at.site == site);
+            is_search || self.is_copy(site) || &*tree.command(site).name == "message"
+        };
+        let is_enough = earlier.request.names(part)
+            && (part == Part::Interpreter || earlier.request.has("Development"))
+            && (earlier.request.is_required || !search.request.is_required)
+            && (self.version(search).is_empty() || self.version(search) == self.version(earlier))
+            && project.are_siblings(above, at)
+            && (above.site.index + 1..at.site.index).all(is_idle);
+        is_enough.then_some(earlier)
+    }
+
+    fn can_merge(&self, group: &[&Search], second: &Search) -> bool {
+        let (project, tree) = (self.project, self.project.tree);
+        let first = group[0];
+        if first.family != Family::Legacy {
+            return self.done_already(second).is_some_and(|it| std::ptr::eq(it, first));
+        }
+        let is_direct = |site| matches!(&*tree.command(site).name, "find_package" | "include");
         let [a, b] = [first, second].map(|search| project.written(search));
         let is_plain = |index| tree.command(Site { index, ..a.site }).closer.is_none();
         let has_comment = || {
@@ -50,9 +80,11 @@ impl<'p> Migration<'p> {
             let is_literal = !is_computed(&theirs) && !is_computed(&options.collect::<Vec<_>>());
             is_ranked && (is_literal || a.site.index + 1 == b.site.index)
         };
-        first.module != second.module
+        group.len() < LOOK_BACK
+            && (first.module != second.module || a.site.index + group.len() == b.site.index)
             && project.are_siblings(a, b)
-            && tree.command(a.site).name == tree.command(b.site).name
+            && (tree.command(a.site).name == tree.command(b.site).name
+                || (is_direct(a.site) && is_direct(b.site)))
             && (a.site.index + 1..b.site.index).all(is_plain)
             && !project.is_steered_from(Site { index: a.site.index + 1, ..a.site }, b)
             && !has_comment()
@@ -65,6 +97,12 @@ impl<'p> Migration<'p> {
         let needs = self.needs();
         for group in groups {
             let site = project.written(group[0]).site;
+            changes
+                .extend(group[1..].iter().map(|search| remove(tree, project.written(search).site)));
+            if group[0].family != Family::Legacy {
+                continue;
+            }
+            changes.extend(remove_stale_introduction(tree, site));
             let call = self.new_call(group, &needs);
             let command = tree.command(site);
             let (Some(package), Some(last)) = (group[0].package(), command.arguments.last()) else {
@@ -85,8 +123,6 @@ impl<'p> Migration<'p> {
                     Span::new(site.file, &last.range).after(),
                 ));
             }
-            changes
-                .extend(group[1..].iter().map(|search| remove(tree, project.written(search).site)));
         }
         changes
     }
@@ -174,7 +210,10 @@ impl<'p> Migration<'p> {
 
     fn components(&self, group: &[&Search], needs: &Needs) -> Vec<String> {
         let (project, at) = (self.project, group[0].at);
-        let libs = group.iter().find(|search| search.module == Module::Libs);
+        let libs = group
+            .iter()
+            .filter(|it| it.module == Module::Libs)
+            .max_by_key(|it| it.request.is_required);
         let is_optional = match libs {
             Some(libs) => {
                 !libs.request.is_required && group.iter().any(|it| it.request.is_required)
@@ -204,11 +243,14 @@ impl<'p> Migration<'p> {
         let tests = project.reads.iter().filter(|it| it.name.suffix() == "Development_FOUND");
         // `Development_FOUND` is false after a search for `Development.Module`.
         let takes_both = |name: Name| {
-            name.suffix().starts_with("LIBRAR") || name.suffix() == "Development_FOUND"
+            name.suffix().starts_with("LIBRAR")
+                || name.meaning.is_none()
+                || name.suffix() == "Development_FOUND"
         };
         let unseen = project.unseen_mentions().filter_map(|it| Name::parse(&project.tree.text(it)));
         let needs_library = project.reads.iter().map(|it| it.name).chain(unseen).any(takes_both)
             || self.readers.others_need_library()
+            || self.searches.iter().any(|it| self.installed.contains(&it.at.site.file))
             || project.code_holds(&["pybind11::embed"]);
         let is_served = |pybind11: &Search| {
             let mut earlier = project.searches_before(pybind11.at).rev();

@@ -15,6 +15,18 @@ use crate::tree::FileId;
 /// a line that was not needed.
 const LOOK_BACK: usize = 16;
 
+/// What the users of an installed file may rely on.
+const PUBLIC: [&str; 8] = [
+    "PYTHON_EXECUTABLE",
+    "PYTHONINTERP_FOUND",
+    "PYTHON_VERSION_STRING",
+    "PYTHON_VERSION_MAJOR",
+    "PYTHON_VERSION_MINOR",
+    "PYTHONLIBS_FOUND",
+    "PYTHON_INCLUDE_DIRS",
+    "PYTHON_LIBRARIES",
+];
+
 /// For each old name, the last point at which code that needs help to see it may read it.
 #[derive(Default)]
 pub(super) struct Readers {
@@ -81,18 +93,20 @@ impl Migration<'_> {
         let project = self.project;
         let (mut changes, mut cached) = (Vec::new(), FxHashSet::default());
         for (index, group) in groups.iter().enumerate() {
-            let Some(&search) = group.first().filter(|it| !it.at.detached) else { continue };
+            let Some(&search) = group.first() else { continue };
             let site = project.written(search).site;
-            let later = |names: &BTreeMap<String, usize>| -> Vec<(String, Name, String)> {
-                let names = names.iter().filter(|it| *it.1 >= search.at.order);
-                let renamed = names.filter_map(|(old, _)| {
-                    let name = Name::parse(old).filter(|&it| self.moves(it))?;
-                    Some((old.clone(), name, name.result_in(self.family)?))
-                });
-                renamed.filter(|it| group.iter().any(|search| search.gives(it.1))).collect()
+            let given = |old: &str| {
+                let name = Name::parse(old).filter(|&it| self.is_replaced(it))?;
+                let is_given = group.iter().any(|search| search.gives(name));
+                Some((old.to_owned(), name, self.result(old)?)).filter(|_| is_given)
             };
-            let names: BTreeSet<_> =
-                later(&self.readers.outside).into_iter().map(|it| it.2).collect();
+            let later = |names: &BTreeMap<String, usize>| -> Vec<(String, Name, String)> {
+                let names =
+                    names.iter().filter(|it| *it.1 >= search.at.order && !search.at.detached);
+                names.filter_map(|(old, _)| given(old)).collect()
+            };
+            let outside = later(&self.readers.outside).into_iter().filter(|it| self.moves(it.1));
+            let names: BTreeSet<_> = outside.map(|it| it.2).collect();
             if !names.is_empty() {
                 changes.push(export(project.tree, site, names.iter().map(String::as_str)));
                 cached.extend(names);
@@ -102,17 +116,30 @@ impl Migration<'_> {
             };
             let is_covered =
                 groups[index.saturating_sub(LOOK_BACK)..index].iter().flatten().any(covers_it);
-            let reach = if search.is_top_scope { "" } else { " CACHE INTERNAL \"\"" };
-            let lines: String = later(&self.readers.others)
-                .into_iter()
-                .filter(|(_, name, _)| {
-                    !(is_covered && name.part == Part::Interpreter && name.is_input())
-                })
-                .map(|(old, _, new)| format!("set({old} \"${{{new}}}\"{reach})\n"))
-                .collect();
+            let mut old_names = later(&self.readers.others);
+            old_names.retain(|(_, name, _)| {
+                !(is_covered && name.part == Part::Interpreter && name.is_input())
+            });
+            let is_installed = self.installed.contains(&site.file);
+            old_names.extend(PUBLIC.into_iter().filter(|_| is_installed).filter_map(given));
+            let comment = if old_names.is_empty() {
+                "# The project goes on using these names."
+            } else {
+                "# Other projects' code may still use the old names."
+            };
+            old_names.extend(self.kept.results.iter().filter_map(|it| given(it)));
+            let line = |(old, name, new): (String, Name, String)| {
+                let is_read_outside = self.readers.outside.contains_key(&old)
+                    || self.readers.others.contains_key(&old);
+                let is_cached = !search.is_top_scope && is_read_outside && name.is_input();
+                format!(
+                    "set({old} \"${{{new}}}\"{})\n",
+                    if is_cached { " CACHE INTERNAL \"\"" } else { "" }
+                )
+            };
+            let lines: BTreeSet<_> = old_names.into_iter().map(line).collect();
             if !lines.is_empty() {
-                let snippet =
-                    format!("# Other projects' code may still use the old name.\n{lines}");
+                let snippet = format!("{comment}\n{}", String::from_iter(lines));
                 changes.push(insert_after(project.tree, site, &snippet));
             }
         }

@@ -1,0 +1,132 @@
+//! Removing an arm of an `if`, or all the others.
+
+use bstr::ByteSlice;
+
+use super::Change;
+use super::layout::{indent_at, introduction, line_start, remove_lines, through_line};
+use crate::tree::{Site, Span, Tree};
+
+/// One arm of an `if`.
+pub struct Arm<'t> {
+    tree: &'t Tree,
+    /// Each `if`, `elseif` and `else`, and last the `endif`.
+    marks: Vec<Site>,
+    index: usize,
+}
+
+impl<'t> Arm<'t> {
+    /// The arm that `site` starts, or else the one that directly holds it.
+    pub fn of(tree: &'t Tree, site: Site) -> Option<Self> {
+        let script = &tree.source(site.file).script;
+        let opens = |&index: &usize| {
+            let is_inner_mark = matches!(&*script.commands[index].name, "elseif" | "else");
+            !is_inner_mark
+                && script.commands[index].closer.is_some()
+                && script.block_end(index) > site.index
+        };
+        let opener = Site { index: (0..=site.index).rev().find(opens)?, ..site };
+        let next = |it: &Site| Some(Site { index: tree.command(*it).closer?, ..site });
+        let marks: Vec<_> = std::iter::successors(Some(opener), next).collect();
+        let index = marks.iter().rposition(|it| it.index <= site.index)?;
+        (&*tree.command(opener).name == "if").then_some(Self { tree, marks, index })
+    }
+
+    /// The whole `if`.
+    pub fn block(&self) -> Span {
+        Span { end: self.tree.span(self.end()).end, ..self.tree.span(self.marks[0]) }
+    }
+
+    pub fn span(&self) -> Span {
+        Span {
+            end: self.tree.span(self.marks[self.index + 1]).start,
+            ..self.tree.span(self.marks[self.index])
+        }
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = Site> {
+        let mark = self.marks[self.index];
+        (mark.index + 1..self.marks[self.index + 1].index).map(move |index| Site { index, ..mark })
+    }
+
+    /// The conditions that decide on it, in lower case.
+    pub fn conditions(&self) -> String {
+        let arguments = self.marks[..=self.index].iter().flat_map(|&it| self.tree.arguments(it));
+        arguments.map(|it| it.1.to_lowercase() + " ").collect()
+    }
+
+    fn end(&self) -> Site {
+        self.marks[self.marks.len() - 1]
+    }
+
+    fn name(&self, index: usize) -> &str {
+        &self.tree.command(self.marks[index]).name
+    }
+
+    fn line(&self, site: Site) -> usize {
+        line_start(self.tree.source(site.file), self.tree.span(site).start)
+    }
+
+    /// For an arm that is never taken. Where it was the only other choice, the first becomes the rule.
+    pub fn remove(&self) -> Vec<Change> {
+        let (tree, mark, next) = (self.tree, self.marks[self.index], self.marks[self.index + 1]);
+        match (self.name(self.index), self.name(self.index + 1)) {
+            ("if", "endif") => {
+                let lines = through_line(tree, next, introduction(tree, mark));
+                vec![remove_lines(tree.source(mark.file), lines)]
+            }
+            ("if", "else") => vec![self.unwrap(1)],
+            ("if", _) => {
+                // What is left of the `elseif` is an `if`, which the old condition must not close.
+                let head = Span { end: tree.span(next).start + "else".len(), ..tree.span(mark) };
+                let closers =
+                    self.marks[2..].iter().filter(|&&it| &*tree.command(it).name != "elseif");
+                let repeats = closers.filter_map(|&it| {
+                    let arguments = &tree.command(it).arguments;
+                    let range = arguments.first()?.range.start..arguments.last()?.range.end;
+                    Some(Span::new(it.file, &range))
+                });
+                [head].into_iter().chain(repeats).map(|span| Change::new(span, "")).collect()
+            }
+            ("else", _) if self.index == 1 => vec![self.unwrap(0)],
+            _ => vec![Change::new(Span::new(mark.file, &(self.line(mark)..self.line(next))), "")],
+        }
+    }
+
+    /// For an arm whose condition always holds.
+    pub fn keep_alone(&self) -> Vec<Change> {
+        if self.index == 0 {
+            return vec![self.unwrap(0)];
+        }
+        let (mark, next) = (self.marks[self.index], self.marks[self.index + 1]);
+        let span = self.tree.span(mark);
+        let later = Span::new(mark.file, &(self.line(next)..self.line(self.end())));
+        vec![
+            Change::new(Span { start: span.start + "else".len(), ..span }, "()"),
+            Change::new(later, ""),
+        ]
+    }
+
+    /// Replaces the whole `if` with the body of one arm, a level further out.
+    fn unwrap(&self, index: usize) -> Change {
+        let (tree, mark, next) = (self.tree, self.marks[index], self.marks[index + 1]);
+        let source = tree.source(mark.file);
+        let mut offset = through_line(tree, mark, 0).end.min(self.line(next));
+        let outer = indent_at(source, tree.span(self.marks[0]).start);
+        let inner = indent_at(source, tree.span(Site { index: mark.index + 1, ..mark }).start);
+        let mut text = Vec::new();
+        for line in source.bytes[offset..self.line(next)].lines_with_terminator() {
+            let command = source.script.command_at(offset).map(|it| &source.script.commands[it]);
+            let mut arguments = command.into_iter().flat_map(|it| &it.arguments);
+            let is_in_string = arguments.any(|it| it.range.start < offset && offset < it.range.end);
+            match line
+                .strip_prefix(inner.as_bytes())
+                .filter(|it| !is_in_string && !it.trim().is_empty())
+            {
+                Some(rest) => text.extend([outer.as_bytes(), rest].concat()),
+                None => text.extend(line),
+            }
+            offset += line.len();
+        }
+        Change { span: through_line(tree, self.end(), self.line(self.marks[0])), text }
+    }
+}

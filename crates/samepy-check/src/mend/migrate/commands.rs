@@ -1,0 +1,83 @@
+//! Commands that work only with the deprecated modules.
+
+use std::collections::BTreeMap;
+
+use super::Migration;
+use crate::mend::{Change, insert_after, remove};
+use crate::model::{Reach, Write};
+use crate::tree::{Site, Span};
+
+impl Migration<'_> {
+    pub(super) fn convert_commands(&self) -> Vec<Change> {
+        let modules = self.module_calls().into_iter().filter_map(|site| self.add_library(site));
+        let clearings: BTreeMap<_, _> = self.clearings().map(|it| (it.span, it)).collect();
+        modules.flatten().chain(clearings.into_values().filter_map(|it| self.clear(it))).collect()
+    }
+
+    /// The calls of FindPythonLibs's `python_add_module`.
+    pub(super) fn module_calls(&self) -> Vec<Site> {
+        let (project, tree) = (self.project, self.project.tree);
+        let sites = || project.cmake_files().flat_map(|it| tree.sites(it.0));
+        let defines_it = |site| {
+            matches!(&*tree.command(site).name, "function" | "macro")
+                && tree.first_argument(site).eq_ignore_ascii_case("python_add_module")
+        };
+        let is_call = |&site: &Site| {
+            &*tree.command(site).name == "python_add_module" && !tree.is_foreign(site.file)
+        };
+        if self.has_development && !sites().any(defines_it) {
+            sites().filter(is_call).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Not `Python3_add_library`, after which `target_link_libraries` needs its keywords.
+    fn add_library(&self, site: Site) -> Option<[Change; 3]> {
+        let tree = self.project.tree;
+        let target = Span::new(site.file, &tree.command(site).arguments.first()?.range);
+        let whole = tree.span(site);
+        let name = Span { end: whole.start + "python_add_module".len(), ..whole };
+        let command =
+            if tree.text(name).starts_with("PYTHON") { "ADD_LIBRARY" } else { "add_library" };
+        let has_prefix = self.project.code_holds(&["PYTHON_MODULE_PREFIX"]);
+        let properties = include_str!("../snippets/module_properties.cmake")
+            .replace("START", if has_prefix { "${PYTHON_MODULE_PREFIX}" } else { "" })
+            .replace("TARGET", &tree.text(target));
+        Some([
+            Change::new(name, command),
+            Change::new(target.after(), " MODULE"),
+            insert_after(tree, site, &properties),
+        ])
+    }
+
+    /// Each `unset(<old name> CACHE)`.
+    pub(super) fn clearings(&self) -> impl Iterator<Item = &Write> {
+        self.project.writes.iter().filter(|it| {
+            it.value.is_none()
+                && it.reach == Reach::Cache
+                && self.is_replaced(it.name)
+                && !self.project.tree.is_foreign(it.at.site.file)
+        })
+    }
+
+    /// FindPython's interpreter is a normal variable, which the next search would take as an input.
+    /// The results other than the three inputs were never in the cache.
+    fn clear(&self, write: &Write) -> Option<Change> {
+        let (project, tree) = (self.project, self.project.tree);
+        let site = tree.site(write.span?).filter(|&it| it == write.at.site)?;
+        if !write.name.is_input() {
+            return Some(remove(tree, site));
+        }
+        let search = project.searches_before(write.at).next_back()?;
+        let is_set_since = |it: &Write| {
+            it.text == write.text
+                && it.reach == Reach::Scope
+                && (search.at.order..write.at.order).contains(&it.at.order)
+        };
+        let new = write.name.input_in(self.family)?;
+        let is_needed =
+            write.text == "PYTHON_EXECUTABLE" && !project.writes.iter().any(is_set_since);
+        is_needed.then(|| insert_after(tree, site, &format!("unset({new})")))
+    }
+}

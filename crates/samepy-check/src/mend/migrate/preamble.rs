@@ -1,0 +1,254 @@
+//! The lines before the new searches. They keep `-DPYTHON_EXECUTABLE`, `-DPYTHON_INCLUDE_DIR` and
+//! `-DPYTHON_LIBRARY` working, and make FindPython choose as the deprecated modules did.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use samepy_cmake::names::Family;
+use samepy_cmake::version::CmakeVersion;
+
+use super::Migration;
+use crate::mend::{Change, insert_before, tie};
+use crate::model::{Module, Point, Reach, Search, Write};
+use crate::name::{self, Name};
+use crate::tree::{FileId, Site, Span};
+
+const INPUTS: [&str; 3] = ["PYTHON_EXECUTABLE", "PYTHON_INCLUDE_DIR", "PYTHON_LIBRARY"];
+
+const ACCEPT_INPUTS: &str = "# Accept each input under either name.\n";
+
+const UNVERSIONED_NAMES_SINCE: CmakeVersion = CmakeVersion::new(3, 20);
+
+#[derive(Default)]
+pub(super) struct Preamble {
+    pub changes: Vec<Change>,
+    /// Cache entries that the project declares, and that keep their names and are passed on.
+    pub defaults: FxHashSet<Span>,
+}
+
+/// What goes before each command, by its file and index.
+#[derive(Default)]
+struct Blocks(BTreeMap<(FileId, usize), String>);
+
+impl Blocks {
+    fn add(&mut self, site: Option<Site>, lines: &str) {
+        if let Some(site) = site.filter(|_| !lines.is_empty()) {
+            let block = self.0.entry((site.file, site.index)).or_default();
+            match lines.strip_prefix(ACCEPT_INPUTS).or(lines.strip_prefix(tie::ACCEPT_INTERPRETER))
+            {
+                Some(more) if block.starts_with(ACCEPT_INPUTS) => block.push_str(more),
+                _ if block.is_empty() => block.push_str(lines),
+                _ => block.extend(["\n", lines]),
+            }
+        }
+    }
+}
+
+impl<'p> Migration<'p> {
+    /// `cached` are the new names that the migration puts in the cache.
+    pub(super) fn preamble(
+        &self,
+        groups: &[Vec<&Search>],
+        cached: &FxHashSet<String>,
+        is_safe: bool,
+    ) -> Preamble {
+        let project = self.project;
+        let (mut preamble, mut blocks) = (Preamble::default(), Blocks::default());
+        // A file that runs in other builds, or as a script, needs the lines within itself.
+        let mut by_unit: BTreeMap<Option<FileId>, Vec<&Search>> = BTreeMap::new();
+        for &search in &self.searches {
+            by_unit.entry(self.unit(project.written(search))).or_default().push(search);
+        }
+        self.pass_kept_inputs(groups, &mut blocks);
+        for (unit, searches) in by_unit {
+            let has_libs = searches.iter().any(|it| it.module == Module::Libs);
+            let mut inputs = INPUTS[..if has_libs { 3 } else { 1 }].to_vec();
+            inputs.retain(|&it| !self.is_kept(it) && !project.concessions.old_inputs);
+            if unit.is_some() {
+                blocks.add(self.anchor(&searches), &self.accept(&inputs, &[]));
+            } else {
+                self.accept_in_project(inputs, cached, &mut preamble.defaults, &mut blocks);
+            }
+            let leading: Vec<_> = searches.into_iter().filter(|it| self.chooses(it)).collect();
+            blocks.add(self.anchor(&leading), &self.preferences(&leading, is_safe));
+        }
+        let insert = |((file, index), lines): (_, String)| {
+            insert_before(project.tree, Site { file, index }, &lines)
+        };
+        preamble.changes = blocks.0.into_iter().map(insert).collect();
+        preamble
+    }
+
+    fn unit(&self, point: Point) -> Option<FileId> {
+        Some(point.site.file).filter(|file| point.detached || self.installed.contains(file))
+    }
+
+    fn anchor(&self, searches: &[&Search]) -> Option<Site> {
+        let project = self.project;
+        let points: Vec<_> = searches.iter().map(|it| project.written(it)).collect();
+        let first = points.first()?.site;
+        let is_inside = |it: &Site| {
+            self.unit(points[0]).is_none() || (it.file == first.file && it.index <= first.index)
+        };
+        project.anchor(&points).filter(is_inside).or(Some(first))
+    }
+
+    fn is_kept(&self, old: &str) -> bool {
+        Name::parse(old).is_some_and(|it| self.kept.has(it))
+    }
+
+    /// Whether it is the one that picks the Python, and does not follow another's choice.
+    pub(super) fn chooses(&self, search: &Search) -> bool {
+        let project = self.project;
+        let decides = |it: &Search| {
+            !project.is_in_own_code(it)
+                || it.family != Family::Legacy
+                || project.implies(search.at, it.at)
+        };
+        !search.is_given_executable && !project.searches_before(search.at).any(decides)
+    }
+
+    /// The deprecated modules took the first `python3` on PATH. FindPython prefers `python3.N`, and
+    /// under old policies the newest anywhere. Variables say otherwise, and change no policy.
+    fn preferences(&self, leading: &[&Search], is_safe: bool) -> String {
+        let prefix = self.family.prefix();
+        let mut lines = String::new();
+        if leading.iter().any(|it| !it.policies.prefers_location) {
+            lines += &format!("set({prefix}_FIND_STRATEGY LOCATION)\n");
+        }
+        let mut by_name = leading.iter().filter(|it| self.version(it).len() < 2).peekable();
+        if by_name.peek().is_some() {
+            lines += &format!("set({prefix}_FIND_UNVERSIONED_NAMES FIRST)\n");
+        }
+        if is_safe && by_name.any(|it| it.versions.from < UNVERSIONED_NAMES_SINCE) {
+            let executable = name::executable(self.family);
+            lines += &format!(
+                "if(CMAKE_VERSION VERSION_LESS {UNVERSIONED_NAMES_SINCE})\n  find_program({executable} python3)\nendif()\n"
+            );
+        }
+        let heading = if lines.is_empty() {
+            ""
+        } else {
+            "# Take the first Python on PATH, and not the newest.\n"
+        };
+        format!("{heading}{lines}")
+    }
+
+    /// The project may set a name that stays at any time, so it is passed on just before the search.
+    fn pass_kept_inputs(&self, groups: &[Vec<&Search>], blocks: &mut Blocks) {
+        let project = self.project;
+        for old in INPUTS.into_iter().filter(|it| self.is_kept(it)) {
+            let Some(new) = self.new_input(old) else { continue };
+            let mut last: Option<Point> = None;
+            for group in groups
+                .iter()
+                .filter(|it| old == INPUTS[0] || it.iter().any(|it| it.module == Module::Libs))
+            {
+                let at = project.written(group[0]);
+                let is_done = last.is_some_and(|last| {
+                    let is_between = |it: &Write| {
+                        it.text == old && (last.order..at.order).contains(&it.at.order)
+                    };
+                    project.are_siblings(last, at) && !project.writes.iter().any(is_between)
+                });
+                if !is_done {
+                    blocks.add(
+                        Some(at.site),
+                        &format!("{ACCEPT_INPUTS}{}", tie::accept(old, &new, false)),
+                    );
+                    last = Some(at);
+                }
+            }
+        }
+    }
+
+    fn accept_in_project(
+        &self,
+        mut inputs: Vec<&str>,
+        cached: &FxHashSet<String>,
+        kept: &mut FxHashSet<Span>,
+        blocks: &mut Blocks,
+    ) {
+        let project = self.project;
+        let is_default = |it: &&Write| it.reach == Reach::CacheDefault && !it.at.detached;
+        let defaults: Vec<_> = project.writes.iter().filter(is_default).collect();
+        let forwarded: Vec<_> =
+            project.writes.iter().filter(|it| self.is_forwarding(it.at.site)).collect();
+        let is_forwarded =
+            |old: &str| forwarded.iter().any(|it| self.new_input(old).as_ref() == Some(&it.text));
+        kept.extend(defaults.iter().filter(|it| is_forwarded(&it.text)).filter_map(|it| it.span));
+        inputs.retain(|old| !is_forwarded(old));
+
+        let mut points = self.uses(&inputs);
+        let (anchor, first) = (project.anchor(&points), points.iter().map(|it| it.order).min());
+        let precedes = |write: &&Write| {
+            Some(write.at.order) < first
+                && project.anchor(&[&points[..], &[write.at]].concat()) != anchor
+        };
+        let (mut in_cache, mut late) = (Vec::new(), Vec::new());
+        for &old in &inputs {
+            let own: Vec<_> = defaults.iter().copied().filter(|it| it.text == old).collect();
+            // A default that comes too late to be passed on is renamed, and must find the flag there.
+            let is_renamed = !own.iter().all(precedes);
+            if is_renamed {
+                late.extend(own.iter().map(|it| it.at));
+            } else {
+                kept.extend(own.iter().filter_map(|it| it.span));
+            }
+            if is_renamed || self.new_input(old).is_some_and(|new| cached.contains(&new)) {
+                in_cache.push(old);
+            }
+        }
+        points.extend(late);
+        blocks.add(project.anchor(&points), &self.accept(&inputs, &in_cache));
+    }
+
+    /// Lines that let old inputs stand for the new ones.
+    fn accept(&self, inputs: &[&str], in_cache: &[&str]) -> String {
+        let one =
+            |old: &&str| Some(tie::accept(old, &self.new_input(old)?, in_cache.contains(old)));
+        let plain: Vec<_> = inputs.iter().filter(|it| !in_cache.contains(it)).collect();
+        let lines: String = if plain.len() > 1 {
+            let suffixes: Vec<_> =
+                plain.iter().map(|it| it.trim_start_matches("PYTHON_")).collect();
+            let each = include_str!("../snippets/accept_inputs.cmake")
+                .replace("NEW", self.family.prefix())
+                .replace("INPUTS", &suffixes.join(" "));
+            in_cache.iter().filter_map(one).chain([each]).collect()
+        } else {
+            inputs.iter().filter_map(one).collect()
+        };
+        match inputs {
+            [] => lines,
+            ["PYTHON_EXECUTABLE"] => format!("{}{lines}", tie::ACCEPT_INTERPRETER),
+            _ => format!("{ACCEPT_INPUTS}{lines}"),
+        }
+    }
+
+    fn new_input(&self, old: &str) -> Option<String> {
+        Name::parse(old)?.input_in(self.family)
+    }
+
+    /// Where the project first needs these inputs under their new names.
+    fn uses(&self, inputs: &[&str]) -> Vec<Point> {
+        let project = self.project;
+        let reads =
+            project.reads.iter().filter(|it| inputs.contains(&&*it.text) && it.span.is_some());
+        let writes = project
+            .writes
+            .iter()
+            .filter(|it| inputs.contains(&&*it.text) && it.reach != Reach::CacheDefault);
+        let searches =
+            project.searches.iter().filter(|it| it.family == self.family || self.is_moved(it));
+        searches
+            .map(|search| project.written(search))
+            .chain(reads.map(|it| it.at))
+            .chain(writes.map(|it| it.at))
+            .filter(|it| !it.detached)
+            .collect()
+    }
+
+    fn is_moved(&self, search: &Search) -> bool {
+        search.family == Family::Legacy && self.project.is_in_own_code(search)
+    }
+}

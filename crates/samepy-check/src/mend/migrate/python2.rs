@@ -1,0 +1,195 @@
+//! `--drop-python2`: removing the searches for Python 2, and the branches that die with them.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+use samepy_cmake::names::{Family, Part};
+use samepy_cmake::version::CmakeVersion;
+
+use super::Migration;
+use crate::mend::branch::Arm;
+use crate::mend::{Change, disjoint, remove, search};
+use crate::model::{Comparison, Search};
+use crate::name::VERSION_LISTS;
+use crate::tree::{Site, Span, Tree};
+
+#[derive(Default)]
+pub(super) struct Dropped {
+    pub changes: Vec<Change>,
+    /// The code that is gone, or is no longer for Python 2, once they are made.
+    pub cleared: Vec<Span>,
+}
+
+/// The changes for one command or `if`.
+struct Cut {
+    whole: Span,
+    cleared: Span,
+    changes: Vec<Change>,
+}
+
+impl Cut {
+    fn arm(arm: &Arm) -> Self {
+        Self { whole: arm.block(), cleared: arm.span(), changes: arm.remove() }
+    }
+}
+
+impl Migration<'_> {
+    /// Of cuts that lie in one another, the outermost. The next pass finds the others again.
+    pub(super) fn drop_python2(&self) -> Dropped {
+        let (project, tree) = (self.project, self.project.tree);
+        let own = project
+            .searches
+            .iter()
+            .filter(|it| it.family == Family::Legacy && project.is_in_own_code(it));
+        let searches = own.filter_map(|it| self.cut_search(it));
+        let lists = project.commands_with(&VERSION_LISTS).filter(|&it| chooses_python2(tree, it));
+        let tests = project.comparisons.iter().filter_map(|it| self.cut_test(it));
+        let cuts = searches.chain(lists.map(|it| cut_list(tree, it))).chain(tests);
+        let (mut dropped, mut by_place) = (Dropped::default(), BTreeMap::new());
+        for cut in cuts.filter(|it| !tree.is_foreign(it.whole.file)) {
+            dropped.cleared.push(cut.cleared);
+            by_place.entry(cut.whole).or_insert(cut.changes);
+        }
+        let mut last: Option<Span> = None;
+        for (whole, changes) in by_place {
+            if last.is_none_or(|it| it.file != whole.file || it.end <= whole.start) {
+                dropped.changes.extend(changes);
+                last = Some(whole);
+            }
+        }
+        dropped.changes = disjoint(tree, dropped.changes);
+        dropped
+    }
+
+    /// A search for Python 2 goes with its branch where another finds Python 3, and otherwise comes
+    /// to ask for Python 3 itself.
+    fn cut_search(&self, search: &Search) -> Option<Cut> {
+        let (project, tree) = (self.project, self.project.tree);
+        let site = project.written(search).site;
+        let arm = Arm::of(tree, site);
+        if project.is_fallback(search.at, self.family) {
+            let tests_it = |it: &Arm| {
+                it.conditions().contains(&format!("{}_", self.family.prefix().to_lowercase()))
+            };
+            return arm.filter(tests_it).as_ref().map(Cut::arm);
+        }
+        if !search.request.wants_python2() {
+            return None;
+        }
+        let part = if search.request.names(Part::Interpreter) {
+            Part::Interpreter
+        } else {
+            Part::Development
+        };
+        let is_rival = |it: &&Search| {
+            it.is_own()
+                && !it.request.wants_python2()
+                && it.request.names(part)
+                && project.written(it).site != site
+        };
+        let rivals: Vec<_> =
+            project.searches.iter().filter(is_rival).map(|it| project.place(it)).collect();
+        let has_rival_in = |span: Span| rivals.iter().any(|it| span.contains(*it));
+        let names_python2 =
+            |text: &str| ["python2", "python_2", "py2"].iter().any(|it| text.contains(it));
+        let is_for_python2 = |arm: &Arm| {
+            let conditions = arm.conditions();
+            let is_about_it = names_python2(&conditions)
+                || (has_rival_in(arm.block()) && conditions.contains("py"));
+            !rivals.is_empty() && !has_rival_in(arm.span()) && is_about_it
+        };
+        if let Some(arm) = arm.filter(is_for_python2) {
+            return Some(Cut::arm(&arm));
+        }
+        // A whole folder for Python 2 would come to build a second copy for Python 3.
+        let is_twin =
+            !rivals.is_empty() && names_python2(&tree.source(site.file).path.to_lowercase());
+        self.ask_for_python3(search).filter(|_| !is_twin)
+    }
+
+    fn ask_for_python3(&self, search: &Search) -> Option<Cut> {
+        let (project, tree) = (self.project, self.project.tree);
+        let arguments = search::arguments(project, search)?;
+        let (span, text) = arguments.first()?;
+        let version = match text.trim_matches('"').strip_prefix("${") {
+            None => *span,
+            Some(variable) => {
+                let variable = variable.strip_suffix('}')?;
+                let sets_it = |&it: &Site| {
+                    &*tree.command(it).name == "set" && tree.first_argument(it) == variable
+                };
+                let sites = project.cmake_files().flat_map(|it| tree.sites(it.0)).filter(sets_it);
+                sites.filter_map(|it| tree.arguments(it).nth(1)).find(|it| it.1.starts_with('2'))?.0
+            }
+        };
+        let exact = arguments.iter().find(|it| it.1 == "EXACT").filter(|_| version == *span);
+        let exact = exact
+            .map(|it| Change::new(Span { start: span.end, ..it.0 }, ""))
+            .filter(|it| tree.text(it.span).trim() == "EXACT");
+        let changes = [Change::new(version, "3")].into_iter().chain(exact).collect();
+        Some(Cut { whole: version, cleared: project.place(search), changes })
+    }
+
+    /// An `if` or `elseif` that is one comparison, which every Python 3 answers alike.
+    fn cut_test(&self, comparison: &Comparison) -> Option<Cut> {
+        let (project, tree, at) = (self.project, self.project.tree, comparison.at);
+        let [found, literal] = &comparison.values;
+        let is_negated = tree.first_argument(at.site) == "NOT";
+        let is_alone = tree.command(at.site).arguments.len() == 3 + usize::from(is_negated);
+        let is_plain = is_alone
+            && &*tree.command(at.site).name != "while"
+            && comparison.sides[1].is_written_out(tree);
+        if !is_plain || !found.is_found_version() || found.has_alternatives() {
+            return None;
+        }
+        let holds =
+            compare(found.has_dotted_version(), &comparison.operator.text, literal)? != is_negated;
+        let arm = Arm::of(tree, at.site)?;
+        // Where no Python may have been found, a test for Python 3 also asks that.
+        let is_found = project.is_under(at, true, |word| word.ends_with("_FOUND"))
+            || project
+                .searches_before(at)
+                .any(|it| it.request.is_required && project.implies(at, it.at));
+        let cleared = if holds { arm.block().before() } else { arm.span() };
+        let changes = if holds { arm.keep_alone() } else { arm.remove() };
+        (!holds || is_found).then_some(Cut { whole: arm.block(), cleared, changes })
+    }
+}
+
+/// How a Python 3's major number, or its whole version, compares with a literal.
+fn compare(is_whole: bool, operator: &str, literal: &str) -> Option<bool> {
+    let version = CmakeVersion::parse(literal)?;
+    let order = match 3.cmp(&version.major) {
+        Ordering::Equal if version.minor > 0 || literal.matches('.').count() > 1 => return None,
+        Ordering::Equal if is_whole => Ordering::Greater,
+        Ordering::Less => return None,
+        order => order,
+    };
+    if is_whole && !operator.starts_with("VERSION_") {
+        return None;
+    }
+    Some(match operator.trim_start_matches("VERSION_").trim_start_matches("STR") {
+        "EQUAL" => order.is_eq(),
+        "LESS" => order.is_lt(),
+        "LESS_EQUAL" => order.is_le(),
+        "GREATER" => order.is_gt(),
+        "GREATER_EQUAL" => order.is_ge(),
+        _ => return None,
+    })
+}
+
+fn cut_list(tree: &Tree, site: Site) -> Cut {
+    let holds_no_more = |arm: &Arm| arm.commands().all(|it| chooses_python2(tree, it));
+    let whole = tree.span(site);
+    let arm = Arm::of(tree, site).filter(holds_no_more);
+    arm.as_ref()
+        .map_or_else(|| Cut { whole, cleared: whole, changes: vec![remove(tree, site)] }, Cut::arm)
+}
+
+/// The deprecated modules also take the wanted versions from variables.
+pub(super) fn chooses_python2(tree: &Tree, site: Site) -> bool {
+    let mut words = tree.arguments(site).map(|it| it.1);
+    &*tree.command(site).name == "set"
+        && words.next().is_some_and(|name| VERSION_LISTS.contains(&&*name))
+        && words.next().is_some_and(|version| version.starts_with('2'))
+}

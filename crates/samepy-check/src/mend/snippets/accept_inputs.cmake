@@ -1,0 +1,5 @@
+foreach(_input INPUTS)
+  if(PYTHON_${_input} AND NOT NEW_${_input})
+    set(NEW_${_input} "${PYTHON_${_input}}")
+  endif()
+endforeach()

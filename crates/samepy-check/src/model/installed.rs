@@ -1,0 +1,39 @@
+//! CMake files that go into an installation, and run in other people's builds.
+
+use rustc_hash::FxHashSet;
+
+use super::Project;
+use crate::tree::{self, FileId, Kind};
+
+impl Project<'_> {
+    /// Package configs, templates of CMake, and what is installed or copied, of the files that were run.
+    pub fn installed_files(&self) -> FxHashSet<FileId> {
+        let tree = self.tree;
+        let installs = self.cmake_files().flat_map(|it| tree.sites(it.0));
+        let copies = |name: &str| {
+            matches!(name, "catkin_package" | "configure_file")
+                || name.contains("install")
+                || name.contains("copy")
+        };
+        let installs = installs.filter(|&it| copies(&tree.command(it).name));
+        let sources =
+            installs.flat_map(|it| tree.arguments(it).take_while(|it| it.1 != "DESTINATION"));
+        let last_name = |text: &str| tree::split(text.trim_end_matches('/')).1.to_owned();
+        let named: FxHashSet<_> = sources.map(|it| last_name(&it.1)).collect();
+        let is_installed = |source: &tree::Source| {
+            let is_named = |path: &str| !path.is_empty() && named.contains(tree::split(path).1);
+            let name = source.file_name();
+            source.kind == Kind::Template
+                || ["Config.cmake", "-config.cmake"]
+                    .iter()
+                    .filter_map(|it| name.strip_suffix(it))
+                    .any(|it| self.is_called(it))
+                || (name.ends_with(".cmake") && (is_named(name) || is_named(source.folder())))
+        };
+        self.cmake_files().filter(|it| !it.1.foreign && is_installed(it.1)).map(|it| it.0).collect()
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        self.name.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name))
+    }
+}

@@ -1,0 +1,78 @@
+use samepy_report::RuleDoc;
+
+use super::{Diagnostic, Report, Rule};
+use crate::model::{Call, Program, Project, Word};
+
+pub(super) const RULE: Rule = Rule {
+    doc: RuleDoc {
+        name: "python-config",
+        summary: "Headers or flags come from `python3-config` or pkg-config",
+        explanation: "\
+`python3-config` and `pkg_check_modules(... python3)` describe whichever Python comes first on PATH or
+`PKG_CONFIG_PATH`. They read none of CMake's inputs, and a venv has neither, so the headers, library
+or module suffix can be another Python's than the interpreter. Ask FindPython3 for `Development.Module`
+or `Development.Embed`, and use its targets and `Python3_SOABI`.
+
+It is not reported in a fallback or a cross build, or where the name has the version that was found.",
+    },
+    check,
+};
+
+fn check(project: &Project, report: &mut Report) {
+    for call in &project.calls {
+        let Some((word, message)) =
+            config_script(project, call).or_else(|| pkg_config(project, call))
+        else {
+            continue;
+        };
+        let search = project.searches_before(call.at).next_back();
+        if search.is_some_and(|it| project.is_fallback(call.at, it.family))
+            || project.is_tested(call.at, |it| it.contains("CROSSCOMPIL") || it == "EXISTS")
+        {
+            continue;
+        }
+        let found = Diagnostic::warning(word.span, message).help(
+            "use `find_package(Python3 COMPONENTS Interpreter Development.Module)`, and its `Python3::Module` or `Python3_SOABI`",
+        );
+        report.push(search.into_iter().fold(found, |found, it| {
+            found.label(project.place(it), "the project's Python is found here")
+        }));
+    }
+}
+
+fn config_script<'c>(project: &Project, call: &'c Call) -> Option<(&'c Word, String)> {
+    project.programs(call).into_iter().find_map(|word| {
+        let command = word.text.split(' ').next().unwrap_or_default();
+        if word.text.after_python() == Some("-config") {
+            return Some((
+                word,
+                "a venv has no `-config` script beside its interpreter".to_owned(),
+            ));
+        }
+        (Program::named(command) == Some(Program::Config)).then(|| {
+            (word, format!("`{command}` may describe another Python than the one that is wanted"))
+        })
+    })
+}
+
+fn pkg_config<'c>(project: &Project, call: &'c Call) -> Option<(&'c Word, String)> {
+    let asks = matches!(
+        project.name_of(call),
+        "pkg_check_modules" | "pkg_search_module" | "pkg_get_variable"
+    ) || project.programs(call).iter().any(|it| {
+        it.text == "pkg-config" || project.tree.text(it.span) == "${PKG_CONFIG_EXECUTABLE}"
+    });
+    let is_python = |word: &&Word| {
+        let module = word.text.split(['<', '>', '=', ' ']).next().unwrap_or_default();
+        let name = module.trim_end_matches("-embed").replacen("python-3", "python3", 1);
+        Program::is_bare_interpreter(&name)
+    };
+    let word = call.words.iter().skip(1).find(is_python).filter(|_| asks)?;
+    Some((
+        word,
+        format!(
+            "pkg-config's `{}` may be another Python than the one that is wanted",
+            word.text.shown()
+        ),
+    ))
+}
