@@ -47,6 +47,11 @@ def findings(size: int) -> str:
     return "execute_process(COMMAND python3 ${PYTHON_EXECUTABLE})\n" * size
 
 
+def changes(size: int) -> str:
+    """Lines to fix, between lines that stay."""
+    return "".join(f"run(${{PYTHON_EXECUTABLE}} {n})\nset(a {n})\n" for n in range(size))
+
+
 def measure(folder: Path, *command: str | Path) -> tuple[float, int]:
     """Seconds, and the peak memory in MB."""
     start = time.perf_counter()
@@ -69,12 +74,12 @@ def compare(title: str, samepy: Path, tree: Path, rounds: int) -> float:
     return check
 
 
-def growth(samepy: Path, make: Callable[[int], str]) -> None:
+def growth(samepy: Path, make: Callable[[int], str], *flags: str) -> None:
     times = []
     with tempfile.TemporaryDirectory() as name:
         for size in (2_000, 20_000):
             Path(name, "CMakeLists.txt").write_text(START + make(size))
-            times.append(min(measure(Path(name), samepy, "check")[0] for _ in range(3)))
+            times.append(min(measure(Path(name), samepy, "check", *flags)[0] for _ in range(3)))
     small, large = times
     print(
         f"{make.__name__:10} {small:6.3f} s, ten times as many {large:6.3f} s  {large / small:.1f}x"
@@ -85,6 +90,7 @@ def main() -> None:
     samepy = lab.build()
     for make in (branches, macros, searches, findings):
         growth(samepy, make)
+    growth(samepy, changes, "--diff")
     for tree in map(Path, sys.argv[1:]):
         once = compare("the tree", samepy, tree, ROUNDS)
         with tempfile.TemporaryDirectory() as name:

@@ -71,12 +71,19 @@ def configure(box: Sandbox, way: str, cmake: str, flags: Sequence[str]) -> Resul
 def differences(before: Results | None, after: Results | None) -> list[str]:
     if before is None or after is None:
         return [] if before is None else ["no longer configures"]
-    return [
-        f"{part}: {sign} {line}"
-        for part in before
-        for sign, lines in [("-", before[part] - after[part]), ("+", after[part] - before[part])]
-        for line in sorted(lines)
-    ]
+    found = []
+    for part, old in before.items():
+        new = after[part]
+        # A flag that has changed in every command is shown once.
+        if part == "commands" and words(old) != words(new):
+            old, new = words(old), words(new)
+        found += [f"{part}: - {it}" for it in sorted(old - new)]
+        found += [f"{part}: + {it}" for it in sorted(new - old)]
+    return found
+
+
+def words(lines: set[str]) -> set[str]:
+    return {word for line in lines for word in line.split()}
 
 
 def compare(
@@ -110,7 +117,8 @@ def main() -> int:
             is_lost = any(it == ["no longer configures"] for it in results.values())
             if is_lost or not results:
                 print(f"{tree.name} does not configure:")
-                print(*(box.root / "configure.log").read_text().splitlines()[-12:], sep="\n")
+                log = (box.root / "configure.log").read_text()
+                print(*log[log.find("CMake Error") :].splitlines()[:8], sep="\n")
             is_broken |= is_lost
     return int(is_broken)
 

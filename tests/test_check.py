@@ -17,6 +17,7 @@ LEFTOVER = "execute_process(COMMAND ${PYTHON_EXECUTABLE} -V)\n"
 FACTS = {
     f"{path.parent.parent.name}/{path.parent.name}": tomllib.loads(path.read_text("utf-8"))
     for path in sorted(CASES.glob("*/*/case.toml"))
+    if path.parent.parent.name != "reports"
 }
 SAVED_AS = {
     "plain": lambda name, text: text,
@@ -195,6 +196,7 @@ def test_a_reader_that_stops_early_does_not_change_the_status(box, flags):
         ("pkg-config-python", "python-config"),
         ("hardcoded-dist-packages", "hard-coded-site-dir"),
         ("install-dir-without-version", "unset-variable"),
+        ("install-step-runs-path-python", "bare-python"),
     ],
 )
 def test_the_reports_that_show_in_the_source(box, name, rule):

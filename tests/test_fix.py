@@ -52,15 +52,16 @@ def snapshot(folder):
 @pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize("flag", ["Python3_EXECUTABLE", "PYTHON_EXECUTABLE"])
 def test_two_versions_in_one_configure(box, cmake, flag):
-    mend(box, "incidents/two-versions")
+    # What is left is the policy of the first search, which no safe fix may change.
+    mend(box, "incidents/two-versions", "--ignore", "newest-python-wins")
     output = configure(box, f"-D{flag}={WANTED}", cmake=cmake)
     assert versions(output) == {"3.9"} and "libpython3.9" in output
     box.run("cmake", "--build", "build")
     box.run(WANTED, "-c", "import tiny", cwd=box.root / "build/bindings")
 
 
-def test_a_migration_keeps_the_active_venv_winning(box):
-    mend(box, "incidents/two-versions")
+def test_the_active_venv_wins_after_every_fix(box):
+    mend(box, "incidents/two-versions", "--unsafe-fixes")
     assert versions(configure(box, env={"VIRTUAL_ENV": lab.venv("3.9")})) == {"3.9"}
 
 
@@ -306,7 +307,9 @@ def test_python_2_is_given_up_only_when_asked(box):
 @pytest.mark.posix("symbolic links")
 @pytest.mark.parametrize("link", ["use.cmake", "folder"])
 def test_a_link_out_of_the_repository_is_not_written_through(box, link):
-    search = "find_package(Python3)\ninclude(use.cmake OPTIONAL)\ninclude(folder/use.txt OPTIONAL)\n"
+    search = (
+        "find_package(Python3)\ninclude(use.cmake OPTIONAL)\ninclude(folder/use.txt OPTIONAL)\n"
+    )
     source = box.write("src/CMakeLists.txt", START + search).parent
     outside = box.write("outside/use.txt", USE)
     (source / ".git").mkdir()

@@ -61,7 +61,6 @@ def test_the_findings(box, name):
     [
         ("minimum-bump-breaks-configure", UNSAFE, []),
         ("versioned-name-wins", [], []),
-        ("own-variable-refusal", [], [f"-Dpybind11_ROOT={SITE}/pybind11"]),
         ("skbuild-include-dir-lost", [], ["-DSKBUILD=ON", "-DPYTHON_INCLUDE_DIR=/opt/headers"]),
     ],
 )
@@ -70,6 +69,13 @@ def test_a_move_changes_nothing_else(box, name, fix, flags):
     (source / "m.c").touch()
     assert compare(box, fix, flags=flags) == UNCHANGED
     assert "PythonInterp" not in (source / "CMakeLists.txt").read_text()
+
+
+@CONFIGURES
+def test_pybind11_loses_only_the_option_of_its_classic_mode(box):
+    box.case("analyser/own-variable-refusal")
+    changes = compare(box, [], flags=[f"-Dpybind11_ROOT={SITE}/pybind11"])
+    assert changes == {way: ["options: - PYBIND11_PYTHONLIBS_OVERWRITE=ON"] for way in WAYS}
 
 
 @CONFIGURES

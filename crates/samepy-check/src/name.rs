@@ -17,6 +17,9 @@ pub const VERSION_LISTS: [&str; 5] = [
     "PythonLibs_FIND_VERSION_MAJOR",
 ];
 
+/// How the variables that disable or require a deprecated package end.
+pub const PACKAGE_SWITCHES: [&str; 2] = ["_FIND_PACKAGE_PythonInterp", "_FIND_PACKAGE_PythonLibs"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name {
     pub family: Family,

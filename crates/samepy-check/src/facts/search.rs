@@ -120,7 +120,10 @@ impl Request {
                 text if text.starts_with(|c: char| c.is_ascii_digit()) => {
                     request.version = Some(text.into())
                 }
-                _ if word.text.is_known() => request.components.push(word.clone()),
+                // In a template, `@NAME@` stands for anything.
+                text if word.text.is_known() && !text.contains('@') => {
+                    request.components.push(word.clone())
+                }
                 _ if in_components => request.is_open = true,
                 text => request.version = request.version.or(Some(text.into())),
             }

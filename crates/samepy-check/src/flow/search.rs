@@ -87,7 +87,7 @@ impl Interpreter<'_> {
         request: Request,
     ) {
         let given = |variable: &'static Variable| {
-            let value = self.variables.get(&variable.name_in(family)?)?;
+            let value = self.variables.on_any_path(&variable.name_in(family)?)?;
             (value.assigned && !value.text.is_empty())
                 .then(|| (variable.suffix, (*value.text).into()))
         };

@@ -60,6 +60,14 @@ impl Variables {
         self.normal(name).or_else(|| self.cached(name))
     }
 
+    /// Like `get`, but where the normal variable may be unset, the cache shows through.
+    pub fn on_any_path(&self, name: &str) -> Option<Value> {
+        match (self.normal(name), self.cached(name)) {
+            (Some(normal), Some(cached)) if normal.maybe => Value::join(Some(normal), Some(cached)),
+            (normal, cached) => normal.or(cached).cloned(),
+        }
+    }
+
     pub fn set_at(&mut self, depth: usize, name: &str, value: Option<Value>) {
         self.write((depth, name.into()), value);
     }

@@ -20,7 +20,11 @@ fn last_command(text: &[u8]) -> Option<usize> {
     let is_program = |&at: &usize| {
         at == 0 || !(text[at - 1].is_ascii_alphanumeric() || b"._-".contains(&text[at - 1]))
     };
-    text.rfind_iter("cmake ").find(is_program)
+    // In Python it may be the first item of a list.
+    let is_whole = |&at: &usize| {
+        [" ", "\", ", "', "].iter().any(|it| text[at + "cmake".len()..].starts_with_str(it))
+    };
+    text.rfind_iter("cmake").filter(is_whole).find(is_program)
 }
 
 /// For a string of a JSON or TOML file, which is a whole command or some of the file's flags.
@@ -59,12 +63,23 @@ pub(super) fn around(source: &Source, offset: usize) -> (usize, Invocation) {
         .iter()
         .flat_map(|line| line.rsplit(['&', ';']))
         .find_map(|it| it.trim().strip_prefix("cd "));
+    let step =
+        rest.lines().skip(1).take_while(|it| is_in_step(it) && !it.trim_start().starts_with("- "));
+    let own_step = prelude
+        .iter()
+        .position(|it| it.trim_start().starts_with("- "))
+        .map_or(prelude.len(), |it| it + 1);
+    let mut settings = step.take(PRELUDE_LINES).chain(prelude[..own_step].iter().copied());
+    let entered =
+        entered.or_else(|| settings.find_map(|it| Some(it.split_once("working-directory:")?.1)));
     let given = source_folder(command);
     // Without a `cd` or a folder of its own, the command stays with the tree that it is in.
     let moves = entered.is_some() || given.is_some();
     let invocation = Invocation {
         source: given.or_else(|| {
-            entered.and_then(plain_folder).filter(|it| it.contains('/') && !it.contains("build"))
+            let folder = entered.and_then(plain_folder)?;
+            let folder = folder.strip_suffix("/build").unwrap_or(&folder);
+            (folder.contains('/') && !folder.contains("build")).then(|| folder.to_owned())
         }),
         fetched: prelude.iter().find(is_fetch).filter(|_| moves).map(|line| (*line).to_owned()),
     };
@@ -91,7 +106,10 @@ fn command_text(text: &str) -> &str {
 fn source_folder(command: &str) -> Option<String> {
     // A backslash that is left divides a Windows path.
     let lines = command.lines().map(|it| it.trim_end().trim_end_matches(['\\', '^', '`']));
-    let line = lines.collect::<Vec<_>>().join(" ").replace('\\', "/");
+    let mut line = lines.collect::<Vec<_>>().join(" ").replace('\\', "/");
+    if let Some(items) = line.strip_prefix("cmake").and_then(|it| it.strip_prefix(['"', '\''])) {
+        line = format!("cmake {}", items.split(']').next().unwrap_or_default().replace(", ", " "));
+    }
     // The words end at a quote that closes something around the command.
     let ends = ["&&", "||", ";", "|", ">"];
     let all: Vec<_> = shlex::Shlex::new(&line).skip(1).collect();

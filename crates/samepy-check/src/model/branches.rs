@@ -82,7 +82,7 @@ impl Project<'_> {
                 (None, Some(other)) => {
                     is_unusual
                         || (read.how == Use::Value
-                            && self.implies(other.at, read.at)
+                            && self.implies(read.at, other.at)
                             && name.family == Family::Legacy)
                 }
                 (None, None) => is_unusual && read.how == Use::Value,

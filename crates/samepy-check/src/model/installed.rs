@@ -15,20 +15,25 @@ impl Project<'_> {
                 || name.contains("install")
                 || name.contains("copy")
         };
-        let installs = installs.filter(|&it| copies(&tree.command(it).name));
-        let sources =
-            installs.flat_map(|it| tree.arguments(it).take_while(|it| it.1 != "DESTINATION"));
-        let last_name = |text: &str| tree::split(text.trim_end_matches('/')).1.to_owned();
-        let named: FxHashSet<_> = sources.map(|it| last_name(&it.1)).collect();
+        let last_names = |site| {
+            let sources = tree.arguments(site).take_while(|it| it.1 != "DESTINATION");
+            sources.map(|it| tree::split(it.1.trim_end_matches('/')).1.to_owned())
+        };
+        let (trees, files): (Vec<_>, Vec<_>) = installs
+            .filter(|&it| copies(&tree.command(it).name))
+            .partition(|&it| tree.first_argument(it) == "DIRECTORY");
+        let [folders, files]: [FxHashSet<_>; 2] =
+            [trees, files].map(|sites| sites.into_iter().flat_map(last_names).collect());
         let is_installed = |source: &tree::Source| {
-            let is_named = |path: &str| !path.is_empty() && named.contains(tree::split(path).1);
+            let folder = tree::split(source.folder()).1;
             let name = source.file_name();
             source.kind == Kind::Template
                 || ["Config.cmake", "-config.cmake"]
                     .iter()
                     .filter_map(|it| name.strip_suffix(it))
                     .any(|it| self.is_called(it))
-                || (name.ends_with(".cmake") && (is_named(name) || is_named(source.folder())))
+                || (name.ends_with(".cmake")
+                    && (files.contains(name) || (!folder.is_empty() && folders.contains(folder))))
         };
         self.cmake_files().filter(|it| !it.1.foreign && is_installed(it.1)).map(|it| it.0).collect()
     }

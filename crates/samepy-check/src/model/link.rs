@@ -41,7 +41,15 @@ pub fn projects(tree: &Tree, concessions: Concessions) -> Vec<Project<'_>> {
     };
     let any_needs_it =
         projects.iter().any(|project| !project.is_nested && needs_find_python(project));
+    share_searches(&mut projects);
+    let users = |family| {
+        let uses_it = |&at: &usize| projects[at].live_searches().any(|it| it.family == family);
+        (family, (0..projects.len()).filter(uses_it).take(2).collect::<Vec<_>>())
+    };
+    let users = Family::ALL.map(users);
     for at in 0..projects.len() {
+        let beside = users.iter().filter(|(_, users)| users.iter().any(|&it| it != at));
+        projects[at].families_beside = beside.map(|it| it.0).collect();
         projects[at].tree_needs_find_python = any_needs_it || needs_find_python(&projects[at]);
         let calls = projects[at].calls.iter().enumerate();
         let sub_builds =
@@ -56,6 +64,23 @@ pub fn projects(tree: &Tree, concessions: Concessions) -> Vec<Project<'_>> {
         projects[at].dependents = dependents(&projects, at);
     }
     projects
+}
+
+/// The first project that runs a file with a deprecated search moves it, and the others' files with it.
+fn share_searches(projects: &mut [Project]) {
+    let mut owners = FxHashMap::default();
+    for at in 0..projects.len() {
+        let project = &projects[at];
+        let places = project.deprecated_searches().map(|it| project.place(it));
+        let owned: Vec<_> = places.map(|it| (it, *owners.entry(it.file).or_insert(at))).collect();
+        if let Some(&(place, owner)) = owned.iter().find(|it| it.1 != at) {
+            let has_own = owned.iter().any(|it| it.1 == at);
+            let files: Vec<_> = project.files.iter().copied().filter(|_| !has_own).collect();
+            projects[at].borrowed_search = Some(place);
+            projects[owner].companions.extend(files);
+            projects[owner].lent_files.push(place.file);
+        }
+    }
 }
 
 fn dependents(projects: &[Project], of: usize) -> Vec<FileId> {

@@ -14,6 +14,7 @@ mod targets;
 use std::ops::Deref;
 
 use rustc_hash::FxHashSet;
+use samepy_cmake::names::Family;
 
 pub use self::calls::SubBuild;
 pub use self::families::Pair;
@@ -43,6 +44,12 @@ pub struct Project<'t> {
     pub sub_builds: Vec<SubBuild>,
     pub backend: Option<Backend>,
     pub concessions: Concessions,
+    /// A deprecated search of its own that an earlier project of the tree runs too, and so moves.
+    pub borrowed_search: Option<Span>,
+    /// Its files with a deprecated search that later projects run too.
+    pub lent_files: Vec<FileId>,
+    /// The families that the other projects of the tree search with.
+    pub families_beside: Vec<Family>,
     /// Whether any project of the tree searches.
     pub tree_searches: bool,
     /// Whether it, or a project beside it, depends on FindPython on every CMake.
@@ -72,6 +79,9 @@ impl<'t> Project<'t> {
             sub_builds: Vec::new(),
             backend: None,
             concessions,
+            borrowed_search: None,
+            lent_files: Vec::new(),
+            families_beside: Vec::new(),
             tree_searches: false,
             tree_needs_find_python: false,
         }

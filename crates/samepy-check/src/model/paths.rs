@@ -74,6 +74,18 @@ impl Project<'_> {
         self.atoms(point).any(|atom| atom.0.iter().any(|word| accepts(word)))
     }
 
+    /// Whether a condition on the way to `point` compares some Python's version.
+    pub fn is_under_version_test(&self, point: Point) -> bool {
+        let is_relation =
+            |word: &String| ["LESS", "GREATER", "EQUAL"].iter().any(|it| word.contains(it));
+        let is_version = |word: &String| {
+            let word = word.to_lowercase();
+            word.contains("py") && (word.contains("ver") || word.contains("minor"))
+        };
+        self.atoms(point)
+            .any(|atom| atom.0.iter().any(is_relation) && atom.0.iter().any(is_version))
+    }
+
     /// Whether vendored code reaches `point` only under an option of its own, which is likely off.
     pub fn is_vendored_option(&self, point: Point) -> bool {
         let is_option = |condition: Site| {

@@ -18,6 +18,7 @@ FindPython3, so the interpreter and the headers can belong to two Pythons. With 
 is an error. A branch that only an old CMake reaches is not reported.
 
 The fix moves the whole project to FindPython3, or to FindPython where the project uses that.
+`--drop-python2` lets it give up Python 2, and `--drop-old-inputs` the old flags.
 Where that can't be done for you, the first finding shows each kind of obstacle and what clears it.",
     },
     check,

@@ -4,6 +4,7 @@ use samepy_report::RuleDoc;
 use super::{Diagnostic, Report, Rule};
 use crate::mend::{Repair, search::add_component};
 use crate::model::{Module, Project, Search};
+use crate::tree::Kind;
 
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -21,7 +22,9 @@ A search that runs only in a cross build, or is given its folders, is not report
 
 fn check(project: &Project, report: &mut Report) {
     let lacks_interpreter = |it: &&Search| {
+        // What a package config asks for is `config-without-version`'s matter.
         it.is_own()
+            && project.tree.source(it.at.site.file).kind != Kind::Template
             && it.request.names(Part::Development)
             && !it.request.asks_for(Part::Interpreter)
     };

@@ -72,11 +72,7 @@ fn check(project: &Project, report: &mut Report) {
 }
 
 fn has_fallback(project: &Project, call: &Call, word: &Word) -> bool {
-    let is_comparison =
-        |word: &str| word.contains("LESS") || word.contains("GREATER") || word.contains("EQUAL");
-    is_guarded(&word.text)
-        || (project.is_tested(call.at, is_comparison)
-            && project.is_tested(call.at, |word| word.to_lowercase().contains("version")))
+    is_guarded(&word.text) || project.is_under_version_test(call.at)
 }
 
 /// Whether the first use of distutils stands in a `try`, or in a branch on the version, or follows

@@ -57,7 +57,10 @@ fn check_flags(project: &Project, report: &mut Report) {
             tree.source(flag.span.file).kind,
             Kind::Cmake | Kind::Driver(Language::Prose)
         );
-        let is_sure = project.doubt_after(0) == Doubt::None;
+        let may_be_for_another = flag.name.exact
+            && flag.invocation.source.is_none()
+            && project.families_beside.contains(&flag.name.family);
+        let is_sure = project.doubt_after(0) == Doubt::None && !may_be_for_another;
         let message = match fate {
             Fate::Overwritten(..) => format!("`{text}` is passed, but the project overwrites it"),
             Fate::Ignored(_) if flag.name.exact && !flag.name.is_input() => {
@@ -76,9 +79,15 @@ fn check_flags(project: &Project, report: &mut Report) {
         if let Fate::Overwritten(_, write) = fate {
             found = found.label(tree.span(write.at.site), "it is overwritten here");
         }
-        report.push(
-            found.repair(right.and_then(|right| repair(project, flag, fate, search, &right))),
-        );
+        let repair =
+            right.and_then(|right| repair(project, flag, fate, search, &right)).map(|it| {
+                let edits_flag = it.changes.iter().any(|it| it.span == flag.span);
+                it.unsafe_if(
+                    may_be_for_another && edits_flag,
+                    "the flag may be for another project of the tree, which reads it",
+                )
+            });
+        report.push(found.repair(repair));
     }
 }
 

@@ -35,7 +35,11 @@ fn check(project: &Project, report: &mut Report) {
         let changes_edge =
             has_patch && !as_string && !["LESS", "GREATER_EQUAL"].contains(&relation);
         let repair = Repair::replace(operator.span, &format!("VERSION_{relation}"))
-            .unsafe_if(changes_edge, "the patch number then counts too");
+            .unsafe_if(changes_edge, "the patch number then counts too")
+            .unsafe_if(
+                sets_options(project, comparison),
+                "other options are then on for some versions",
+            );
         report.push(
             Diagnostic::error_if(
                 !comparison.values.iter().any(|it| it.has_unknown()),
@@ -56,6 +60,15 @@ fn check(project: &Project, report: &mut Report) {
             );
         }
     }
+}
+
+fn sets_options(project: &Project, comparison: &Comparison) -> bool {
+    let tree = project.tree;
+    tree.block(comparison.at.site).any(|site| {
+        let name = &*tree.command(site).name;
+        name.ends_with("option")
+            || (name == "set" && ["ON", "OFF"].iter().any(|it| tree.has_argument(site, it)))
+    })
 }
 
 fn is_wrong(comparison: &Comparison, relation: &str, as_string: bool) -> bool {

@@ -20,6 +20,10 @@ const MAX_FILE_BYTES: u64 = 8 << 20;
 /// Files that say how a wheel is built, which matters even where they name no Python variable.
 const BACKEND_FILES: [&str; 2] = ["pyproject.toml", "setup.py"];
 
+/// What else makes a script or document matter.
+const OTHER_TOPICS: [&str; 4] =
+    ["PYBIND11_FINDPYTHON", "PythonInterp", "PythonLibs", "Python_ADDITIONAL_VERSIONS"];
+
 enum Found {
     File(Box<Source>),
     Link {
@@ -251,7 +255,7 @@ impl Reader<'_> {
         let is_idle = matches!(kind, Kind::Driver(_))
             && source.mentions.is_empty()
             && !BACKEND_FILES.contains(&source.file_name())
-            && !source.bytes.contains_str("PYBIND11_FINDPYTHON");
+            && !OTHER_TOPICS.iter().any(|it| source.bytes.contains_str(it));
         (!is_idle).then(|| Found::File(Box::new(source)))
     }
 }

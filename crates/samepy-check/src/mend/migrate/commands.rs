@@ -2,16 +2,50 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+use samepy_cmake::names::Family;
+
 use super::Migration;
 use crate::mend::{Change, insert_after, remove};
-use crate::model::{Reach, Write};
+use crate::model::{Reach, Search, Write};
 use crate::tree::{Site, Span};
 
 impl Migration<'_> {
     pub(super) fn convert_commands(&self) -> Vec<Change> {
         let modules = self.module_calls().into_iter().filter_map(|site| self.add_library(site));
         let clearings: BTreeMap<_, _> = self.clearings().map(|it| (it.span, it)).collect();
-        modules.flatten().chain(clearings.into_values().filter_map(|it| self.clear(it))).collect()
+        let unreached =
+            self.unreached_searches().into_iter().filter_map(|site| self.find_package(site));
+        let clearings = clearings.into_values().filter_map(|it| self.clear(it));
+        modules.flatten().chain(unreached.flatten()).chain(clearings).collect()
+    }
+
+    /// Deprecated searches in a branch that no configure was seen to take.
+    pub(super) fn unreached_searches(&self) -> Vec<Site> {
+        let (project, tree) = (self.project, self.project.tree);
+        let seen: FxHashSet<_> = project.searches.iter().filter_map(Search::package).collect();
+        let is_unreached = |&site: &Site| {
+            let name = &tree.command(site).name;
+            let is_search =
+                name.contains("find") && name.contains("package") && !name.contains("handle");
+            is_search
+                && tree.arguments(site).next().is_some_and(|(span, package)| {
+                    Family::of_package(&package) == Some(Family::Legacy) && !seen.contains(&span)
+                })
+        };
+        let own = project.cmake_files().filter(|it| !it.1.foreign);
+        own.flat_map(|it| tree.sites(it.0)).filter(is_unreached).collect()
+    }
+
+    fn find_package(&self, site: Site) -> Option<[Change; 2]> {
+        let tree = self.project.tree;
+        let (package, name) = tree.arguments(site).next()?;
+        let end = Span::new(site.file, &tree.command(site).arguments.last()?.range).after();
+        let headers = if name == "PythonLibs" { " Development" } else { "" };
+        Some([
+            Change::new(package, self.family.prefix()),
+            Change::new(end, format!(" COMPONENTS Interpreter{headers}")),
+        ])
     }
 
     /// The calls of FindPythonLibs's `python_add_module`.

@@ -50,8 +50,7 @@ impl Migration<'_> {
         let stays = |it: &Search| {
             it.by != Searcher::Pybind11 || project.searches_before(it.at).all(|it| !it.is_own())
         };
-        let is_outside = |it: &&Search| it.family == Family::Legacy && !project.is_in_own_code(it);
-        self.has_outside_search && project.searches_before(point).filter(is_outside).any(stays)
+        self.other_searches_before(point).any(|it| it.family == Family::Legacy && stays(it))
     }
 
     /// Whether the value may come from a user, a build backend or another package, and no new search.

@@ -34,7 +34,19 @@ impl Migration<'_> {
         let tree = self.project.tree;
         let (span, text) = tree.arguments(site).nth(1)?;
         let (oldest, newest) = text.split_once("...").unwrap_or((&text, ""));
-        CmakeVersion::parse(oldest).filter(|&it| it < NEEDED)?;
+        let Some(oldest_version) = CmakeVersion::parse(oldest) else {
+            // The variable that holds it may serve other things too.
+            self.project.minimum.filter(|it| it.1 == site && it.0 < NEEDED)?;
+            let test = include_str!("../snippets/require_cmake.cmake");
+            return Some(vec![insert_after(
+                tree,
+                site,
+                &test.replace("NEEDED", &NEEDED.to_string()),
+            )]);
+        };
+        if oldest_version >= NEEDED {
+            return None;
+        }
         // The end of a range chooses the policies.
         if CmakeVersion::parse(newest).is_some_and(|it| it >= NEEDED) {
             let span = Span { end: span.start + oldest.len(), ..span };

@@ -21,9 +21,13 @@ use self::kept::Kept;
 pub use self::obstacles::Obstacle;
 use self::visibility::Readers;
 use super::{Change, Repair, disjoint};
-use crate::model::{Library, Project, Search, Searcher};
+use crate::model::{Library, Point, Project, Search, Searcher};
 use crate::name::{self, Name};
 use crate::tree::{self, FileId};
+
+/// How many other searches are compared with one. To miss one costs only a line or a warning that
+/// was not needed.
+const LOOK_BACK: usize = 16;
 
 struct Migration<'p> {
     project: &'p Project<'p>,
@@ -31,8 +35,8 @@ struct Migration<'p> {
     searches: Vec<&'p Search>,
     /// Whether the old names of the headers and library are a search's, and not the project's own.
     has_development: bool,
-    /// Whether a package or vendored code uses the deprecated modules too.
-    has_outside_search: bool,
+    /// Those of the new families, and of packages and vendored code.
+    other_searches: Vec<&'p Search>,
     /// Files that keep the old names.
     scripts: FxHashSet<FileId>,
     installed: FxHashSet<FileId>,
@@ -97,10 +101,11 @@ impl<'p> Migration<'p> {
             family: family(project),
             searches: project.deprecated_searches().collect(),
             has_development: project.searches.iter().any(gives_headers),
-            has_outside_search: project
+            other_searches: project
                 .searches
                 .iter()
-                .any(|it| it.family == Family::Legacy && !project.is_in_own_code(it)),
+                .filter(|it| it.family != Family::Legacy || !project.is_in_own_code(it))
+                .collect(),
             readers: Readers::of(project, &scripts),
             kept: Kept::default(),
             scripts,
@@ -148,6 +153,11 @@ impl Migration<'_> {
     /// Whether the search is of the new family once the migration is done.
     fn ends_in_family(&self, search: &Search) -> bool {
         search.family == Family::Legacy || search.family == self.family
+    }
+
+    fn other_searches_before(&self, point: Point) -> impl Iterator<Item = &Search> {
+        let earlier = self.other_searches.iter().take_while(move |it| it.at.order < point.order);
+        earlier.copied().filter(move |it| self.project.on_one_path(it.at, point))
     }
 
     /// Whether the name is replaced with the new family's.

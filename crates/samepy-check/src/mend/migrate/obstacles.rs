@@ -55,7 +55,6 @@ const BARE: Why = Why(
 const CLASSIC: Why =
     Why("only pybind11's classic mode sets this variable", "ask the interpreter for the value");
 const BROKEN: Why = Why("this file has a syntax error", "mend the error");
-const UNREACHED: Why = Why("nothing was seen to run this search", "move it by hand, or delete it");
 const STATIC_MODULES: Why = Why(
     "only FindPythonLibs builds modules into a program this way",
     "use `add_library(<name> STATIC ...)` and `PyImport_AppendInittab`",
@@ -64,6 +63,7 @@ const FILLED_IN: Why = Why(
     "`configure_file` would fill in the lines that the new search needs",
     "configure this template with `@ONLY`",
 );
+const SHARED: Why = Why("another project of the tree runs this search too", "move that one first");
 const NAMESAKE: Why = Why("this module hides CMake's of the same name", "rename or delete it");
 
 impl Migration<'_> {
@@ -88,7 +88,10 @@ impl Migration<'_> {
             .filter(|it| it.family == Family::Legacy && project.is_in_own_code(it));
         let namesake = super::namesake(project, self.family)
             .map(|file| (Span { file, start: 0, end: 0 }, NAMESAKE));
-        own.filter_map(|it| self.in_search(it)).chain(namesake).collect()
+        own.filter_map(|it| self.in_search(it))
+            .chain(namesake)
+            .chain(project.borrowed_search.map(|it| (it, SHARED)))
+            .collect()
     }
 
     fn python2(&self) -> Why {
@@ -115,7 +118,7 @@ impl Migration<'_> {
     }
 
     /// Where the version is written: in the search, or in a call that leads to it.
-    fn version_span(&self, search: &Search) -> Span {
+    pub(super) fn version_span(&self, search: &Search) -> Span {
         let (project, tree) = (self.project, self.project.tree);
         let version = search.request.version.as_deref();
         let sites = [search.at.site].into_iter().chain(project.trail.calls(search.at.step));
@@ -178,11 +181,18 @@ impl Migration<'_> {
     fn in_commands(&self) -> Vec<(Span, Why)> {
         let (project, tree) = (self.project, self.project.tree);
         let mut found = Vec::new();
-        let seen: FxHashSet<_> = project.searches.iter().filter_map(Search::package).collect();
+        let asks_for_2 =
+            |&site: &Site| tree.arguments(site).nth(1).filter(|it| it.1.starts_with('2'));
+        found.extend(
+            self.unreached_searches()
+                .iter()
+                .filter_map(asks_for_2)
+                .map(|it| (it.0, self.python2())),
+        );
         for (file, source) in project.cmake_files().filter(|(_, source)| !source.foreign) {
             let error = source.script.errors.first().filter(|_| source.kind == Kind::Cmake);
             found.extend(error.map(|it| (Span::new(file, &it.range), BROKEN)));
-            found.extend(tree.sites(file).filter_map(|it| self.in_command(it, &seen)));
+            found.extend(tree.sites(file).filter_map(|it| self.in_command(it)));
         }
         if !self.module_calls().is_empty() {
             let options = project.commands_with(&[
@@ -195,14 +205,9 @@ impl Migration<'_> {
         found
     }
 
-    fn in_command(&self, site: Site, seen: &FxHashSet<Span>) -> Option<(Span, Why)> {
+    fn in_command(&self, site: Site) -> Option<(Span, Why)> {
         let tree = self.project.tree;
         let name = &*tree.command(site).name;
-        let is_search =
-            name.contains("find") && name.contains("package") && !name.contains("handle");
-        let unseen = tree.arguments(site).next().filter(|(span, package)| {
-            is_search && Family::of_package(package) == Some(Family::Legacy) && !seen.contains(span)
-        });
         let entry =
             tree.mentions_in(tree.span(site)).iter().filter(|it| self.is_replaced(it.name)).find(
                 |it| {
@@ -216,9 +221,7 @@ impl Migration<'_> {
                 Some((tree.arguments(site).nth(1)?.0, self.python2()))
             }
             "python_write_modules_header" => Some((tree.span(site), STATIC_MODULES)),
-            _ => unseen
-                .map(|it| (it.0, UNREACHED))
-                .or(entry.map(|it| (Span::new(site.file, &it.range), CACHE_ENTRY))),
+            _ => entry.map(|it| (Span::new(site.file, &it.range), CACHE_ENTRY)),
         }
     }
 }

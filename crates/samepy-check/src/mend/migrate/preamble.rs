@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use samepy_cmake::names::Family;
 use samepy_cmake::version::CmakeVersion;
 
-use super::Migration;
+use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, insert_before, tie};
 use crate::model::{Module, Point, Reach, Search, Write};
 use crate::name::{self, Name};
@@ -69,7 +69,9 @@ impl<'p> Migration<'p> {
             } else {
                 self.accept_in_project(inputs, cached, &mut preamble.defaults, &mut blocks);
             }
-            let leading: Vec<_> = searches.into_iter().filter(|it| self.chooses(it)).collect();
+            // In another scope FindPython chooses anew, so the lines must reach each of these.
+            let leading: Vec<_> =
+                searches.into_iter().filter(|it| !self.follows_others(it)).collect();
             blocks.add(self.anchor(&leading), &self.preferences(&leading, is_safe));
         }
         let insert = |((file, index), lines): (_, String)| {
@@ -80,7 +82,11 @@ impl<'p> Migration<'p> {
     }
 
     fn unit(&self, point: Point) -> Option<FileId> {
-        Some(point.site.file).filter(|file| point.detached || self.installed.contains(file))
+        Some(point.site.file).filter(|file| {
+            point.detached
+                || self.installed.contains(file)
+                || self.project.lent_files.contains(file)
+        })
     }
 
     fn anchor(&self, searches: &[&Search]) -> Option<Site> {
@@ -100,12 +106,13 @@ impl<'p> Migration<'p> {
     /// Whether it is the one that picks the Python, and does not follow another's choice.
     pub(super) fn chooses(&self, search: &Search) -> bool {
         let project = self.project;
-        let decides = |it: &Search| {
-            !project.is_in_own_code(it)
-                || it.family != Family::Legacy
-                || project.implies(search.at, it.at)
-        };
-        !search.is_given_executable && !project.searches_before(search.at).any(decides)
+        let mut earlier = project.searches_before(search.at).take(LOOK_BACK);
+        !self.follows_others(search) && !earlier.any(|it| project.implies(search.at, it.at))
+    }
+
+    /// Whether the project, or a search that is not moved, has chosen for it.
+    fn follows_others(&self, search: &Search) -> bool {
+        search.is_given_executable || self.other_searches_before(search.at).next().is_some()
     }
 
     /// The deprecated modules took the first `python3` on PATH. FindPython prefers `python3.N`, and

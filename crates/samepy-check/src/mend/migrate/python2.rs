@@ -90,8 +90,7 @@ impl Migration<'_> {
         let rivals: Vec<_> =
             project.searches.iter().filter(is_rival).map(|it| project.place(it)).collect();
         let has_rival_in = |span: Span| rivals.iter().any(|it| span.contains(*it));
-        let names_python2 =
-            |text: &str| ["python2", "python_2", "py2"].iter().any(|it| text.contains(it));
+
         let is_for_python2 = |arm: &Arm| {
             let conditions = arm.conditions();
             let is_about_it = names_python2(&conditions)
@@ -100,6 +99,24 @@ impl Migration<'_> {
         };
         if let Some(arm) = arm.filter(is_for_python2) {
             return Some(Cut::arm(&arm));
+        }
+        // A helper that is called once for each version leaves Python 2 not found without this call.
+        let is_twin_call = |&call: &Site| {
+            let is_other =
+                |it: Site| it != call && tree.command(it).name == tree.command(call).name;
+            let mut others = project.searches.iter().filter(|it| !it.request.wants_python2());
+            !matches!(
+                &*tree.command(call).name,
+                "foreach" | "while" | "include" | "find_package" | "add_subdirectory"
+            ) && names_python2(&tree.text(tree.span(call)).to_lowercase())
+                && others.any(|it| project.trail.calls(it.at.step).any(is_other))
+        };
+        if let Some(call) = project.trail.calls(search.at.step).find(is_twin_call) {
+            return Some(Cut {
+                whole: tree.span(call),
+                cleared: self.version_span(search),
+                changes: vec![remove(tree, call)],
+            });
         }
         // A whole folder for Python 2 would come to build a second copy for Python 3.
         let is_twin =
@@ -127,7 +144,7 @@ impl Migration<'_> {
             .map(|it| Change::new(Span { start: span.end, ..it.0 }, ""))
             .filter(|it| tree.text(it.span).trim() == "EXACT");
         let changes = [Change::new(version, "3")].into_iter().chain(exact).collect();
-        Some(Cut { whole: version, cleared: project.place(search), changes })
+        Some(Cut { whole: version, cleared: self.version_span(search), changes })
     }
 
     /// An `if` or `elseif` that is one comparison, which every Python 3 answers alike.
@@ -176,6 +193,10 @@ fn compare(is_whole: bool, operator: &str, literal: &str) -> Option<bool> {
         "GREATER_EQUAL" => order.is_ge(),
         _ => return None,
     })
+}
+
+fn names_python2(text: &str) -> bool {
+    ["python2", "python_2", "py2"].iter().any(|it| text.contains(it))
 }
 
 fn cut_list(tree: &Tree, site: Site) -> Cut {

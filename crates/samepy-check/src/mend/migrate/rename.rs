@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::{Family, Part};
 
-use samepy_cmake::syntax::Argument;
+use samepy_cmake::syntax::{Argument, is_name_byte};
 
 use super::Migration;
 use crate::inputs;
@@ -62,6 +62,7 @@ impl Migration<'_> {
         for file in files {
             known.extend(parameters(tree, file).into_iter().map(|span| (span, None)));
             let source = tree.source(file);
+            changes.extend(self.package_names(file));
             for mention in source.mentions.iter().filter(|it| self.moves(it.name)) {
                 let span = Span::new(file, &mention.range);
                 let is_kept = tree.site(span).is_some_and(|site| kept.contains(&site));
@@ -153,6 +154,32 @@ impl Migration<'_> {
             new = format!("{new:width$} ", width = span.range().len() - 1);
         }
         Some(Change::new(span, new))
+    }
+
+    /// The old packages in `CMAKE_DISABLE_FIND_PACKAGE_*`, and the old modules in documents.
+    fn package_names(&self, file: FileId) -> Vec<Change> {
+        let source = self.project.tree.source(file);
+        let mut changes = Vec::new();
+        for (old, other) in [("PythonInterp", "PythonLibs"), ("PythonLibs", "PythonInterp")] {
+            for start in source.bytes.find_iter(old) {
+                let (before, after) = line_around(source, start);
+                let line = [before, after].concat();
+                // A sentence about both, or about their age, would lose its sense.
+                let is_advice = source.kind == Kind::Driver(Language::Prose)
+                    && before.ends_with(b"Find")
+                    && ![other, "eprecat", "FindPython3", "CMP0148"]
+                        .iter()
+                        .any(|it| line.contains_str(it));
+                let is_whole = after.get(old.len()).is_none_or(|&it| !is_name_byte(it));
+                if is_whole && (is_advice || before.ends_with(b"_FIND_PACKAGE_")) {
+                    changes.push(Change::new(
+                        Span::new(file, &(start..start + old.len())),
+                        self.family.prefix(),
+                    ));
+                }
+            }
+        }
+        changes
     }
 
     /// What FeatureSummary is told of the old packages.

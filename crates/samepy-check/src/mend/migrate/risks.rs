@@ -1,10 +1,11 @@
 //! What a migration changes for some users, which makes it unsafe.
 
+use bstr::ByteSlice;
 use samepy_cmake::names::Family;
 
 use super::Migration;
 use crate::model::{Module, Reach, Search, Write};
-use crate::name::VERSION_LISTS;
+use crate::name::{PACKAGE_SWITCHES, VERSION_LISTS};
 
 impl Migration<'_> {
     pub(super) fn risks(&self) -> Vec<String> {
@@ -14,6 +15,11 @@ impl Migration<'_> {
                 && matches!(&*project.tree.command(read.at.site).name, "if" | "elseif")
         });
         let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.moves(it.name));
+        let is_named = |names: &[&str]| {
+            let mut others = project.companions.iter().map(|&it| &project.tree.source(it).bytes);
+            project.code_holds(names)
+                || others.any(|text| names.iter().any(|it| text.contains_str(it)))
+        };
         let choosers: Vec<_> = self.searches.iter().filter(|it| self.chooses(it)).collect();
         let interpreters = || choosers.iter().filter(|it| it.module == Module::Interp);
         let asks_for_3 = |it: &Search| it.request.version.as_ref().is_some_and(|it| *it == "3");
@@ -24,8 +30,8 @@ impl Migration<'_> {
             project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
             (tests_major && self.family == Family::Python3, "it tests for Python 2, which is no longer found"),
-            (project.code_holds(&VERSION_LISTS), "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
-            (project.code_holds(&["FIND_PACKAGE_PythonInterp", "FIND_PACKAGE_PythonLibs"]), "a setting that disables or requires the old package no longer applies"),
+            (is_named(&VERSION_LISTS), "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
+            (is_named(&PACKAGE_SWITCHES), "a setting that disables or requires the old package now needs the new one's name"),
             (project.writes.iter().any(|it| self.meets_a_result(it)), "the project's own choice of an interpreter now shares a variable with an earlier search"),
             (choosers.iter().any(|it| it.module == Module::Libs), "the headers and library now follow the interpreter, and need one"),
             (interpreters().any(|it| it.request.version.is_none()), "a search with no version took `python`, which may be Python 2, and now takes `python3`"),
@@ -34,7 +40,8 @@ impl Migration<'_> {
             (self.searches.iter().any(|it| it.policies.removes_legacy && !it.request.is_required), "a search that found nothing now turns on what depends on it"),
             (!self.module_calls().is_empty(), "the options that `python_add_module` made for each module are gone"),
             (self.clearings().next().is_some(), "FindPython decides for itself when to search again"),
-            (has_debug_library, "a debug library is now found, and can't be passed"),
+            (!project.lent_files.is_empty(), "other projects of the tree run the same search, and change with it"),
+(has_debug_library, "a debug library is now found, and can't be passed"),
             (project.concessions.old_inputs, "`-DPYTHON_EXECUTABLE` and its like no longer work"),
             (has_bare_flag, "a flag names the interpreter without its path, which is no longer enough"),
             (self.searches.iter().any(|it| self.may_undo(it)), "a later search asks for another version, which the Python that was found first must now meet"),

@@ -4,14 +4,11 @@ use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
-use super::Migration;
+use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, remove, remove_stale_introduction, search};
 use crate::model::{Module, Point, Search, Searcher};
 use crate::name::Name;
 use crate::tree::{Site, Span};
-
-/// How many searches are considered for one merge.
-const LOOK_BACK: usize = 8;
 
 impl<'p> Migration<'p> {
     /// Each written search once: alone, or with those that follow it closely. A group may also start

@@ -5,15 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 
-use super::Migration;
+use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, export, insert_after};
 use crate::model::{Binding, Doubt, Module, Project, Search, Write};
 use crate::name::Name;
 use crate::tree::FileId;
-
-/// How many searches back to look for one that has set the old name already. To miss one costs only
-/// a line that was not needed.
-const LOOK_BACK: usize = 16;
 
 /// What the users of an installed file may rely on.
 const PUBLIC: [&str; 8] = [

@@ -1,0 +1,3 @@
+if(CMAKE_VERSION VERSION_LESS NEEDED)
+  message(FATAL_ERROR "Finding Python needs CMake NEEDED or later")
+endif()
