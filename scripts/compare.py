@@ -31,7 +31,7 @@ INSTALL_HOOK = re.compile(
     r"if\(.*\)\n  endif\(\)\ninclude\(.*/env\.cmake.*\nif\(0\)\nendif\(\)\n\n"
 )
 # What carries the pin into a sub-build.
-SUB_BUILD = re.compile(r" -C\S*/\.samepy/pin\.cmake -DSAMEPY_PIN:INTERNAL=\w+")
+SUB_BUILD = re.compile(r" -C\S*/\.samepy/pin\.cmake -DSAMEPY_PIN:INTERNAL=[\w-]+")
 # Entries of the pin, of the searches and of the binding libraries' own searches; and the time.
 SEARCH_ENTRY = re.compile(
     r"_?(SAMEPY_|Python3?_|PYTHON3?_(EXECUTABLE|INCLUDE_DIR|LIBRARY|DEBUG_LIBRARY))"

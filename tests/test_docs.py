@@ -2,7 +2,8 @@
 
 A `console` block runs if `<!-- example: FOLDER -->` stands before it. It runs in a copy of that
 folder, with the venv ~/venv (Python 3.9) and with Python 3.12 first on PATH. Each line that is not
-a command must appear in the output, in order; `...` matches anything.
+a command must appear in the output, in order; `...` matches anything, and so does the patch number
+of a version. That Python 3.12 is written /opt/conda.
 """
 
 import re
@@ -21,6 +22,7 @@ EXAMPLES = [
 ]
 
 
+@pytest.mark.linux("the examples show its shell and its suffixes")
 @pytest.mark.parametrize(("folder", "block"), EXAMPLES)
 def test_example(box, folder, block):
     box.use(first=[lab.python("3.12").parent, SAMEPY.parent])
@@ -30,11 +32,11 @@ def test_example(box, folder, block):
     script = "\n".join(["exec 2>&1", *(line[2:] for line in lines if line.startswith("$ "))])
     output = box.run("sh", "-c", script, cwd=work, status=None).stdout.replace(str(box.home), "~")
 
-    rest = " ".join(output.split())
+    rest = " ".join(output.replace(str(lab.prefix("3.12")), "/opt/conda").split())
     for line in lines:
         if not line.startswith("$ "):
             pattern = ".*?".join(map(re.escape, " ".join(line.split()).split("...")))
-            match = re.search(pattern, rest)
+            match = re.search(re.sub(r"(3\\\.\d+\\\.)\d+", r"\1\\d+", pattern), rest)
             assert match, f"{line!r} is not in:\n{output}"
             rest = rest[match.end() :]
 
