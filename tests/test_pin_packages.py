@@ -72,11 +72,13 @@ def conda_copy(box, name):
         "libtorch": ("2.1", [], ["Torch"]),
         "shiboken6": ("6.5", ["python"], ["Shiboken6"]),
         "zstd": ("1.5", [], ["NotPythons"]),
+        "libprotobuf": ("5.0", [], ["Needed"]),
     }
     for package, (version, depends, names) in packages.items():
         files = [f"share/cmake/{it}/{it}Config.cmake" for it in names]
         for it in names:
             text = f"find_file({it}_FILE {it}Config.cmake PATHS ${{CMAKE_CURRENT_LIST_DIR}})"
+            text += "\nfind_package(Needed REQUIRED)" * (it == "Torch")
             config(prefix / "share/cmake" / it, it, text)
         record = {"name": package, "version": version, "depends": depends, "files": files}
         (prefix / f"conda-meta/{package}.json").write_text(json.dumps(record))
@@ -86,12 +88,13 @@ def conda_copy(box, name):
 @pytest.mark.linux("copies a conda Python for Linux")
 def test_only_the_conda_packages_that_are_pythons_are_found(box):
     body = "".join(f"find_package({name} QUIET)\n" for name in ("Torch", "Shiboken6", "NotPythons"))
-    project(box, body + "show(Torch_FILE Shiboken6_DIR NotPythons_FOUND)")
+    project(box, body + "show(Torch_FILE Needed_DIR Shiboken6_DIR NotPythons_FOUND)")
     for name in ("first", "second"):
         prefix = conda_copy(box, name)
         assert shown(pin(box, python=prefix)) == {
             "Torch_FILE": f"{prefix}/share/cmake/Torch/TorchConfig.cmake",
             "Shiboken6_DIR": f"{prefix}/share/cmake/Shiboken6",
+            "Needed_DIR": f"{prefix}/share/cmake/Needed",
             "NotPythons_FOUND": "0",
         }
 

@@ -11,6 +11,30 @@ function(_samepy_watch_packages)
     variable_watch(CMAKE_DISABLE_FIND_PACKAGE_${package} _samepy_on_find_package)
     variable_watch(${package}_FOUND _samepy_on_package_found)
   endforeach()
+  list(REMOVE_ITEM pin_conda_packages pybind11 nanobind)
+  foreach(package IN LISTS pin_conda_packages)
+    variable_watch(${package}_VERSION _samepy_on_conda_package)
+  endforeach()
+endfunction()
+
+# find_package() sets or unsets this variable just before it loads the file that it has found. A conda
+# package's file must find the libraries that it was built with, as Torch's must protobuf. So the
+# prefix is searched until that file has ended, and the project's own searches never see it.
+function(_samepy_on_conda_package variable access)
+  set(package "${CMAKE_FIND_PACKAGE_NAME}")
+  get_property(folder GLOBAL PROPERTY _samepy_offered_${package})
+  get_property(opener GLOBAL PROPERTY _samepy_opened_prefix)
+  if(
+    folder
+    AND NOT opener
+    AND variable STREQUAL "${package}_VERSION"
+    AND "${${package}_DIR}" STREQUAL folder
+    AND NOT access MATCHES "READ"
+  )
+    _samepy_load(pinned)
+    set_property(GLOBAL PROPERTY _samepy_opened_prefix ${package})
+    _samepy_prepend_to_environment(CMAKE_PREFIX_PATH "${py_base_prefix}")
+  endif()
 endfunction()
 
 # Sets `roots` to what CMAKE_FIND_ROOT_PATH must be for this search, or to nothing.
@@ -51,6 +75,12 @@ function(_samepy_on_package_found variable access)
     if(folder)
       _samepy_remove_from_environment(PATH "${folder}")
       _samepy_return_variable(CMAKE_FIND_ROOT_PATH)
+    endif()
+    get_property(opener GLOBAL PROPERTY _samepy_opened_prefix)
+    if("${opener}" STREQUAL CMAKE_FIND_PACKAGE_NAME)
+      _samepy_load(pinned)
+      set_property(GLOBAL PROPERTY _samepy_opened_prefix "")
+      _samepy_remove_from_environment(CMAKE_PREFIX_PATH "${py_base_prefix}")
     endif()
   endif()
 endfunction()

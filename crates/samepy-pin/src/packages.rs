@@ -19,6 +19,9 @@ pub(crate) struct Package {
     pub folder: PathBuf,
     /// It is not named for the package that ships it, so it may be a copy of another project.
     pub is_bundled: bool,
+    /// conda has built it against other libraries of the same prefix.
+    #[serde(default)]
+    pub is_condas: bool,
 }
 
 /// By the name that `find_package` takes.
@@ -44,7 +47,7 @@ fn walk(folder: &Path, owner: &str, depth: usize, packages: &mut Packages) {
         let name = entry.file_name();
         let name = name.to_str().unwrap_or_default();
         if name.ends_with("onfig.cmake") {
-            add(&entry.path(), owner, packages);
+            add(&entry.path(), owner, false, packages);
         } else if entry.file_type().is_ok_and(|kind| !kind.is_file()) && !BARREN.contains(&name) {
             below.push(entry.path());
         }
@@ -55,7 +58,7 @@ fn walk(folder: &Path, owner: &str, depth: usize, packages: &mut Packages) {
     }
 }
 
-fn add(file: &Path, owner: &str, packages: &mut Packages) {
+fn add(file: &Path, owner: &str, is_condas: bool, packages: &mut Packages) {
     let name = files::name(file);
     let Some(folder) = file.parent().filter(|folder| quote::check(folder).is_ok()) else { return };
     let names = match (name.strip_suffix("Config.cmake"), name.strip_suffix("-config.cmake")) {
@@ -80,8 +83,13 @@ fn add(file: &Path, owner: &str, packages: &mut Packages) {
     // The pin answers for Python itself.
     for name in names.into_iter().filter(|name| is_plain(name) && letters(name) != "python") {
         let is_bundled = !letters(owner).contains(&letters(&name));
-        if packages.get(&name).is_none_or(|known| known.is_bundled && !is_bundled) {
-            packages.insert(name, Package { folder: folder.to_owned(), is_bundled });
+        match packages.get_mut(&name) {
+            Some(known) if is_bundled || !known.is_bundled => {
+                known.is_condas |= is_condas && files::same(&known.folder, folder);
+            }
+            _ => {
+                packages.insert(name, Package { folder: folder.to_owned(), is_bundled, is_condas });
+            }
         }
     }
 }
@@ -120,7 +128,7 @@ fn add_conda_packages(prefix: &Path, packages: &mut Packages) {
             .iter()
             .filter(|file| file.ends_with("onfig.cmake") && !file.contains("/Modules/"));
         for file in configs.filter(|_| bound.iter().any(is_part)) {
-            add(&prefix.join(file), &record.name, packages);
+            add(&prefix.join(file), &record.name, true, packages);
         }
     }
 }

@@ -254,6 +254,8 @@ impl Pin {
         );
         let bundled = record.packages.iter().filter(|(_, package)| package.is_bundled);
         code.set_list("pin_bundled_packages", bundled.map(|(name, _)| name));
+        let of_conda = record.packages.iter().filter(|(_, package)| package.is_condas);
+        code.set_list("pin_conda_packages", of_conda.map(|(name, _)| name));
 
         // A build goes on working when its installer has deleted the environment that configured it.
         let config = python.is_venv().then(|| python.prefix.join("pyvenv.cfg"));
