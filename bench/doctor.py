@@ -1,6 +1,9 @@
 """Time `samepy doctor` on a 100 MB build.ninja and 1 GB logs, beside one ripgrep search of each.
 
 Run it with `rg` on PATH. The inputs are made in a temporary folder, which needs 1 GB.
+
+`doctor.py verdict [CMAKE ARGS...]` times the verdict instead, beside a re-configure: of the project
+that the arguments name, or else of generated ones with 1 and with 30,000 targets.
 """
 
 from __future__ import annotations
@@ -87,8 +90,67 @@ def compare(title: str, samepy: Path, subject: Path, file: Path) -> None:
     print(f"{title:22} {doctor:6.3f} s  rg {ripgrep:6.3f} s  {doctor / ripgrep:4.1f}x  {memory} MB")
 
 
+def cpu_seconds(env: dict[str, str], *command: str | Path) -> float:
+    process = subprocess.Popen(
+        command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {command}")
+    return usage.ru_utime + usage.ru_stime
+
+
+def write_project(source: Path, directories: int) -> None:
+    """Each directory has one module, which is installed."""
+    module = (
+        "Python3_add_library({0} MODULE WITH_SOABI ../m.c)\ninstall(TARGETS {0} DESTINATION demo)\n"
+    )
+    lines = [
+        "cmake_minimum_required(VERSION 3.18)\nproject(demo C)",
+        "find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)",
+    ]
+    for name in (f"m{number}" for number in range(directories)):
+        (source / name).mkdir(parents=True)
+        (source / name / "CMakeLists.txt").write_text(module.format(name))
+        lines.append(f"add_subdirectory({name})")
+    (source / "m.c").touch()
+    (source / "CMakeLists.txt").write_text("\n".join(lines))
+
+
+def time_verdict(title: str, samepy: Path, folder: Path, arguments: list[str]) -> None:
+    """With a `cmake` that does nothing, all of samepy's own work is left: the pin and the verdict."""
+    tools = [lab.cmake("4.5").parent, lab.tool("ninja").parent, *lab.system_path()]
+    env = {**os.environ, "PATH": os.pathsep.join(map(str, tools))}
+    pinned: list[str | Path] = [samepy, "cmake", "--python", lab.venv("3.12")]
+    cpu_seconds(env, *pinned, "-B", folder / "build", *arguments)
+    whole = cpu_seconds(env, *pinned, folder / "build")
+    (folder / "cmake").write_text("#!/bin/sh\n")
+    (folder / "cmake").chmod(0o755)
+    env["PATH"] = f"{folder}{os.pathsep}{env['PATH']}"
+    own = statistics.median(cpu_seconds(env, *pinned, folder / "build") for _ in range(ROUNDS))
+    print(f"{title:34} {own:7.3f} s of {whole:7.2f} s  {own / whole:5.1%}", flush=True)
+
+
+def verdict(samepy: Path, arguments: list[str]) -> None:
+    sizes = [(1, "Ninja"), (30_000, "Ninja"), (30_000, "Unix Makefiles")]
+    for directories, generator in [(0, "")] if arguments else sizes:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            if directories:
+                write_project(folder / "src", directories)
+            own = arguments or ["-S", str(folder / "src"), "-G", generator]
+            time_verdict(
+                f"{directories} targets, {generator}" if directories else "project",
+                samepy,
+                folder,
+                own,
+            )
+
+
 def main() -> None:
     samepy = lab.build()
+    if sys.argv[1:2] == ["verdict"]:
+        return verdict(samepy, sys.argv[2:])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "CMakeCache.txt").write_text("CMAKE_GENERATOR:INTERNAL=Ninja\n")

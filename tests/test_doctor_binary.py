@@ -9,6 +9,8 @@ import pytest
 from doctoring import A, B, faults
 from foreign_binaries import mach_o, pe
 
+pytestmark = pytest.mark.linux("it compiles ELF modules")
+
 LINUX = "x86_64-linux-gnu"
 PREFIX = A.parent.parent
 LINK = [f"-L{PREFIX}/lib", "-lpython3.9"]

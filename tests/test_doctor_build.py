@@ -7,6 +7,8 @@ import pytest
 from doctoring import A, B, configure, faults, mend
 from support import CASES
 
+pytestmark = pytest.mark.posix("the set-ups spell out POSIX layouts and scripts")
+
 PYBIND11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11/share/cmake/pybind11"
 GENERATORS = {"3.18": "Ninja", "3.22": "Unix Makefiles", "3.31": "Ninja", "4.5": "Ninja"}
 CMAKES = [pytest.param(v, marks=pytest.mark.exhaustive) for v in ("3.18", "3.22", "3.31")]

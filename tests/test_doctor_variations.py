@@ -7,6 +7,8 @@ import pytest
 from doctoring import MODULE, A, B, configure, faults, mend, project, snapshot
 from test_doctor_build import PYBIND11
 
+pytestmark = pytest.mark.posix("the set-ups spell out POSIX layouts and scripts")
+
 BOTH = "find_package(Python3 REQUIRED)\nfind_package(Python REQUIRED)\n"
 
 

@@ -1,6 +1,6 @@
 //! An installed tree: a prefix, a staging folder, a site folder or one package.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use samepy_python::recognise::path::{self, file_name, slashed};
@@ -73,9 +73,7 @@ pub fn examine_tree(
         .collect();
     let loader = Loader::new(host);
     let mut findings = Vec::new();
-    for &(module, file) in
-        modules.iter().filter(|it| !is_a_spare_build(it.0, it.1, &modules, wanted))
-    {
+    for (module, file) in without_spares(&modules, wanted) {
         findings.extend(module.faults(None).into_iter().filter(Finding::fails));
         match wanted.and_then(|wanted| module.unsuited_to(wanted)) {
             Some(finding) => findings.push(finding),
@@ -157,31 +155,37 @@ fn python_around(file: &Path) -> Option<Owner> {
     Some(Owner::on_disk(&Part::Interpreter, &slashed(&executable)))
 }
 
-fn is_same_module(a: &Path, b: &Path) -> bool {
-    a.parent() == b.parent() && files::name(a).split('.').next() == files::name(b).split('.').next()
+/// Its folder, and the name that imports it.
+fn import_key(file: &Path) -> (Option<&Path>, Option<&str>) {
+    (file.parent(), files::name(file).split('.').next())
 }
 
-/// Distributions install one module in several builds, so that each Python finds its own.
-fn is_a_spare_build(
-    module: &Module,
-    file: &Path,
-    all: &[(&Module, &Path)],
+/// Distributions install one module in several builds, so that each Python finds its own. This leaves
+/// out those that the wanted Python passes over for another.
+fn without_spares<'a>(
+    modules: &[(&'a Module, &'a Path)],
     wanted: Option<&Wanted>,
-) -> bool {
-    wanted.is_some_and(|wanted| {
-        module.unsuited_to(wanted).is_some()
-            && all.iter().any(|it| is_same_module(it.1, file) && it.0.unsuited_to(wanted).is_none())
-    })
+) -> Vec<(&'a Module, &'a Path)> {
+    let suits = |module: &Module| wanted.is_none_or(|wanted| module.unsuited_to(wanted).is_none());
+    let served: HashSet<_> =
+        modules.iter().filter(|it| suits(it.0)).map(|it| import_key(it.1)).collect();
+    modules
+        .iter()
+        .copied()
+        .filter(|(module, file)| suits(module) || !served.contains(&import_key(file)))
+        .collect()
 }
 
 /// Each module's folder, held against the Python that the module is for.
 fn destinations(modules: &[(&Module, &Path)], wanted: Option<&Wanted>) -> Vec<Finding> {
+    let mut builds = HashMap::new();
+    modules.iter().for_each(|(_, file)| *builds.entry(import_key(file)).or_insert(0) += 1);
     let mut by_python: BTreeMap<String, (Abi, Vec<Installed>)> = BTreeMap::new();
     for (module, file) in modules.iter().filter(|it| matches!(it.0.tag, Tag::Versioned(_))) {
-        let is_alone = || modules.iter().filter(|it| is_same_module(it.1, file)).count() == 1;
+        let is_alone = builds.get(&import_key(file)) == Some(&1);
         // conda's `lib/python3.1` is a link to the real folder.
         let file = path::real(file);
-        if layout::site_folder(&file).is_some() && is_alone() {
+        if layout::site_folder(&file).is_some() && is_alone {
             let installed =
                 Installed { destination: path::parent(&file).to_owned(), file, is_program: false };
             by_python

@@ -41,8 +41,11 @@ fn with_build<T>(trial: &Trial, work: impl FnOnce(&Build, &Python) -> T) -> Opti
 fn embedders(trial: &Trial, build: &Build, python: &Python) -> Vec<Finding> {
     let (mut mixes, mut notes) = (Vec::new(), Vec::new());
     let loader = Loader::new(trial.machine.host);
-    for target in
-        build.embedders().filter(|_| trial.case.is_local && !trial.case.circumstances.is_cross)
+    // A project may have hundreds of test programs, all linked alike.
+    for target in build
+        .embedders()
+        .take(16)
+        .filter(|_| trial.case.is_local && !trial.case.circumstances.is_cross)
     {
         let file = target
             .folder

@@ -92,7 +92,8 @@ struct Edge {
     rule: Vec<u8>,
     outputs: Vec<u8>,
     inputs: Vec<u8>,
-    includes: Vec<u8>,
+    /// The includes or the libraries. The file has variables by name, and the command in another order.
+    listed: Vec<u8>,
     flags: Vec<u8>,
     target_file: Vec<u8>,
     commands: Vec<String>,
@@ -100,14 +101,14 @@ struct Edge {
 
 impl Edge {
     fn new() -> Self {
-        let [rule, outputs, inputs, includes, flags, target_file] = Default::default();
+        let [rule, outputs, inputs, listed, flags, target_file] = Default::default();
         Self {
             role: Role::Other,
             line: 0,
             rule,
             outputs,
             inputs,
-            includes,
+            listed,
             flags,
             target_file,
             commands: Vec::new(),
@@ -158,7 +159,7 @@ impl<'a> Reader<'a> {
         if edge.role == Role::Command {
             text[..colon].clone_into(&mut edge.outputs);
         }
-        edge.includes.clear();
+        edge.listed.clear();
         edge.flags.clear();
         edge.commands.clear();
     }
@@ -174,13 +175,8 @@ impl<'a> Reader<'a> {
         let Some(blank) = text.iter().position(|&byte| byte == b' ') else { return };
         let value = text.get(blank + " = ".len()..).unwrap_or_default();
         match &text[..blank] {
-            b"INCLUDES" => value.clone_into(&mut edge.includes),
-            b"DEFINES"
-            | b"FLAGS"
-            | b"LINK_FLAGS"
-            | b"LINK_PATH"
-            | b"LINK_LIBRARIES"
-            | b"LANGUAGE_COMPILE_FLAGS" => {
+            b"INCLUDES" | b"LINK_LIBRARIES" => value.clone_into(&mut edge.listed),
+            b"DEFINES" | b"FLAGS" | b"LINK_FLAGS" | b"LINK_PATH" | b"LANGUAGE_COMPILE_FLAGS" => {
                 edge.flags.extend_from_slice(value);
                 edge.flags.push(b' ');
             }
@@ -197,7 +193,7 @@ impl<'a> Reader<'a> {
         let (edge, last) = (&self.edge, &self.last_compiled);
         let is_repeat = role == Role::Compile
             && edge.rule == last.rule
-            && edge.includes == last.includes
+            && edge.listed == last.listed
             && edge.flags == last.flags;
         if role == Role::Other || (is_repeat && !self.wants_sources) {
             return;
@@ -221,12 +217,13 @@ impl<'a> Reader<'a> {
             Role::Link(kind) => {
                 let output = unescaped(&edge.target_file);
                 let output = words::split(&output, self.collector.shell).next().unwrap_or_default();
-                let text = format!("{} {flags}", unescaped(&edge.inputs));
+                let text =
+                    format!("{} {flags} {}", unescaped(&edge.inputs), unescaped(&edge.listed));
                 self.collector.link(&step, kind, &output, &text);
             }
             Role::Compile => {
                 if !is_repeat {
-                    let text = format!("{} {flags}", unescaped(&edge.includes));
+                    let text = format!("{} {flags}", unescaped(&edge.listed));
                     self.wants_sources = self.collector.compile(&step, &text);
                 }
                 if let Some(file) = paths(&inputs).next().filter(|_| self.wants_sources) {

@@ -196,7 +196,7 @@ impl Home {
             folders.iter().filter_map(finding).partition(Finding::fails);
         // A package's modules may lie in dozens of folders.
         findings.truncate(8);
-        findings.extend(notes.into_iter().take(2));
+        findings.extend(notes.into_iter().take(1));
         findings
     }
 

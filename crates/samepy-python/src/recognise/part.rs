@@ -143,7 +143,7 @@ pub fn built_for(name: &str) -> Option<Abi> {
     rests.find_map(|rest| {
         let abi = Abi::at_start(&rest.replacen('_', ".", 1))?.loosened();
         // A `d` there marks the library's own debug build, and `32` a word size.
-        let is_likely = matches!(abi.version?, (2, 6 | 7) | (3, 3..=40));
+        let is_likely = matches!(abi.version?, (2, 6 | 7) | (3, 3..=30));
         is_likely.then_some(Abi { debug: None, ..abi })
     })
 }
