@@ -47,6 +47,7 @@ def test_a_failed_build_is_said_to_have_failed(box, line):
         ),
         ("python: libpython3.12.so.1.0: cannot open shared object file", "missing-library"),
         ("m.c:1:10: fatal error: Python.h: No such file or directory", "python-not-found"),
+        ("  samepy: this search would mix two Pythons.", "mixed-pythons"),
         ("AssertionError: SRE module mismatch", "broken-environment"),
         ("ld: /p/libz.a(a.o): relocation; recompile with -fPIC", None),
         ("/tmp/pip-build-env-x1/overlay/bin/ninja -j2", None),

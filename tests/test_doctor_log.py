@@ -89,6 +89,7 @@ def test_python_is_compared_by_version(box):
 
 def test_a_real_log_shows_an_unused_variable_and_a_failed_search(box):
     box.case("faulty/docs-and-ci-pass-ignored-name")
+    box.use(first=[B.parent])
     log = configure(box, f"-DPYTHON_EXECUTABLE={A}").output
     assert "PYTHON_EXECUTABLE was ignored" in faults(box, "-", input=log)["ignored-request"]
     log = configure(box, "-DPython3_EXECUTABLE=/nowhere", status=1).output

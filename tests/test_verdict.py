@@ -67,7 +67,7 @@ def test_every_road_stops_the_configure(box, road, generator):
     box.write("src/flags.rsp", f'-O2\r\n"-I{OTHER_HEADERS}"\r\n')
     output = stops(box, "mixed-pythons", "-G", generator)
     assert "`stray` gets the" in output
-    assert "CPython 3.12" in output
+    assert "Python 3.12" in output
 
 
 @pytest.mark.parametrize("generator", GENERATORS)

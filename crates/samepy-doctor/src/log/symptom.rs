@@ -11,6 +11,7 @@ pub const LITERALS: &[&str] = &[
     "Fatal Python error", "PYTHONHOME = '", "PYTHONPATH = '", "SRE module mismatch",
     "cannot open shared object", "build-env-", "NumPy 1.x cannot", "dtype size changed",
     "compiled against A", "_d.lib'", "recompile with -fPI", "Python.h: No such", "_Py_Negative",
+    "would mix two Pythons",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +27,8 @@ pub enum Symptom {
     DebugSymbols,
     StaticLibpython,
     NoHeaders,
+    /// The pin has refused a search.
+    RefusedMix,
 }
 
 impl Symptom {
@@ -57,6 +60,7 @@ impl Symptom {
             () if has(&["_Py_Negative"]) && has(&["undefined", "unresolved"]) => Self::DebugSymbols,
             () if has(&["recompile with -fPI"]) && has(&["libpython"]) => Self::StaticLibpython,
             () if has(&["Python.h: No such"]) => Self::NoHeaders,
+            () if has(&["samepy: this search would mix"]) => Self::RefusedMix,
             () if names_a_lost_tool(line) => Self::BuildEnvironmentGone,
             () => return setting("PYTHONHOME").or_else(|| setting("PYTHONPATH")),
         })
@@ -86,6 +90,11 @@ impl Symptom {
                 }
             }
             Self::Setting(..) => None,
+            Self::RefusedMix => new(
+                rules::MIXED,
+                "samepy stopped a search that would mix two Pythons",
+                "the lines that follow name both, and the way out",
+            ),
             Self::NoLibpython => new(
                 rules::MISSING_LIBRARY,
                 "the loader did not find libpython",

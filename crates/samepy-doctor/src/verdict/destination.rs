@@ -248,8 +248,10 @@ impl Home {
             .as_ref()
             .filter(|_| is_site)
             .map(|prefix| format!(", or install with --prefix {prefix}"));
+        let place =
+            if is_site { folder } else { "that folder, or the one that holds its package," };
         let help = format!(
-            "to import it from there, put {folder} on PYTHONPATH{}",
+            "to import it from there, put {place} on PYTHONPATH{}",
             own.unwrap_or_default()
         );
         let is_known = self.prefix.is_some()
