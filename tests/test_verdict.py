@@ -12,6 +12,8 @@ from systems import HERE, WINDOWS
 
 MAKEFILES = "MinGW Makefiles" if HERE is WINDOWS else "Unix Makefiles"
 GENERATORS = ["Ninja", MAKEFILES]
+# test_verdict_generators.py takes every road through the reader of Makefiles.
+NINJA_FIRST = ["Ninja", pytest.param(MAKEFILES, marks=pytest.mark.exhaustive)]
 OTHER_HEADERS, OTHER_LIBRARY = headers_of("3.12").as_posix(), library_of("3.12").as_posix()
 OTHER_NAME = "python312" if HERE is WINDOWS else "python3.12"
 OTHER_FOLDER = library_of("3.12").parent.as_posix()
@@ -59,7 +61,7 @@ ROADS = {
 }
 
 
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", NINJA_FIRST)
 @pytest.mark.parametrize("road", ROADS)
 def test_every_road_stops_the_configure(box, road, generator):
     targets(box, {"stray": ROADS[road]})
@@ -107,7 +109,7 @@ def test_what_only_looks_foreign_is_sound(box, cmake, generator):
     assert is_sound(box, "-G", generator)
 
 
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", NINJA_FIRST)
 def test_the_compiler_agrees_on_whose_headers_win(box, generator):
     own, other = HEADERS.as_posix(), OTHER_HEADERS
     orders = [
@@ -117,7 +119,7 @@ def test_the_compiler_agrees_on_whose_headers_win(box, generator):
     ]
     orders.append(f"-I {own} -I {other} -isystem {own}")
     box.write("src/which.c", "#include <Python.h>\n#if PY_MINOR_VERSION != 9\n#error\n#endif\n")
-    for flags in orders if generator == "Ninja" else orders[-2:]:
+    for flags in orders:
         options = f'set_target_properties(which PROPERTIES COMPILE_FLAGS "{flags}")'
         project(
             box,
@@ -147,7 +149,7 @@ def test_the_fix_replaces_the_entries_that_hold_the_strays(box):
 
 
 @elf
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", NINJA_FIRST)
 @pytest.mark.parametrize(
     "name, culprit",
     [("dependency-headers-win", "Viz"), ("boost-python-other-version", "boost_python")],
@@ -161,7 +163,7 @@ def test_a_package_of_debians_python_is_named(box, name, culprit, generator):
 
 
 @elf
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", NINJA_FIRST)
 def test_a_dependency_that_is_named_for_another_python(box, generator):
     box.case("reports/dependency-built-for-other-python")
     prefix = f"{box.root}/glue"
@@ -204,6 +206,27 @@ def test_a_dependency_shows_its_python_by_what_it_needs(box, generator):
 
 
 @elf
+@pytest.mark.parametrize("symbol, is_locked", [("PyCode_New", True), ("PyErr_Clear", False)])
+def test_a_dependency_shows_its_python_by_where_it_is_installed(box, symbol, is_locked):
+    """As PyTorch's `libtorch_python.so` does. The stable ABI suits any Python."""
+    source = box.write("use.c", f"void {symbol}(void); void use(void) {{ {symbol}(); }}")
+    library = site_of(box.root / "other", "3.12") / "glue/libglue.so"
+    library.parent.mkdir(parents=True)
+    box.run("cc", "-shared", "-fPIC", source, "-o", library)
+    targets(box, {"m": f"target_link_libraries(@ PRIVATE {library})"})
+    if is_locked:
+        assert "links libglue.so, built for Python 3.12" in stops(box, "mixed-pythons")
+    else:
+        assert is_sound(box)
+
+
+def test_a_target_keeps_its_name_in_a_short_folder(box):
+    targets(box, {"stray": ROADS["property"]})
+    short = "-DCMAKE_INTERMEDIATE_DIR_STRATEGY=SHORT"
+    assert "`stray` gets" in stops(box, "mixed-pythons", "-G", MAKEFILES, short)
+
+
+@elf
 def test_a_library_flag_means_what_the_linker_finds(box):
     """Another copy of the same version: only the folders tell them apart."""
     (box.root / "twin/lib").mkdir(parents=True)
@@ -219,14 +242,13 @@ def test_the_compilers_environment_is_a_road(box):
     assert "CPATH" in stops(box, "mixed-pythons", env={"CPATH": OTHER_HEADERS})
 
 
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", NINJA_FIRST)
 def test_py_debug_with_a_release_python(box, generator):
     box.case("reports/py-debug-on-release-python")
     output = stops(box, "debug-abi", "-G", generator, "-DCMAKE_BUILD_TYPE=Debug")
     assert "`tiny` defines Py_DEBUG" in output
     assert "CMakeLists.txt:5" in output
     assert is_sound(box, "-DCMAKE_BUILD_TYPE=Release")
-    (box.root / "src/CMakeLists.txt").write_text("")
     targets(box, {})
     mend(box, stops(box, "debug-abi", "-DCMAKE_C_FLAGS=-O1 -DPy_DEBUG"))
     assert faults(box, "build") == {}
@@ -247,7 +269,7 @@ def test_a_fault_of_the_debug_configuration_alone_is_a_note(box, cmake):
 
 
 @elf
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize("generator", NINJA_FIRST)
 def test_a_static_libpython_that_cannot_go_into_a_shared_library(box, generator):
     box.case("reports/static-libpython-not-pic")
     archive = "/usr/lib/python3.11/config-3.11-x86_64-linux-gnu/libpython3.11.a"

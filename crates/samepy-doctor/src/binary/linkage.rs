@@ -5,9 +5,10 @@ use std::path::Path;
 
 use object::elf;
 use object::read::elf::{Dyn, FileHeader, ProgramHeader};
-use object::{Endianness, FileKind, ReadCache, ReadRef};
+use object::{Endianness, FileKind, Object, ObjectSymbol, ReadCache, ReadRef};
 
 use super::object_file::{self, ObjectFile};
+use super::stable_abi;
 
 /// Mach-O and PE files are read whole, so larger ones are known by their own name alone.
 const LARGEST_OTHER: u64 = 32 << 20;
@@ -23,6 +24,20 @@ pub struct Linkage {
     pub runpath: Option<Vec<String>>,
     /// The loader that a program names.
     pub loader: Option<String>,
+}
+
+/// Whether a library uses Python beyond the stable ABI, and so suits one minor version.
+pub fn uses_full_api(path: &Path) -> bool {
+    let read = || {
+        let data = ReadCache::new(File::open(path).ok()?);
+        let file = object::File::parse(&data).ok()?;
+        let mut needed =
+            file.dynamic_symbols().filter(|it| it.is_undefined()).filter_map(|it| it.name().ok());
+        Some(
+            needed.any(|name| stable_abi::is_pythons(name) && stable_abi::added_in(name).is_none()),
+        )
+    };
+    read() == Some(true)
 }
 
 impl Linkage {

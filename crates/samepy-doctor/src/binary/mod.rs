@@ -21,6 +21,7 @@ use samepy_python::recognise::{
 use samepy_python::{Host, files};
 use samepy_report::Severity;
 
+pub use linkage::uses_full_api;
 pub use loader::{Loader, Outcome, Road};
 pub use module::{Module, missing_symbols};
 pub use object_file::starts_as_one;

@@ -36,7 +36,9 @@ pub fn is_pythons(symbol: &str) -> bool {
     static FAMILIES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         SYMBOLS.keys().map(|symbol| family(symbol)).chain(UNSTABLE_FAMILIES.split(' ')).collect()
     });
-    symbol.starts_with("_Py") || symbol.starts_with("PyPy") || FAMILIES.contains(family(symbol))
+    symbol.starts_with("_Py")
+        || symbol.starts_with("PyPy")
+        || (symbol.starts_with("Py") && FAMILIES.contains(family(symbol)))
 }
 
 #[cfg(test)]
@@ -47,6 +49,10 @@ mod tests {
     fn knows_when_a_symbol_became_stable() {
         let symbols = ["PyModule_Create2", "PyObject_Vectorcall", "PyUnicode_FromUnicode"];
         assert_eq!(symbols.map(added_in), [Some(2), Some(12), None]);
-        assert!(is_pythons("PyCode_New") && !is_pythons("PyVTKObject_New"));
+        assert!(
+            is_pythons("PyCode_New")
+                && !is_pythons("PyVTKObject_New")
+                && !is_pythons("__cxa_finalize")
+        );
     }
 }

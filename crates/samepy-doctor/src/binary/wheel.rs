@@ -1,5 +1,6 @@
 //! A wheel: its tags against its modules, and against the wanted Python.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -274,7 +275,7 @@ fn locked(name: &str, modules: &[&Module]) -> Option<Finding> {
 }
 
 fn unsuited(name: &str, tag: &WheelTag, wanted: &Wanted, loader: &Loader) -> Option<Finding> {
-    let own = Platforms::of(wanted, loader);
+    let own = LazyCell::new(|| Platforms::of(wanted, loader));
     let parts = [&tag.python, &tag.abi, &tag.platform].map(|part| part.to_lowercase());
     let [pythons, abis, platforms] = parts.each_ref().map(|part| part.split('.'));
     let suits_python = |platform: &str| {
@@ -286,7 +287,10 @@ fn unsuited(name: &str, tag: &WheelTag, wanted: &Wanted, loader: &Loader) -> Opt
     let mut suited = platforms.filter(|platform| suits_python(platform)).peekable();
     let reason = match suited.peek().is_some() {
         false => "another Python",
-        true if suited.any(|platform| own.as_ref().is_none_or(|own| own.include(platform))) => {
+        true if suited.any(|platform| {
+            platform == "any" || own.as_ref().is_none_or(|own| own.include(platform))
+        }) =>
+        {
             return None;
         }
         true => "another platform or C library",

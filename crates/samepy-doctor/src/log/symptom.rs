@@ -27,7 +27,7 @@ pub enum Symptom {
     DebugSymbols,
     StaticLibpython,
     NoHeaders,
-    /// The pin has refused a search.
+    /// The pin has stopped the configure.
     RefusedMix,
 }
 
@@ -60,7 +60,7 @@ impl Symptom {
             () if has(&["_Py_Negative"]) && has(&["undefined", "unresolved"]) => Self::DebugSymbols,
             () if has(&["recompile with -fPI"]) && has(&["libpython"]) => Self::StaticLibpython,
             () if has(&["Python.h: No such"]) => Self::NoHeaders,
-            () if has(&["samepy: this search would mix"]) => Self::RefusedMix,
+            () if has(&["would mix two Pythons"]) => Self::RefusedMix,
             () if names_a_lost_tool(line) => Self::BuildEnvironmentGone,
             () => return setting("PYTHONHOME").or_else(|| setting("PYTHONPATH")),
         })
@@ -92,7 +92,7 @@ impl Symptom {
             Self::Setting(..) => None,
             Self::RefusedMix => new(
                 rules::MIXED,
-                "samepy stopped a search that would mix two Pythons",
+                "samepy stopped a configure that would mix two Pythons",
                 "the lines that follow name both, and the way out",
             ),
             Self::NoLibpython => new(

@@ -29,13 +29,17 @@ pub fn read(tree: &Tree, collector: &mut Collector) -> Result<(), String> {
     let configuration: Rc<str> = tree.cache.value("CMAKE_BUILD_TYPE").unwrap_or_default().into();
     for folder in target_folders(tree).ok_or(UNFINISHED)? {
         let text = slashed(&folder);
-        let target = file_name(&text).trim_end_matches(".dir");
-        let directory = text.rsplit_once("/CMakeFiles/").map_or(text.as_str(), |it| it.0);
+        // From 4.2 on, the folder may be `.o/<hash>`.
+        let own_folder = text.rfind("/CMakeFiles/").max(text.rfind("/.o/"));
+        let directory = &text[..own_folder.unwrap_or(text.len())];
         if CMAKES_OWN.iter().any(|name| text.ends_with(name)) {
             continue;
         }
         let file = folder.join("build.make");
         let Some(recipes) = files::text(&file) else { continue };
+        let named = || recipes.split_once("\"--color=$(COLOR)\" ")?.1.lines().next();
+        let target =
+            file_name(&text).strip_suffix(".dir").or_else(named).unwrap_or(file_name(&text));
         let source = Source { file: file.into(), line: 0 };
         let mut step = Step { target, configuration: &configuration, directory, source };
         read_recipes(&recipes, &folder, &mut step, collector);

@@ -102,7 +102,8 @@ impl Build<'_> {
 }
 
 fn origin<'a>(build: &Build<'a>, stray: &Stray) -> Origin<'a> {
-    let mut spellings = vec![stray.word.as_str()];
+    // CMake turns the path of a library that has no SONAME into a `-l` flag.
+    let mut spellings = vec![stray.value.as_str(), stray.word.as_str()];
     match stray.part {
         // A package gives its libraries' paths from its own prefix.
         Part::Library | Part::Dependency => {
@@ -124,9 +125,10 @@ fn replacement(build: &Build, stray: &Stray) -> Option<impl Fn(&str) -> Option<S
         Part::Suffix => python.extension_suffix.clone(),
         _ => return None,
     };
+    let value = stray.value.clone();
     let (word, soabi, is_suffix) =
         (stray.word.clone(), python.soabi().to_owned(), stray.part == Part::Suffix);
-    Some(move |spelling: &str| match spelling == word {
+    Some(move |spelling: &str| match spelling == word || spelling == value {
         true => Some(own.clone()),
         false if is_suffix => Some(soabi.clone()),
         // Any other spelling is a bare name, or the end of a path.

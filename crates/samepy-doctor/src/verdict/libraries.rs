@@ -5,10 +5,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use samepy_python::recognise::path::{self, file_name, real, slashed};
-use samepy_python::recognise::{Abi, Part, is_libpython};
+use samepy_python::recognise::{Abi, Part, interpreter_in, is_libpython, layout};
 
 use super::Build;
-use crate::binary::{Loader, python_in_name};
+use crate::binary::{Loader, python_in_name, uses_full_api};
 use crate::targets::Linking;
 
 /// Whatever these need is the C or C++ runtime's.
@@ -108,7 +108,28 @@ impl<'a> Libraries<'a> {
         }
         library.built_for =
             names.into_iter().filter_map(|name| Some((python_in_name(&name)?, name))).collect();
+        if library.built_for.is_empty() && self.build.tree.is_local && path::is_absolute(file) {
+            library
+                .built_for
+                .extend(self.by_environment(file).map(|abi| (abi, file_name(file).to_owned())));
+        }
         library
+    }
+
+    /// `libtorch_python.so` names no Python and needs none, but it is installed for one.
+    fn by_environment(&self, file: &str) -> Option<Abi> {
+        let file = real(file);
+        let in_site =
+            layout::site_folder(&file).and_then(|site| Abi::of_name(file_name(path::parent(site))));
+        let in_conda = || {
+            let prefix = Path::new(layout::prefix(&Part::Library, &file)?);
+            let interpreter =
+                interpreter_in(prefix).filter(|_| prefix.join("conda-meta").is_dir())?;
+            Some(self.build.machine.identify(&Part::Interpreter, &slashed(&interpreter)).abi)
+        };
+        let abi = in_site.or_else(in_conda)?.loosened().without_patch();
+        (!abi.agrees(self.build.own.as_ref()?.abi) && uses_full_api(Path::new(&file)))
+            .then_some(abi)
     }
 }
 
