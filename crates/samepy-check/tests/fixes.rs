@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use samepy_check::Concessions;
 use support::{Files, fixed};
 
 const COMMANDS: &[&str] = &[
@@ -26,6 +27,11 @@ const COMMANDS: &[&str] = &[
     "execute_process(COMMAND python3 -V)",
     "if(PYTHON_VERSION_STRING LESS 3.8)\nendif()",
     "add_subdirectory(sub)",
+    "find_package(PythonInterp 2.7)",
+    "if(PYTHON_VERSION_MAJOR EQUAL 2)\nold()\nelseif(B)\nelse()\n  new()\nendif()",
+    "unset(PYTHON_EXECUTABLE CACHE)",
+    "python_add_module(m m.c)",
+    "set(PYTHON_LIBRARIES /opt/lib)",
 ];
 
 /// What goes before and after a command.
@@ -71,9 +77,10 @@ proptest! {
     fn fixes_converge_parse_and_touch_nothing_else(
         top in select(&["cmake_minimum_required(VERSION 3.10)\n", "cmake_minimum_required(VERSION 3.18)\n"][..]).prop_flat_map(file),
         sub in file("# sub\n"),
+        [python2, old_inputs] in any::<[bool; 2]>(),
     ) {
         let before = Files::from([("CMakeLists.txt".into(), top), ("sub/CMakeLists.txt".into(), sub)]);
-        for (name, new) in fixed(&before, Default::default()) {
+        for (name, new) in fixed(&before, Concessions { python2, old_inputs }) {
             let old = &before[&name];
             prop_assert_eq!(bystanders(&new), bystanders(old));
             prop_assert_eq!(new.starts_with(b"\xef\xbb\xbf"), old.starts_with(b"\xef\xbb\xbf"));

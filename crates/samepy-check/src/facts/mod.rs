@@ -48,6 +48,8 @@ pub struct Facts<'t> {
 
     /// Families that an outside package or an outer project may search with.
     pub maybe_searched: FxHashSet<Family>,
+    /// The calls that a namesake of its own answers, in place of one of CMake's Python modules.
+    pub own_module_calls: FxHashSet<Site>,
     /// What it finds with `find_package`, in lower case.
     pub packages: FxHashSet<String>,
     /// The family that the framework it builds on expects.
@@ -78,6 +80,7 @@ impl<'t> Facts<'t> {
             templates: FxHashMap::default(),
             has_unknown_templates: false,
             maybe_searched: FxHashSet::default(),
+            own_module_calls: FxHashSet::default(),
             packages: FxHashSet::default(),
             convention: None,
             doubts: Vec::new(),

@@ -55,6 +55,7 @@ impl Interpreter<'_> {
             self.enter_file(site, file, false, |this| this.run_included(file));
             // It may well set the usual names in ways that the model does not follow.
             self.facts.maybe_searched.insert(family);
+            self.facts.own_module_calls.insert(site);
             return self.may_set_results(family);
         }
         let is_copy = family == Family::Legacy && shadow.is_some();

@@ -137,14 +137,36 @@ fn other_name(
     };
     let gives_it = search.request.asks_for(leftover.read.name.part);
     // The deprecated modules' names are no place to move to.
-    let repair =
-        (gives_it && search.family != Family::Legacy).then(|| rename(project, leftover, &new));
+    let repair = (gives_it && search.family != Family::Legacy)
+        .then(|| keep_flag(project, leftover, search, rename(project, leftover, &new)));
     let label = if gives_it {
         format!("this search sets `{new}`")
     } else {
         format!("with the right component, this search would set `{new}`")
     };
     found.label(project.place(search), label).repair(repair)
+}
+
+/// Where scripts or docs pass the old name, it has been filling this read, and must go on counting.
+fn keep_flag(project: &Project, leftover: &Leftover, search: &Search, repair: Repair) -> Repair {
+    let (tree, read) = (project.tree, leftover.read);
+    let passes_it =
+        |span: Span| tree.text(span) == read.text && tree.source(span.file).kind != Kind::Cmake;
+    if read.at.detached || !project.flags.iter().any(|it| passes_it(it.span)) {
+        return repair;
+    }
+    let searches = project.live_searches().filter(|it| it.family == search.family);
+    let points: Vec<_> = searches.map(|it| project.written(it)).collect();
+    let accept = mend::tie::accept_flag(project, &points, search.family, read.name.family);
+    match accept.filter(|_| read.name.exact && read.name.suffix() == "EXECUTABLE") {
+        Some(accept) => Repair::new(
+            format!("{}, and passes the old flag on", repair.description),
+            repair.changes.iter().cloned().chain([accept]),
+        ),
+        None => {
+            repair.unsafe_because("a value that users pass under the old name is then not used")
+        }
+    }
 }
 
 /// Also renames what depends on this read, or repeats it: the block that it guards, and its comments.

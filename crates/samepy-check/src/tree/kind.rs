@@ -89,7 +89,10 @@ pub fn is_copied_module(path: &str, bytes: &[u8]) -> bool {
         "FindPython.cmake" | "FindPython2.cmake" | "FindPython3.cmake" => {
             holds("FindPython/Support.cmake")
         }
-        "FindPythonInterp.cmake" | "FindPythonLibs.cmake" => true,
+        "FindPythonInterp.cmake" => true,
+        "FindPythonLibs.cmake" => {
+            ["Kitware", "OSI-approved", "_Python_VERSIONS"].into_iter().any(holds)
+        }
         _ => name == "SamePython.cmake" || split(folder).1 == "FindPython",
     }
 }

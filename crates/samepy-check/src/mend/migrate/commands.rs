@@ -29,6 +29,7 @@ impl Migration<'_> {
             let is_search =
                 name.contains("find") && name.contains("package") && !name.contains("handle");
             is_search
+                && !project.own_module_calls.contains(&site)
                 && tree.arguments(site).next().is_some_and(|(span, package)| {
                     Family::of_package(&package) == Some(Family::Legacy) && !seen.contains(&span)
                 })

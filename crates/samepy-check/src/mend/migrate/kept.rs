@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
-use crate::model::{Module, Point, Read, Search, Searcher, Write};
+use crate::model::{Module, Point, Read, Search, Searcher, Use, Write};
 use crate::name::Name;
 use crate::tree::{FileId, Kind, line_around};
 
@@ -70,6 +70,10 @@ impl Migration<'_> {
                 read.searched || (read.at.detached && project.backend.is_some())
             }
             "PYTHON_VERSION_STRING" if project.backend.is_some() => true,
+            // `if(NOT PYTHON_INCLUDE_DIRS)` around the search lets users pass the result.
+            text if read.how != Use::Value && !read.searched && !text.ends_with("_FOUND") => {
+                project.searches_after(read.at).any(|it| it.gives(name))
+            }
             text => project.is_documented(text),
         };
         read.span.is_none()

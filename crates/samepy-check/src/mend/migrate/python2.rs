@@ -28,6 +28,10 @@ struct Cut {
 }
 
 impl Cut {
+    fn command(tree: &Tree, site: Site) -> Self {
+        Self { whole: tree.span(site), cleared: tree.span(site), changes: vec![remove(tree, site)] }
+    }
+
     fn arm(arm: &Arm) -> Self {
         Self { whole: arm.block(), cleared: arm.span(), changes: arm.remove() }
     }
@@ -44,7 +48,19 @@ impl Migration<'_> {
         let searches = own.filter_map(|it| self.cut_search(it));
         let lists = project.commands_with(&VERSION_LISTS).filter(|&it| chooses_python2(tree, it));
         let tests = project.comparisons.iter().filter_map(|it| self.cut_test(it));
-        let cuts = searches.chain(lists.map(|it| cut_list(tree, it))).chain(tests);
+        let is_idle = |&site: &Site| {
+            let name = tree.first_argument(site);
+            names_python2(&name.to_lowercase())
+                && project.commands_with(&[&name]).all(|it| it == site)
+        };
+        let options = project
+            .commands_with(&["option"])
+            .filter(|&it| &*tree.command(it).name == "option")
+            .filter(is_idle);
+        let cuts = searches
+            .chain(lists.map(|it| cut_list(tree, it)))
+            .chain(tests)
+            .chain(options.map(|it| Cut::command(tree, it)));
         let (mut dropped, mut by_place) = (Dropped::default(), BTreeMap::new());
         for cut in cuts.filter(|it| !tree.is_foreign(it.whole.file)) {
             dropped.cleared.push(cut.cleared);
@@ -67,11 +83,29 @@ impl Migration<'_> {
         let (project, tree) = (self.project, self.project.tree);
         let site = project.written(search).site;
         let arm = Arm::of(tree, site);
-        if project.is_fallback(search.at, self.family) {
-            let tests_it = |it: &Arm| {
-                it.conditions().contains(&format!("{}_", self.family.prefix().to_lowercase()))
+        let is_retry =
+            search.request.wants_python2() && project.is_fallback(search.at, Family::Legacy);
+        if is_retry || project.is_fallback(search.at, self.family) {
+            let prefix = if is_retry {
+                "python".to_owned()
+            } else {
+                format!("{}_", self.family.prefix().to_lowercase())
             };
-            return arm.filter(tests_it).as_ref().map(Cut::arm);
+            let first = project.searches_before(search.at).rfind(|it| !it.request.wants_python2());
+            if let Some((arm, first)) =
+                arm.as_ref().filter(|it| it.conditions().contains(&prefix)).zip(first)
+            {
+                let mut cut = Cut::arm(arm);
+                // Without its fallback, the first search is the one that must succeed.
+                let last = search::arguments(project, first)
+                    .and_then(|it| Some(it.last()?.0))
+                    .or(first.package());
+                let is_needed = search.request.is_required && !first.request.is_required;
+                cut.changes.extend(
+                    last.filter(|_| is_needed).map(|it| Change::new(it.after(), " REQUIRED")),
+                );
+                return Some(cut);
+            }
         }
         if !search.request.wants_python2() {
             return None;
@@ -147,15 +181,17 @@ impl Migration<'_> {
         Some(Cut { whole: version, cleared: self.version_span(search), changes })
     }
 
-    /// An `if` or `elseif` that is one comparison, which every Python 3 answers alike.
+    /// An `if` or `elseif` that a comparison decides, which every Python 3 answers alike.
     fn cut_test(&self, comparison: &Comparison) -> Option<Cut> {
         let (project, tree, at) = (self.project, self.project.tree, comparison.at);
         let [found, literal] = &comparison.values;
-        let is_negated = tree.first_argument(at.site) == "NOT";
-        let is_alone = tree.command(at.site).arguments.len() == 3 + usize::from(is_negated);
-        let is_plain = is_alone
-            && &*tree.command(at.site).name != "while"
-            && comparison.sides[1].is_written_out(tree);
+        let words: Vec<_> = tree.arguments(at.site).collect();
+        let operator = words.iter().position(|it| it.0 == comparison.operator.span)?;
+        let is_negated = operator >= 2 && words[operator - 2].1 == "NOT";
+        let is_alone = words.len() == 3 + usize::from(is_negated);
+        let is_plain = &*tree.command(at.site).name != "while"
+            && comparison.sides[1].is_written_out(tree)
+            && words.iter().all(|it| it.1 != "OR" && it.1 != "(");
         if !is_plain || !found.is_found_version() || found.has_alternatives() {
             return None;
         }
@@ -169,12 +205,16 @@ impl Migration<'_> {
                 .any(|it| it.request.is_required && project.implies(at, it.at));
         let cleared = if holds { arm.block().before() } else { arm.span() };
         let changes = if holds { arm.keep_alone() } else { arm.remove() };
-        (!holds || is_found).then_some(Cut { whole: arm.block(), cleared, changes })
+        (!holds || (is_found && is_alone)).then_some(Cut { whole: arm.block(), cleared, changes })
     }
 }
 
 /// How a Python 3's major number, or its whole version, compares with a literal.
 fn compare(is_whole: bool, operator: &str, literal: &str) -> Option<bool> {
+    if operator == "MATCHES" {
+        let major = literal.strip_prefix('^').or((!is_whole).then_some(literal))?;
+        return ["2", "3"].iter().position(|&it| it == major).map(|at| at == 1);
+    }
     let version = CmakeVersion::parse(literal)?;
     let order = match 3.cmp(&version.major) {
         Ordering::Equal if version.minor > 0 || literal.matches('.').count() > 1 => return None,
@@ -201,10 +241,10 @@ fn names_python2(text: &str) -> bool {
 
 fn cut_list(tree: &Tree, site: Site) -> Cut {
     let holds_no_more = |arm: &Arm| arm.commands().all(|it| chooses_python2(tree, it));
-    let whole = tree.span(site);
-    let arm = Arm::of(tree, site).filter(holds_no_more);
-    arm.as_ref()
-        .map_or_else(|| Cut { whole, cleared: whole, changes: vec![remove(tree, site)] }, Cut::arm)
+    Arm::of(tree, site)
+        .filter(holds_no_more)
+        .as_ref()
+        .map_or_else(|| Cut::command(tree, site), Cut::arm)
 }
 
 /// The deprecated modules also take the wanted versions from variables.

@@ -1,9 +1,10 @@
 //! What a migration changes for some users, which makes it unsafe.
 
 use bstr::ByteSlice;
-use samepy_cmake::names::Family;
+use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
+use crate::inputs::Flag;
 use crate::model::{Module, Reach, Search, Write};
 use crate::name::{PACKAGE_SWITCHES, VERSION_LISTS};
 
@@ -19,6 +20,12 @@ impl Migration<'_> {
             let mut others = project.companions.iter().map(|&it| &project.tree.source(it).bytes);
             project.code_holds(names)
                 || others.any(|text| names.iter().any(|it| text.contains_str(it)))
+        };
+        let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
+        let lacks_interpreter = |flag: &Flag| {
+            self.is_replaced(flag.name)
+                && flag.name.part == Part::Development
+                && project.beside(flag).all(|it| it.name.suffix() != "EXECUTABLE")
         };
         let choosers: Vec<_> = self.searches.iter().filter(|it| self.chooses(it)).collect();
         let interpreters = || choosers.iter().filter(|it| it.module == Module::Interp);
@@ -41,6 +48,8 @@ impl Migration<'_> {
             (!self.module_calls().is_empty(), "the options that `python_add_module` made for each module are gone"),
             (self.clearings().next().is_some(), "FindPython decides for itself when to search again"),
             (!project.lent_files.is_empty(), "other projects of the tree run the same search, and change with it"),
+(has_libs && project.flags.iter().any(lacks_interpreter), "headers or a library that are passed without an interpreter must now match the one on PATH"),
+(self.searches.iter().any(|it| it.module == Module::Libs && project.is_cross(it)), "in a cross build, the target's headers must now match the interpreter"),
 (has_debug_library, "a debug library is now found, and can't be passed"),
             (project.concessions.old_inputs, "`-DPYTHON_EXECUTABLE` and its like no longer work"),
             (has_bare_flag, "a flag names the interpreter without its path, which is no longer enough"),
