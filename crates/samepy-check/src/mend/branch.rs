@@ -3,7 +3,9 @@
 use bstr::ByteSlice;
 
 use super::Change;
-use super::layout::{indent_at, introduction, line_start, remove_lines, through_line};
+use super::layout::{
+    indent_at, introduction, line_start, remove_lines, speaks_of_old_modules, through_line,
+};
 use crate::tree::{Site, Span, Tree};
 
 /// One arm of an `if`.
@@ -127,6 +129,8 @@ impl<'t> Arm<'t> {
             }
             offset += line.len();
         }
-        Change { span: through_line(tree, self.end(), self.line(self.marks[0])), text }
+        let (above, own) = (introduction(tree, self.marks[0]), self.line(self.marks[0]));
+        let start = if speaks_of_old_modules(&source.bytes[above..own]) { above } else { own };
+        Change { span: through_line(tree, self.end(), start), text }
     }
 }

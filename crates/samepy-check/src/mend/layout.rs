@@ -113,13 +113,16 @@ pub fn remove(tree: &Tree, site: Site) -> Change {
     if !rest.trim().is_empty() || !source.bytes[line.start..span.start].trim().is_empty() {
         return Change::new(Span { end: line.end - rest.len(), ..span }, "");
     }
-    let next =
-        source.bytes[line.end..].lines().next().unwrap_or_default().trim().to_ascii_lowercase();
-    let ends_paragraph =
-        next.is_empty() || ["#", "end", "else"].iter().any(|it| next.starts_with_str(it));
     let start = introduction(tree, site);
-    let is_stale = ends_paragraph || speaks_of_old_modules(&source.bytes[start..line.start]);
+    let is_stale =
+        ends_paragraph(source, line.end) || speaks_of_old_modules(&source.bytes[start..line.start]);
     remove_lines(source, Span { start: if is_stale { start } else { line.start }, ..line })
+}
+
+/// Whether the line that starts here is no command of the paragraph above it.
+fn ends_paragraph(source: &Source, start: usize) -> bool {
+    let line = source.bytes[start..].lines().next().unwrap_or_default().trim().to_ascii_lowercase();
+    line.is_empty() || ["#", "end", "else"].iter().any(|it| line.starts_with_str(it))
 }
 
 /// Also the blank line above them, if there would be two in a row.
@@ -132,11 +135,14 @@ pub(super) fn remove_lines(source: &Source, mut lines: Span) -> Change {
     Change::new(lines, "")
 }
 
-fn speaks_of_old_modules(text: &[u8]) -> bool {
+pub(super) fn speaks_of_old_modules(text: &[u8]) -> bool {
     let text = text.to_ascii_lowercase();
+    let is_reminder = text.contains_str("findpython")
+        && (text.contains_str("todo") || text.contains_str("fixme"));
     let names_one = |word: &[u8]| word.ends_with(b"pythoninterp") || word.ends_with(b"pythonlibs");
     text.split(|&byte| !is_name_byte(byte)).any(names_one)
         || text.contains_str("additional_versions")
+        || is_reminder
 }
 
 /// Removes the comment above a search, if it explains the deprecated modules.
@@ -175,6 +181,14 @@ pub fn disjoint(tree: &Tree, mut changes: Vec<Change>) -> Vec<Change> {
         if let Some(last) = result.pop_if(joins) {
             change.span = Span { end: change.span.end.max(last.span.end), ..last.span };
             if [change.span.start, change.span.end].iter().all(|&it| line_start(source, it) == it) {
+                let start =
+                    source.bytes.len() - source.bytes[change.span.start..].trim_ascii_start().len();
+                let first = tree
+                    .site(Span { start, ..change.span })
+                    .filter(|it| tree.span(*it).start == start);
+                if let Some(first) = first.filter(|_| ends_paragraph(source, change.span.end)) {
+                    change.span.start = change.span.start.min(introduction(tree, first));
+                }
                 change = remove_lines(source, change.span);
             }
         }

@@ -87,7 +87,9 @@ fn is_guarded(code: &str) -> bool {
         is_outer
     });
     let is_branch = |line: &str| ["if ", "else:"].iter().any(|it| line.contains(it));
+    let rest_of_statement = code[before.len()..].split(['\n', ';']).next().unwrap_or_default();
     before.contains("setuptools")
+        || (rest_of_statement.contains(" if ") && rest_of_statement.contains("version"))
         || enclosing.any(|(_, line)| {
             line.contains("try:")
                 || line.contains("except")

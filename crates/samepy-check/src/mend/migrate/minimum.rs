@@ -30,6 +30,11 @@ impl Migration<'_> {
         sites.into_iter().filter_map(|site| self.raise(site)).flatten().collect()
     }
 
+    pub(super) fn has_unknown_minimum(&self) -> bool {
+        !self.project.tree_needs_find_python
+            && self.searches.iter().any(|it| it.versions.from < NEEDED)
+    }
+
     fn raise(&self, site: Site) -> Option<Vec<Change>> {
         let tree = self.project.tree;
         let (span, text) = tree.arguments(site).nth(1)?;

@@ -1,11 +1,12 @@
 //! Moving a whole project from the deprecated modules to FindPython3, in one change.
 
 mod commands;
+mod dead_code;
 mod kept;
 mod minimum;
 mod obstacles;
 mod preamble;
-mod python2;
+
 mod rename;
 mod risks;
 mod scripts;
@@ -74,16 +75,22 @@ fn namesake(project: &Project, family: Family) -> Option<FileId> {
 
 pub fn plan(project: &Project) -> Plan {
     let migration = Migration::new(project);
-    let dropped =
+    let old_cmake = migration.drop_old_cmake();
+    let python2 =
         if project.concessions.python2 { migration.drop_python2() } else { Default::default() };
-    let obstacles = migration.obstacles(&dropped.cleared);
+    let obstacles = migration.obstacles(&[old_cmake.cleared, python2.cleared].concat());
     if !obstacles.is_empty() {
         Plan::Blocked(obstacles)
-    } else if dropped.changes.is_empty() {
-        Plan::Move(migration.repair())
-    } else {
-        let repair = Repair::new("removes what is there for Python 2", dropped.changes);
+    } else if !old_cmake.changes.is_empty() {
+        let changes = old_cmake.changes.into_iter().chain(migration.raise_minimum());
+        let repair = Repair::new("removes the search for an old CMake, before the move", changes);
+        Plan::Prepare(repair.unsafe_because("an old CMake can no longer build it"))
+    } else if !python2.changes.is_empty() {
+        let repair =
+            Repair::new("removes what is there for Python 2, before the move", python2.changes);
         Plan::Prepare(repair.unsafe_because("the project can no longer be built for Python 2"))
+    } else {
+        Plan::Move(migration.repair())
     }
 }
 
@@ -123,6 +130,8 @@ impl<'p> Migration<'p> {
             let needed = minimum::NEEDED;
             description += &format!(" and raises the minimum CMake to {needed}");
             risks.insert(0, format!("CMake before {needed} can no longer build it"));
+        } else if self.has_unknown_minimum() {
+            risks.push(format!("it needs CMake {}, and its minimum is not known", minimum::NEEDED));
         }
         let groups = self.groups();
         let (exports, cached) = self.keep_results_visible(&groups);

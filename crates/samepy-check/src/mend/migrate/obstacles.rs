@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use samepy_cmake::names::Family;
 
 use super::Migration;
-use super::python2::chooses_python2;
+use super::dead_code::chooses_python2;
 use crate::mend::search;
 use crate::model::{Program, Search, Searcher};
 use crate::name::VERSION_LISTS;
@@ -32,7 +32,7 @@ const PYTHON2_TOO: Why = Why(
     "delete the call or folder that is there for Python 2",
 );
 const OLD_CMAKE: Why =
-    Why("this search is kept for an old CMake", "require CMake 3.16, and delete this branch");
+    Why("this search is kept for an old CMake", "require a newer CMake, and delete this branch");
 const FALLBACK: Why = Why(
     "this search is a fallback",
     "delete it, as `--drop-python2` does where it has a branch of its own",

@@ -120,7 +120,8 @@ impl<'p> Migration<'p> {
     fn preferences(&self, leading: &[&Search], is_safe: bool) -> String {
         let prefix = self.family.prefix();
         let mut lines = String::new();
-        if leading.iter().any(|it| !it.policies.prefers_location) {
+        if leading.iter().any(|it| !it.policies.prefers_location || it.policies.chosen_at.is_none())
+        {
             lines += &format!("set({prefix}_FIND_STRATEGY LOCATION)\n");
         }
         let mut by_name = leading.iter().filter(|it| self.version(it).len() < 2).peekable();

@@ -11,6 +11,7 @@ use samepy_cmake::syntax::{Argument, is_name_byte};
 use super::Migration;
 use crate::inputs;
 use crate::mend::{Change, remove};
+use crate::model::Read;
 use crate::name::{self, Mention};
 use crate::tree::line_around;
 use crate::tree::{FileId, Kind, Language, Site, Source, Span, Tree};
@@ -204,6 +205,19 @@ impl Migration<'_> {
                 .filter(|&it| self.moves(it) && it.is_input())
                 .and_then(|it| it.input_in(self.family))
                 .is_some_and(|it| it == *new)
+            && !self.is_copy_back(site)
+    }
+
+    /// Whether a command gives a new result the value that an old search has found.
+    fn is_copy_back(&self, site: Site) -> bool {
+        let words: Vec<_> = self.project.tree.arguments(site).map(|it| it.1).collect();
+        let [new, value] = &words[..] else { return false };
+        let Some(old) = value.strip_prefix("${").and_then(|it| it.strip_suffix('}')) else {
+            return false;
+        };
+        let is_found =
+            |it: &Read| it.at.site == site && it.searched && !it.is_partial && self.moves(it.name);
+        self.result(old).is_some_and(|it| it == *new) && self.project.reads.iter().any(is_found)
     }
 
     /// Whether a command gives an old name the value of the new result.
@@ -236,7 +250,10 @@ impl Migration<'_> {
                 if self.is_forwarding(site) || (is_copy && guard.is_some()) {
                     kept.insert(site);
                     kept.extend(guard.into_iter().flat_map(|guard| tree.block(guard)));
-                } else if (is_copy && words.len() == 2) || (is_obsolete && !is_list_used) {
+                } else if (is_copy && words.len() == 2)
+                    || self.is_copy_back(site)
+                    || (is_obsolete && !is_list_used)
+                {
                     kept.insert(site);
                     removals.push(remove(tree, site));
                 }

@@ -1,4 +1,5 @@
-//! `--drop-python2`: removing the searches for Python 2, and the branches that die with them.
+//! What is removed before the move: the branches for a CMake that it leaves behind, and with
+//! `--drop-python2` the searches for Python 2 and the branches that die with them.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use samepy_cmake::names::{Family, Part};
 use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
+use super::minimum::NEEDED;
 use crate::mend::branch::Arm;
 use crate::mend::{Change, disjoint, remove, search};
 use crate::model::{Comparison, Search};
@@ -37,8 +39,43 @@ impl Cut {
     }
 }
 
+/// Of cuts that lie in one another, the outermost. The next pass finds the others again.
+fn outermost(tree: &Tree, cuts: impl Iterator<Item = Cut>) -> Dropped {
+    let (mut dropped, mut by_place) = (Dropped::default(), BTreeMap::new());
+    for cut in cuts.filter(|it| !tree.is_foreign(it.whole.file)) {
+        dropped.cleared.push(cut.cleared);
+        by_place.entry(cut.whole).or_insert(cut.changes);
+    }
+    let mut last: Option<Span> = None;
+    for (whole, changes) in by_place {
+        if last.is_none_or(|it| it.file != whole.file || it.end <= whole.start) {
+            dropped.changes.extend(changes);
+            last = Some(whole);
+        }
+    }
+    dropped.changes = disjoint(tree, dropped.changes);
+    dropped
+}
+
 impl Migration<'_> {
-    /// Of cuts that lie in one another, the outermost. The next pass finds the others again.
+    pub(super) fn drop_old_cmake(&self) -> Dropped {
+        let (project, tree) = (self.project, self.project.tree);
+        let is_old = |it: &&Search| {
+            project.is_in_own_code(it)
+                && it.family == Family::Legacy
+                && it.versions.before <= NEEDED
+        };
+        let arms = project
+            .searches
+            .iter()
+            .filter(is_old)
+            .filter_map(|it| Arm::of(tree, project.written(it).site));
+        outermost(
+            tree,
+            arms.filter(|it| it.conditions().contains("cmake_version")).map(|it| Cut::arm(&it)),
+        )
+    }
+
     pub(super) fn drop_python2(&self) -> Dropped {
         let (project, tree) = (self.project, self.project.tree);
         let own = project
@@ -61,20 +98,7 @@ impl Migration<'_> {
             .chain(lists.map(|it| cut_list(tree, it)))
             .chain(tests)
             .chain(options.map(|it| Cut::command(tree, it)));
-        let (mut dropped, mut by_place) = (Dropped::default(), BTreeMap::new());
-        for cut in cuts.filter(|it| !tree.is_foreign(it.whole.file)) {
-            dropped.cleared.push(cut.cleared);
-            by_place.entry(cut.whole).or_insert(cut.changes);
-        }
-        let mut last: Option<Span> = None;
-        for (whole, changes) in by_place {
-            if last.is_none_or(|it| it.file != whole.file || it.end <= whole.start) {
-                dropped.changes.extend(changes);
-                last = Some(whole);
-            }
-        }
-        dropped.changes = disjoint(tree, dropped.changes);
-        dropped
+        outermost(tree, cuts)
     }
 
     /// A search for Python 2 goes with its branch where another finds Python 3, and otherwise comes
