@@ -66,7 +66,8 @@ def test_the_findings(box, name):
 )
 def test_a_move_changes_nothing_else(box, name, fix, flags):
     source = box.case(f"analyser/{name}")
-    (source / "m.c").touch()
+    # It names flags, and would be read as one of the project's documents.
+    (source / "expected.txt").unlink()
     assert compare(box, fix, flags=flags) == UNCHANGED
     assert "PythonInterp" not in (source / "CMakeLists.txt").read_text()
 
