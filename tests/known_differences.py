@@ -43,7 +43,7 @@ def explanation(cmake, python, request, key, theirs):
     if request in unguided and not has_own_files(python, theirs):
         is_interpreters = key.startswith(("PYTHON_VERSION", "PYTHON_EXEC", "PythonInterp"))
         return None if is_interpreters else "another Python's files"
-    if request == "no_interpreter_named" and ("SO" in key or "PyPy" in key):
+    if request.startswith("no_interpreter") and ("SO" in key or "PyPy" in key):
         return "no suffix without the interpreter"
     if request == "no_interpreter_named" and python["free_threaded"] and cmake >= (4, 0):
         return "free-threaded headers are refused"

@@ -252,3 +252,27 @@ def test_a_pin_survives_a_zip_round_trip(box):
         saved.extractall(box.root / "build")
     box.run("cmake", "build")
     assert shown(box.run("cmake", "--build", "build")) == {"prefix": str(BASE)}
+
+
+def test_a_large_build_keeps_its_tests_and_its_own_launchers_pinned(box):
+    script = box.write("ran.py", "import sys; print('RAN', sys.version)")
+    for index in range(300):
+        box.write(f"src/d{index}/CMakeLists.txt", "")
+    last = f"""
+        set_property(DIRECTORY PROPERTY RULE_LAUNCH_CUSTOM env)
+        add_custom_target(last ALL COMMAND python3 {script})
+        add_test(NAME last COMMAND python3 {script})
+    """
+    box.write("src/d299/CMakeLists.txt", last)
+    project(box, "enable_testing()\nforeach(n RANGE 299)\nadd_subdirectory(d${n})\nendforeach()")
+    for _ in range(2):
+        pin(box)
+        assert "RAN 3.9" in box.run("cmake", "--build", "build").stdout
+        assert "RAN 3.9" in box.run("ctest", "-V", "--test-dir", "build").stdout
+
+
+def test_a_dead_shim_that_is_named_for_python_2_is_left_to_cmake(box):
+    shim = box.write("shims/python2", "#!/bin/sh\nexit 127\n", executable=True)
+    body = f"set(PYTHON_EXECUTABLE {shim})\nfind_package(PythonInterp 2.7)\nshow(PYTHON_EXECUTABLE)"
+    project(box, body)
+    assert shown(pin(box)) == {"PYTHON_EXECUTABLE": str(shim)}

@@ -117,6 +117,6 @@ def test_an_example_imports(box, example, cmake):
     shutil.copytree(lab.ROOT / "examples" / example, box.root / "src")
     # Python does not look on PATH for the compiler's own libraries.
     # And the lab's old linker misreads the data symbols of an import library from MSVC.
-    pin(box, f"-DCMAKE_MODULE_LINKER_FLAGS=-static {BASE.as_posix()}/python39.dll")
+    pin(box, f"-DCMAKE_CXX_STANDARD_LIBRARIES=-static {BASE.as_posix()}/python39.dll")
     box.run("cmake", "--build", "build")
     assert box.run(PYTHON, "-c", extensions.CALL, cwd=box.root / "build").stdout == "5\n"

@@ -1,7 +1,7 @@
 # Written by samepy. Judges a configure that `samepy cmake` did not start, as far as the cache shows:
 # the build files do not exist yet.
 
-function(_samepy_judge_cache directories)
+function(_samepy_judge_cache)
   get_cmake_property(names CACHE_VARIABLES)
   if(names MATCHES "[^-A-Za-z0-9_./+;]")
     list(FILTER names EXCLUDE REGEX "[^-A-Za-z0-9_./+]")
@@ -17,7 +17,7 @@ function(_samepy_judge_cache directories)
   file(REMOVE "${file}")
 
   foreach(name path IN ZIP_LISTS answer_names answer_paths)
-    _samepy_find_user("${directories}" "${name}" "${path}")
+    _samepy_find_user("${name}" "${path}")
     if(user)
       _samepy_pinned()
       _samepy_stop_or_warn(
@@ -29,7 +29,8 @@ function(_samepy_judge_cache directories)
 endfunction()
 
 # Sets `user` to a target that is compiled or linked with `path`, the value of the entry `name`.
-function(_samepy_find_user directories name path)
+function(_samepy_find_user name path)
+  _samepy_list_directories(-1)
   set(user "" PARENT_SCOPE)
   foreach(directory IN LISTS directories)
     get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)

@@ -81,6 +81,8 @@ impl Callback<'_> {
             Err(ProbeError::TooOld(executable)) if self.is_python2(&executable) => {
                 Destination::Python2
             }
+            // Such as pyenv's shim for a Python 2 that is not selected.
+            Err(_) if recognise::layout::is_python2(value) => Destination::Python2,
             Err(_) if !path.is_file() => Destination::Nothing,
             Err(ProbeError::TooOld(_)) => {
                 Destination::Other(None, "it rejects -I, so it cannot be probed".to_owned())
