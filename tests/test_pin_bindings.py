@@ -4,7 +4,10 @@ import lab
 import pytest
 from pinning import CMAKES, RIVAL, WANTED, flat, pin, project, shown
 
-pytestmark = [pytest.mark.usefixtures("rival"), pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py")]
+pytestmark = [
+    pytest.mark.usefixtures("rival"),
+    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
+]
 
 SITE = {name: lab.venv(name) / f"lib/python{name}/site-packages" for name in lab.VENVS}
 BOTH = """

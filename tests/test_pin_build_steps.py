@@ -4,7 +4,10 @@ import lab
 import pytest
 from pinning import CMAKES, HEADERS, PYTHON, RIVAL, WANTED, pin, project, shown
 
-pytestmark = [pytest.mark.usefixtures("rival"), pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py")]
+pytestmark = [
+    pytest.mark.usefixtures("rival"),
+    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
+]
 
 WHO = "#!/usr/bin/env python3\nimport sys\nprint('-- %s=<%s>' % (sys.argv[1], sys.prefix))\n"
 

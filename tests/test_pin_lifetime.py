@@ -20,7 +20,10 @@ from pinning import (
 )
 from support import SAMEPY
 
-pytestmark = [pytest.mark.usefixtures("rival"), pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py")]
+pytestmark = [
+    pytest.mark.usefixtures("rival"),
+    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
+]
 
 EVERYTHING = """
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)

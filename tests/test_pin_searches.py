@@ -7,7 +7,10 @@ import pytest
 from pinning import BASE, CMAKES, HEADERS, LIBRARY, PYTHON, RIVAL, WANTED, flat, pin, project, shown
 from support import CASES
 
-pytestmark = [pytest.mark.usefixtures("rival", "both_paths"), pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py")]
+pytestmark = [
+    pytest.mark.usefixtures("rival", "both_paths"),
+    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
+]
 
 RESULTS = """
 show(Python3_INCLUDE_DIRS Python_INCLUDE_DIRS PYTHON_INCLUDE_DIRS)

@@ -9,7 +9,10 @@ import pytest
 from pinning import PYTHON, RIVAL, WANTED, project, shown
 from support import SAMEPY
 
-pytestmark = [pytest.mark.usefixtures("rival"), pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py")]
+pytestmark = [
+    pytest.mark.usefixtures("rival"),
+    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
+]
 
 
 def run(box, *command, python=WANTED, **options):
