@@ -80,14 +80,17 @@ def llvm(bench: Bench, samepy: Path, tree: Path) -> None:
     bench.env["VIRTUAL_ENV"] = str(lab.venv("3.9"))
     bench.env["PATH"] = f"{lab.venv('3.9')}/bin:{lab.cmake('3.31').parent}:{bench.env['PATH']}"
     line = [f"-S{tree}/llvm", "-DLLVM_ENABLE_PROJECTS=clang;mlir", "-DCMAKE_BUILD_TYPE=Release"]
-    line += ["-DMLIR_ENABLE_BINDINGS_PYTHON=ON", f"-DCMAKE_PREFIX_PATH={site}/pybind11"]
+    line += [
+        "-DMLIR_ENABLE_BINDINGS_PYTHON=ON",
+        f"-Dpybind11_DIR={site}/pybind11/share/cmake/pybind11",
+    ]
 
     def configure(is_first: bool, *command: str | Path) -> float:
         if is_first:
             shutil.rmtree(bench.root / command[-1], ignore_errors=True)
         return bench.wall(*command, *line)
 
-    for title, is_first, runs in (("first configure", True, 2), ("again", False, 5)):
+    for title, is_first, runs in (("first configure", True, 2), ("again", False, 3)):
         best(
             f"LLVM, {title}",
             partial(configure, is_first, samepy, "cmake", "-B", "ours"),

@@ -1,4 +1,7 @@
-"""Time MLIR's four searches under Wine, beside CMake's own modules. Usage: bench/windows.py [RUNS]"""
+"""Time MLIR's four searches under Wine, beside CMake's own modules.
+
+Usage: bench/windows.py [RUNS]
+"""
 
 from __future__ import annotations
 
