@@ -84,6 +84,8 @@ def llvm(bench: Bench, samepy: Path, tree: Path) -> None:
         "-DMLIR_ENABLE_BINDINGS_PYTHON=ON",
         f"-Dpybind11_DIR={site}/pybind11/share/cmake/pybind11",
     ]
+    # Plain CMake would take the newest Python on PATH.
+    line += [f"-D{it}_EXECUTABLE={lab.venv('3.9')}/bin/python" for it in ("Python3", "PYTHON")]
 
     def configure(is_first: bool, *command: str | Path) -> float:
         if is_first:

@@ -3,6 +3,7 @@
 # Sets `_samepy_python` to the Python for _samepy_load() (empty: the search is not samepy's business),
 # and `_samepy_module` to the module that must answer (empty: samepy does).
 function(_samepy_search package)
+  _samepy_load(pinned)
   _samepy_choose_python(${package})
   _samepy_find_vendored_module(${package})
   if(vendored)

@@ -24,9 +24,13 @@ foreach(
 endforeach()
 unset(_samepy_part)
 
-# Sets the py_* facts of a Python: `pinned`, or one that an answer has named.
+# Sets the py_* facts of a Python: `pinned`, or one that an answer has named. For use in a function,
+# which may have them from its caller.
 macro(_samepy_load python)
-  cmake_language(CALL _samepy_facts_${python})
+  if(NOT "${_samepy_loaded}" STREQUAL "_samepy_facts_${python}")
+    set(_samepy_loaded _samepy_facts_${python})
+    cmake_language(CALL ${_samepy_loaded})
+  endif()
 endmacro()
 
 # Loads a file that most configures do without. It is named for its job, and defines `command`.

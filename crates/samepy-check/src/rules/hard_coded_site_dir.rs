@@ -31,7 +31,7 @@ fn check(project: &Project, report: &mut Report) {
             if !project.is_tested(call.at, is_about_system) {
                 report.push(
                     Diagnostic::warning(pair[1].span, message)
-                        .help("ask the interpreter, or use `samepy_site_dir` from `samepy init`"),
+                        .help("ask the interpreter for `sysconfig.get_path('platlib')`, or use `samepy_site_dir` from `samepy init`"),
                 );
             }
         }

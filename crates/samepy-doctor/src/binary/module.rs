@@ -318,7 +318,13 @@ pub fn missing_symbols(
     let fault = |module: &&Module| {
         let missing: Vec<_> = module.python_imports().filter(|it| !defined.contains(it)).collect();
         let predicate = format!("needs {}, which {} lacks", listed(&missing), python?.described());
-        let help = "it was compiled against another Python's headers; build it again for this one";
+        let is_debug_only =
+            |name: &str| name.contains("RefTotal") || name.contains("NegativeRefcount");
+        let help = if missing.iter().map(AsRef::as_ref).any(is_debug_only) {
+            "it was compiled with Py_DEBUG; remove that definition, or use a debug Python"
+        } else {
+            "it was compiled against another Python's headers; build it again for this one"
+        };
         (!missing.is_empty())
             .then(|| module.finding(rules::SYMBOLS, Severity::Error, &predicate).help(help))
     };

@@ -15,7 +15,7 @@ use crate::report::{distinct, listed};
 use crate::rules;
 use crate::targets::install::{Installed, is_module_name};
 
-const CURE: &str = "install to a folder relative to the prefix that is worked out from this Python, as `samepy_site_dir` does";
+const CURE: &str = "work the folder out from this Python: run `samepy init`, call `samepy_site_dir(site)`, and install to ${site}";
 
 /// Where a Python looks for packages, as far as that is known.
 #[derive(Default)]
