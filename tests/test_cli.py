@@ -63,4 +63,5 @@ def test_a_closed_pipe_ends_quietly(box, arguments):
         [SAMEPY, *arguments], cwd=box.root, env=box.env, stdout=writer, stderr=subprocess.PIPE
     )
     os.close(writer)
-    assert result.stderr == b"" and result.returncode in (0, 1)
+    usual = box.samepy(*arguments, status=None)
+    assert (result.stderr.decode(), result.returncode) == (usual.stderr, usual.returncode)

@@ -229,3 +229,13 @@ def test_build_details_are_read_and_moved_under_the_folder(box):
     assert found["include_dir"] == str(prefix / "include/python3.14t")
     assert found["soabi"] == "cpython-314t-x86_64-linux-gnu"
     assert found["free_threaded"]
+
+
+def test_a_windows_prefix_is_read(box):
+    box.write("py/include/Python.h", "")
+    box.write("py/include/patchlevel.h", '#define PY_VERSION "3.13.2"\r\n')
+    box.write("py/libs/python3.lib", "")
+    library = box.write("py/libs/python313.lib", "")
+    found = box.json("find", "--target-python", box.root / "py")
+    assert (found["version"], found["extension_suffix"]) == ("3.13.2", ".cp313-win_amd64.pyd")
+    assert found["library"] == str(library)

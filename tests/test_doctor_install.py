@@ -1,5 +1,7 @@
 """Where modules and packages are installed, by a build's rules and by its log."""
 
+import shutil
+
 import pytest
 from doctoring import A, configure, faults, findings, notes, project
 from pinning import WANTED
@@ -109,6 +111,8 @@ def test_a_script_that_may_start_another_python(box):
     for subject in ("build", "demo"):
         assert "#!/usr/bin/env python3" in notes(box, subject)["script-shebang"]
     (source / "tool.in").write_text("#!@Python3_EXECUTABLE@\n")
+    # CMake takes a file of the same second as up to date.
+    shutil.rmtree(box.root / "demo")
     box.run("ninja", "-C", "build", "install")
     for subject in ("build", "demo"):
         assert "script-shebang" not in notes(box, subject)
