@@ -12,7 +12,7 @@ pub(crate) fn prepare(pin: &Path, target: &Installation) -> Result<Installation,
     // Debian's `pyconfig.h` includes another from below /usr/include. Naming that folder would put
     // the sysroot's C library ahead of the compiler's own, so the pin has one with that file alone.
     if let (Some(shared), Some(headers)) = (&target.multiarch_include_dir, &target.include_dir) {
-        let triplet = target.soabi().splitn(3, '-').last().unwrap_or_default();
+        let triplet = target.soabi_platform();
         let below = Path::new(triplet).join(files::name(headers)).join("pyconfig.h");
         let own = pin.join("target-include");
         let text = format!("#include \"{}\"\n", quote::path(&shared.join(&below)));

@@ -192,6 +192,11 @@ impl Installation {
         suffix_tag(&self.extension_suffix)
     }
 
+    /// The end of [`Self::soabi`], such as `aarch64-linux-gnu`.
+    pub fn soabi_platform(&self) -> &str {
+        self.soabi().splitn(3, '-').last().unwrap_or_default()
+    }
+
     /// `abi3` and its like, best first.
     pub fn stable_abi_tags(&self) -> impl Iterator<Item = &str> {
         let tags = self.extension_suffixes.iter().map(|suffix| suffix_tag(suffix));

@@ -47,7 +47,7 @@ impl Target {
 impl std::fmt::Display for Target {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let python = &self.installation;
-        let platform = python.soabi().splitn(3, '-').last().unwrap_or_default();
+        let platform = python.soabi_platform();
         write!(f, "{} ({platform}) in {}", python.name(), python.base_prefix.display())
     }
 }
