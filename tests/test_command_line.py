@@ -109,7 +109,7 @@ def test_a_command_line_means_what_it_means_to_cmake(box, cmake, line):
 @pytest.mark.wine_quick
 def test_a_line_that_cmake_rejects_writes_nothing(box):
     source = project(box, "")
-    result = box.samepy("cmake", "-B", cwd=source, status=2)
+    result = box.samepy("cmake", "-B", cwd=source, status=1)
     assert "nothing was written" in result.stderr and "No build directory" in result.stderr
     assert [path.name for path in source.iterdir()] == ["CMakeLists.txt"]
 

@@ -50,6 +50,9 @@ pub enum Error {
     #[error("cannot tell where this build would land, so nothing was written\n  {0}")]
     UnknownFolders(String),
 
+    #[error("CMake refuses this command line, so nothing was written\n  {complaint}")]
+    RefusedByCmake { complaint: String, status: std::process::ExitStatus },
+
     #[error("the preset `{0}` would inherit from itself; choose another name")]
     PresetCycle(String),
 }

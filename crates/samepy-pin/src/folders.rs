@@ -36,13 +36,13 @@ fn ask(host: &Host, cmake: &Path, line: &CommandLine) -> Result<Folders, Error> 
         let path = PathBuf::from(String::from_utf8_lossy(&bytes).into_owned());
         path.is_absolute().then_some(path)
     };
-    match (reported("source"), reported("build")) {
-        (source @ Some(_), Some(build)) if output.status.success() => Ok(Folders { source, build }),
-        _ => {
-            let complaint = String::from_utf8_lossy(&output.stderr);
-            let silence = format!("{} does not say ({})", cmake.display(), output.status);
-            let reason = Some(complaint.trim()).filter(|text| !text.is_empty()).unwrap_or(&silence);
-            Err(Error::UnknownFolders(reason.replace('\n', "\n  ")))
+    let complaint = String::from_utf8_lossy(&output.stderr).trim().replace('\n', "\n  ");
+    match (reported("source"), reported("build"), output.status) {
+        (source @ Some(_), Some(build), status) if status.success() => Ok(Folders { source, build }),
+        (.., status) if complaint.is_empty() => {
+            Err(Error::UnknownFolders(format!("{} does not say ({status})", cmake.display())))
         }
+        (.., status) if status.success() => Err(Error::UnknownFolders(complaint)),
+        (.., status) => Err(Error::RefusedByCmake { complaint, status }),
     }
 }

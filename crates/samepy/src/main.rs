@@ -23,7 +23,10 @@ fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             notice::error(format!("{error:#}"));
-            ExitCode::from(2)
+            match error.downcast_ref() {
+                Some(samepy_pin::Error::RefusedByCmake { status, .. }) => launch::end_like(*status),
+                _ => ExitCode::from(2),
+            }
         }
     }
 }
