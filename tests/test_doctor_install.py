@@ -77,6 +77,13 @@ def test_a_destination(box, python, prefix, destination, expected):
         assert "on PYTHONPATH" in notes(box, "build")[RULE]
     else:
         assert expected in faults(box, "build")[RULE]
+        assert "the folder comes from src/CMakeLists.txt:4" in faults(box, "build")[RULE]
+
+
+def test_a_destination_that_an_option_names(box):
+    installs(box, "${SITE}")
+    configure(box, f"-DPython3_EXECUTABLE={A}", "-DSITE=lib/python3.8/site-packages")
+    assert "comes from the cache entry SITE" in faults(box, "build")[RULE]
 
 
 @pytest.mark.parametrize("name", ["hardcoded-dist-packages", "install-dir-without-version"])

@@ -121,7 +121,7 @@ fn installed(trial: &Trial) -> Vec<Finding> {
     };
     let python = trial.wanted.and_then(Wanted::named).filter(holds_one).cloned().or_else(searched);
     let python = python.filter(|_| !installed.is_empty() && !trial.case.circumstances.is_cross);
-    python.map(|python| Home::of(&python, false).judge(installed)).unwrap_or_default()
+    python.map(|python| Home::of(&python, false).judge(installed, None)).unwrap_or_default()
 }
 
 fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'a>> {

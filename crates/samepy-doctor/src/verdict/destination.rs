@@ -10,8 +10,9 @@ use samepy_python::{Installation, files};
 use samepy_report::{Finding, Severity};
 
 use super::Build;
+use super::origin::Origin;
 use crate::machine::Python;
-use crate::report::{distinct, listed};
+use crate::report::{distinct, explained, listed};
 use crate::rules;
 use crate::targets::install::{Installed, is_module_name};
 
@@ -55,9 +56,31 @@ pub fn check(build: &Build) -> Vec<Finding> {
             own.into_iter().filter(|site| !path::is_inside(site, "/usr")).collect();
     }
     home.chosen_prefix = is_chosen(build, &rules.prefix).then(|| home.resolved(&rules.prefix));
-    let mut findings = home.judge(&rules.installed);
+    let mut findings = home.judge(&rules.installed, Some(build));
     findings.extend(scripts(build, &rules.installed));
     findings
+}
+
+/// The line or the cache entry that names a destination: whole, below the prefix, or by its end.
+fn source_of(build: &Build, folder: &str) -> Option<String> {
+    let below_prefix = folder.strip_prefix(&build.generated.install.prefix);
+    let mut spellings = vec![folder.to_owned()];
+    spellings.extend(below_prefix.and_then(|it| it.strip_prefix('/')).map(str::to_owned));
+    if build.python.probed.iter().any(|it| path::same_folder(&slashed(&it.paths.platlib), folder)) {
+        let names = ["Python3_SITEARCH", "Python_SITEARCH", "Python3_SITELIB", "Python_SITELIB"];
+        spellings.extend(names.map(|name| format!("${{{name}}}")));
+    }
+    if layout::site_folder(folder).is_some() {
+        spellings.push(format!("/{}", file_name(folder)));
+    }
+    let mut origin = Origin::of(build, &spellings.iter().map(String::as_str).collect::<Vec<_>>());
+    // Other entries merely lie in a site folder, as a package's does.
+    origin.entries.retain(|(entry, spelling)| {
+        entry.kind != "INTERNAL" && entry.value.trim_end_matches('/') == spelling
+    });
+    origin.written.take_if(|written| written.package.is_some());
+    (origin.written.is_some() || !origin.entries.is_empty())
+        .then(|| format!("the folder comes from {origin}"))
 }
 
 /// A project may change the default itself, and then gives the entry a help text of its own.
@@ -164,12 +187,13 @@ impl Home {
     /// For files that are where they are on purpose, as those of a tree that is named.
     pub fn judge_in_place(mut self, installed: &[Installed]) -> Vec<Finding> {
         self.is_local = false;
-        let mut findings = self.judge(installed);
+        let mut findings = self.judge(installed, None);
         findings.retain(Finding::fails);
         findings
     }
 
-    pub fn judge(&self, installed: &[Installed]) -> Vec<Finding> {
+    /// `build` is given where these are its rules, and nothing has been installed yet.
+    pub fn judge(&self, installed: &[Installed], build: Option<&Build>) -> Vec<Finding> {
         let mut folders: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for it in installed.iter().filter(|it| !it.is_program) {
             // A package is judged by the site folder that it goes into.
@@ -181,22 +205,29 @@ impl Home {
         folders.retain(|folder, _| !layout::is_python2(parent(folder)));
         let finding = |(folder, names): (&String, &Vec<&str>)| {
             let names = distinct(names.iter().map(|name| format!("`{name}`")));
-            let subject = format!(
-                "{} {} installed in {folder}",
-                listed(&names),
-                if names.len() == 1 { "is" } else { "are" }
-            );
+            let verb = match (build, names.len()) {
+                (Some(_), _) => "will be",
+                (None, 1) => "is",
+                (None, _) => "are",
+            };
             let (severity, predicate, help) = self.fault(&self.resolved(folder))?;
-            Some(
-                Finding::new(rules::DESTINATION, severity, format!("{subject}, {predicate}"))
-                    .help(help),
-            )
+            let message = format!("{} {verb} installed in {folder}, {predicate}", listed(&names));
+            let finding = Finding::new(rules::DESTINATION, severity, message).help(help);
+            let cause = build.filter(|_| finding.fails()).and_then(|it| source_of(it, folder));
+            Some(explained(finding, cause.as_slice(), None))
         };
-        let (mut findings, notes): (Vec<_>, Vec<_>) =
-            folders.iter().filter_map(finding).partition(Finding::fails);
         // A package's modules may lie in dozens of folders.
-        findings.truncate(8);
-        findings.extend(notes.into_iter().take(1));
+        let (mut findings, mut note) = (Vec::new(), None);
+        for finding in folders.iter().filter_map(finding) {
+            match finding.fails() {
+                true => findings.push(finding),
+                false => note = note.or(Some(finding)),
+            }
+            if findings.len() == 8 {
+                break;
+            }
+        }
+        findings.extend(note);
         findings
     }
 
