@@ -203,3 +203,13 @@ def test_a_nanobind_that_is_too_new_is_the_cause(box):
     assert "has nanobind 3." in found
     assert "asks for 2.4" in found
     assert "fix:" not in found
+
+
+def test_a_configure_that_the_pin_stopped(box):
+    pin = ["cmake", "--python", WANTED, "-S", "src", "-B", "build"]
+    project(box, f'set(Python_EXECUTABLE "{B.as_posix()}")\nfind_package(Python)')
+    box.samepy(*pin, status=1)
+    assert f"Python_EXECUTABLE: {B.as_posix()}" in faults(box, "build")["mixed-pythons"]
+    project(box, "find_package(Python)")
+    box.samepy(*pin)
+    assert faults(box, "build") == {}

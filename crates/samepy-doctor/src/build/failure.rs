@@ -13,6 +13,11 @@ use crate::rules;
 use crate::scan::regex;
 
 pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
+    if let Some(finding) = cache.entries.value("_SAMEPY_REFUSAL").and_then(refusal) {
+        case.failure = Some(Failure::Configure);
+        case.findings.push(finding);
+        return;
+    }
     let result = regex!(
         r"^(?:_Python3?_(?:EXECUTABLE|INCLUDE_DIR)|PYTHON_(?:EXECUTABLE|LIBRARY|INCLUDE_DIR)|(?:pybind11|nanobind)_DIR)$"
     );
@@ -40,6 +45,15 @@ pub fn check(cache: &CacheFile, folder: Option<&Path>, case: &mut Case) {
     };
     let finding = Finding { details, ..Finding::new(rules::NOT_FOUND, severity, message) };
     case.findings.push(finding.help(rules::CHOOSE));
+}
+
+/// The pin's message, as a list of lines: the fault, the two Pythons, and the cure.
+fn refusal(lines: &str) -> Option<Finding> {
+    let (fault, rest) = lines.trim_start_matches("samepy: ").split_once(';')?;
+    let (pythons, cure) = rest.rsplit_once(';')?;
+    let message = format!("samepy stopped the configure: {}", fault.trim_end_matches('.'));
+    let details = pythons.split(';').map(str::to_owned).collect();
+    Some(Finding { details, ..Finding::new(rules::MIXED, Severity::Error, message) }.help(cure))
 }
 
 /// FindPython caches an interpreter, then runs it, and then caches what it said.
