@@ -21,7 +21,7 @@ endfunction()
 
 function(_samepy_answer_libraries p python)
   _samepy_load(${python})
-  set(components ${${p}_FIND_COMPONENTS})
+  set(components ${_samepy_components})
   if(
     "Development.Embed" IN_LIST components
     OR (py_modules_link AND "Development.Module" IN_LIST components)
@@ -88,7 +88,7 @@ endmacro()
 
 function(_samepy_answer_headers p python)
   _samepy_load(${python})
-  set(components ${${p}_FIND_COMPONENTS})
+  set(components ${_samepy_components})
   set(folders "${py_include_dirs}")
   set(named "${${p}_INCLUDE_DIR}")
   if(IS_ABSOLUTE "${named}" AND NOT EXISTS "${named}")

@@ -2,20 +2,22 @@
 # documents.
 
 # A macro, so that each step sets its results in the caller's scope and sees the last step's. A step
-# that fails for a reason of its own adds it to `_samepy_reason`.
+# that fails for a reason of its own adds it to `_samepy_reason`. The steps read `_samepy_components`,
+# since each read of CMake's own variable runs a watch.
 macro(_samepy_answer p python numpy_policy)
   set(_samepy_reason "")
   _samepy_settle_components(${p} "${numpy_policy}")
   _samepy_answer_interpreter(${p} ${python})
-  if(${p}_FIND_COMPONENTS MATCHES "Development")
+  if(_samepy_components MATCHES "Development")
     _samepy_answer_libraries(${p} ${python})
     _samepy_answer_headers(${p} ${python})
   endif()
-  if(${p}_FIND_COMPONENTS MATCHES "NumPy")
+  if(_samepy_components MATCHES "NumPy")
     _samepy_answer_numpy(${p} ${python} "${numpy_policy}")
   endif()
   _samepy_conclude(${p} ${python} "${_samepy_reason}")
   _samepy_define_targets(${p} ${python} "${numpy_policy}")
+  unset(_samepy_components)
 endmacro()
 
 function(_samepy_settle_components p numpy_policy)
@@ -35,6 +37,7 @@ function(_samepy_settle_components p numpy_policy)
   endif()
   list(REMOVE_DUPLICATES components)
   set(${p}_FIND_COMPONENTS ${components} PARENT_SCOPE)
+  set(_samepy_components ${components} PARENT_SCOPE)
   if(${p}_FIND_REQUIRED_Development)
     set(${p}_FIND_REQUIRED_Development.Module TRUE PARENT_SCOPE)
     set(${p}_FIND_REQUIRED_Development.Embed TRUE PARENT_SCOPE)
@@ -61,7 +64,7 @@ endfunction()
 # The version and the ABI too, which the headers can stand for.
 function(_samepy_answer_interpreter p python)
   _samepy_load(${python})
-  set(components ${${p}_FIND_COMPONENTS})
+  set(components ${_samepy_components})
   if("Interpreter" IN_LIST components OR (py_include_dir AND components MATCHES "Development"))
     set(${p}_VERSION ${py_version} PARENT_SCOPE)
     set(${p}_VERSION_MAJOR ${py_major} PARENT_SCOPE)
@@ -159,7 +162,7 @@ function(_samepy_conclude p python reason)
 
   # Advice takes time, so it is not sought for the usual search: no version, and all of it found.
   set(is_doubtful FALSE)
-  foreach(component IN LISTS ${p}_FIND_COMPONENTS)
+  foreach(component IN LISTS _samepy_components)
     if(NOT ${p}_${component}_FOUND)
       set(is_doubtful TRUE)
     endif()

@@ -41,6 +41,7 @@ else()
     # Defined here, because a target records the policies in force where it is made.
     if(NOT COMMAND ${_samepy_package}_add_library)
       function(${_samepy_package}_add_library name)
+        _samepy_require(add-library _samepy_plan_library)
         _samepy_plan_library(${CMAKE_CURRENT_FUNCTION} ${ARGV})
         if(type)
           add_library(${name} ${type} ${sources})

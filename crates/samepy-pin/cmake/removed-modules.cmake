@@ -2,45 +2,39 @@
 # has removed CMake's. Plain CMake fails there, and such a call gives no sign of itself, so this goes
 # by the text of the running file.
 
-# A macro, because only a macro can see which function is reading.
+# A macro, because only a macro can see which function is reading. It runs at each include() of a module.
 macro(_samepy_on_module_path)
-  if(
-    NOT
-      "${CMAKE_CURRENT_LIST_FILE};${CMAKE_CURRENT_FUNCTION_LIST_FILE}" STREQUAL "${_samepy_reader}"
-  )
-    _samepy_show_removed_modules("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  if(NOT _samepy_lent_CMAKE_MODULE_PATH)
+    _samepy_on_module_path_in("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
   endif()
 endmacro()
 
-function(_samepy_show_removed_modules list_file function_file)
-  set(ours "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/removed-modules")
-  if(_samepy_lent_CMAKE_MODULE_PATH)
+function(_samepy_on_module_path_in)
+  get_property(includes GLOBAL PROPERTY "_samepy_includes ${ARGV}")
+  if("${includes}${_samepy_shows_removed_modules}" STREQUAL "FALSE")
     return()
   endif()
+  _samepy_includes_removed_module(${ARGV})
+  set_property(GLOBAL PROPERTY "_samepy_includes ${ARGV}" ${includes})
+  set(ours "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/removed-modules")
   set(folders "${CMAKE_MODULE_PATH}")
   list(REMOVE_ITEM folders "${ours}")
-  _samepy_includes_removed_module("${list_file}")
-  if(NOT includes AND function_file)
-    _samepy_includes_removed_module("${function_file}")
-  endif()
   if(includes)
-    list(APPEND folders "${ours}")
-    unset(_samepy_reader PARENT_SCOPE)
-  else()
-    set(_samepy_reader "${list_file};${function_file}" PARENT_SCOPE)
-  endif()
-  if(NOT folders STREQUAL "${CMAKE_MODULE_PATH}")
+    set(CMAKE_MODULE_PATH ${folders} "${ours}" PARENT_SCOPE)
+    set(_samepy_shows_removed_modules TRUE PARENT_SCOPE)
+  elseif(_samepy_shows_removed_modules)
     set(CMAKE_MODULE_PATH "${folders}" PARENT_SCOPE)
+    unset(_samepy_shows_removed_modules PARENT_SCOPE)
   endif()
 endfunction()
 
-# Sets `includes`. It is false if the file does more with the module path than extend it.
-function(_samepy_includes_removed_module file)
-  get_property(includes GLOBAL PROPERTY "_samepy_includes ${file}")
-  if(NOT DEFINED includes)
-    set(includes FALSE)
+# Sets `includes`, if one of these files does so and does no more with the module path than extend it.
+function(_samepy_includes_removed_module)
+  set(includes FALSE PARENT_SCOPE)
+  foreach(file IN LISTS ARGV)
     string(FIND "${file}" "${CMAKE_ROOT}/" in_cmake)
-    if(NOT in_cmake EQUAL 0 AND EXISTS "${file}")
+    string(FIND "${file}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/" in_pin)
+    if(NOT in_cmake EQUAL 0 AND NOT in_pin EQUAL 0 AND EXISTS "${file}")
       file(READ "${file}" text)
       string(FIND "${text}" "FindPython" at)
       if(NOT at EQUAL -1)
@@ -55,13 +49,11 @@ function(_samepy_includes_removed_module file)
           text MATCHES "include[ \t]*[(][ \t\r\n\"]*findpython(libs|interp)"
           AND NOT text MATCHES "cmake_module_path"
         )
-          set(includes TRUE)
+          set(includes TRUE PARENT_SCOPE)
         endif()
       endif()
     endif()
-    set_property(GLOBAL PROPERTY "_samepy_includes ${file}" ${includes})
-  endif()
-  set(includes ${includes} PARENT_SCOPE)
+  endforeach()
 endfunction()
 
 variable_watch(CMAKE_MODULE_PATH _samepy_on_module_path)

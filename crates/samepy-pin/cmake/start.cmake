@@ -4,7 +4,6 @@ foreach(
   _samepy_part
   IN
   ITEMS
-    facts
     refresh
     path
     steps
@@ -17,7 +16,6 @@ foreach(
     answer
     answer-development
     targets
-    add-library
     finish
 )
   include("${CMAKE_CURRENT_LIST_DIR}/${_samepy_part}.cmake")
@@ -50,6 +48,7 @@ function(_samepy_start)
     set_property(GLOBAL PROPERTY _samepy_first_configure TRUE)
   endif()
   _samepy_adopt_python()
+  unset(_SAMEPY_REFUSAL CACHE)
 
   # Reading an input keeps CMake from calling it unused: samepy has used it.
   get_cmake_property(names CACHE_VARIABLES)

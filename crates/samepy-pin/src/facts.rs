@@ -7,22 +7,17 @@ use samepy_python::{Implementation, Installation, Interpreter, Package, Paths, f
 use crate::advice::{self, Need};
 use crate::quote;
 
-/// `set()` calls, one a line.
+/// Variables for CMake to set.
 #[derive(Default)]
 pub(crate) struct Code {
-    pub text: String,
-    /// What ends each call.
-    scope: &'static str,
+    values: Vec<(String, String)>,
+    /// Definitions that come before them.
+    pub macros: String,
 }
 
 impl Code {
-    /// For `_samepy_ask`, whose caller gets the variables.
-    pub fn answer() -> Self {
-        Self { text: String::new(), scope: " PARENT_SCOPE" }
-    }
-
     pub fn set(&mut self, name: &str, value: impl ToString) {
-        self.text += &format!("  set({name} {}{})\n", quote::cmake(&value.to_string()), self.scope);
+        self.values.push((name.to_owned(), value.to_string()));
     }
 
     pub fn set_list<T: AsRef<str>>(&mut self, name: &str, items: impl IntoIterator<Item = T>) {
@@ -38,9 +33,34 @@ impl Code {
         self.set(name, if on { "ON" } else { "OFF" });
     }
 
-    pub fn into_macro(self, name: &str) -> String {
-        format!("macro({name})\n{}endmacro()\n", self.text)
+    /// `set()` calls, one a line.
+    pub fn calls(&self) -> String {
+        calls(&self.values, "")
     }
+
+    /// For `_samepy_ask`, whose caller gets the variables.
+    pub fn into_answer(self) -> String {
+        self.macros + &calls(&self.values, " PARENT_SCOPE")
+    }
+
+    /// A macro that each search calls several times. CMake's time goes by the command, so one command
+    /// sets all the variables whose values can be items of a list.
+    pub fn into_macro(self, name: &str) -> String {
+        let (items, others): (Vec<_>, Vec<_>) =
+            self.values.into_iter().partition(|(_, value)| !value.contains([';', '[', ']', '\\']));
+        let (names, items): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+        let list = calls(&[("_samepy_values".to_owned(), items.join(";") + ";")], "");
+        format!(
+            "macro({name})\n{list}  list(POP_FRONT _samepy_values {})\n{}endmacro()\n",
+            names.join(" "),
+            calls(&others, "")
+        )
+    }
+}
+
+fn calls(values: &[(String, String)], scope: &str) -> String {
+    let call = |(name, value): &(_, String)| format!("  set({name} {}{scope})\n", quote::cmake(value));
+    values.iter().map(call).collect()
 }
 
 /// Changes when a build directory's Python-derived entries must go, and not when a package is installed.

@@ -19,7 +19,7 @@ impl Callback<'_> {
                     true => "same, holds the pin",
                     false => "other",
                 };
-                format!("# relation {relation}\n{}", facts::describe(&python, None).text)
+                format!("# relation {relation}\n{}", facts::describe(&python, None).calls())
             }
             Err(samepy_python::Error::TooOld(_)) => "# relation python2".to_owned(),
             Err(_) => String::new(),

@@ -82,14 +82,14 @@ impl<'a> Callback<'a> {
     }
 
     pub fn ask(&self, topic: Topic, details: &[String]) -> Result<String, Error> {
-        let (details, mut answer) = (Details(details), Code::answer());
+        let (details, mut answer) = (Details(details), Code::default());
         match topic {
             Topic::Search => self.search(&details, &mut answer),
             Topic::Toolchain => self.toolchain(&details, &mut answer),
             Topic::Advice => self.advice(&details, &mut answer),
             Topic::Cache => self.cache(&details, &mut answer),
         }?;
-        Ok(answer.text)
+        Ok(answer.into_answer())
     }
 
     fn advice(&self, details: &Details, answer: &mut Code) -> Result<(), Error> {
@@ -149,8 +149,8 @@ fn introduce(
 ) -> Result<(), Error> {
     facts::check(python, target)?;
     let code = facts::describe(python, target);
-    let name = files::digest(&code.text);
-    answer.text += &code.into_macro(&format!("_samepy_facts_{name}"));
+    let name = files::digest(&code.calls());
+    answer.macros += &code.into_macro(&format!("_samepy_facts_{name}"));
     answer.set("answer_python", name);
     Ok(())
 }
