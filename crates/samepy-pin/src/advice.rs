@@ -52,6 +52,7 @@ impl Need {
         let package = format!(
             "python{major}.{minor}-dev (Debian, Ubuntu) or python{major}.{minor}-devel (Fedora)"
         );
+        let is_windows = python.platform == "win32";
         match (
             self,
             python
@@ -59,6 +60,11 @@ impl Need {
                 .as_ref()
                 .and_then(|numpy| Some((&numpy.location, numpy.built_for.as_ref()?))),
         ) {
+            (Self::Headers | Self::Library, _) if is_windows => format!(
+                "It has no {}. Modify or repair the installation to add the development files; \
+                 the embeddable package has none.",
+                if self == Self::Headers { "headers (Python.h)" } else { "import library" }
+            ),
             (Self::Headers, _) => format!("It has no headers (Python.h). Install {package}."),
             (Self::Library, _) => {
                 let package = if is_conda { "conda's libpython package" } else { &package };

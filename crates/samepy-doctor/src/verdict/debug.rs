@@ -94,8 +94,10 @@ fn debug_library(build: &Build) -> Option<Finding> {
     };
     let version = build.own.as_ref().and_then(|own| own.abi.version);
     let version = version.map_or("3XX".to_owned(), |(major, minor)| format!("{major}{minor}"));
+    let is_free_threaded = build.own.as_ref().is_some_and(|it| it.abi.free_threaded == Some(true));
+    let flag = if is_free_threaded { "t" } else { "" };
     let message = format!(
-        "{} {verb} python{version}_d.lib, which a release build of Python does not have",
+        "{} {verb} python{version}{flag}_d.lib, which a release build of Python does not have",
         build.described(targets)
     );
     let cause = "a Debug configuration defines _DEBUG, and then Python.h asks for the debug Python"
@@ -134,11 +136,12 @@ enum Exposure {
 }
 
 /// Binding libraries undefine `_DEBUG` while they include `Python.h`, and so do many projects.
+/// `Py_NO_LINK_LIB` is no guard: only 3.14 and later read it, and `_DEBUG` still selects the debug ABI.
 fn exposure(source: &str) -> Exposure {
     let directives = source.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
     let mut has_own_header = false;
     for directive in directives {
-        let guards = ["pybind11", "nanobind", "boost/python", "_DEBUG", "Py_NO_LINK_LIB"];
+        let guards = ["pybind11", "nanobind", "boost/python", "_DEBUG"];
         if guards.iter().any(|guard| directive.contains(guard)) {
             return Exposure::Guarded;
         } else if directive.contains("Python.h") {

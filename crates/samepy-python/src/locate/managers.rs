@@ -6,20 +6,21 @@ use super::Candidate;
 use crate::{Host, Origin, files};
 
 pub(super) fn prefixes(host: &Host) -> Vec<Candidate> {
-    let data = match host.path_var("APPDATA") {
+    let data = |on_windows: &str| match host.path_var(on_windows) {
         Some(folder) if cfg!(windows) => folder,
         _ => host.tool_root("XDG_DATA_HOME", ".local/share"),
     };
     let folders: [(Origin, PathBuf); 3] = [
         (
             Origin::Uv,
-            host.path_var("UV_PYTHON_INSTALL_DIR").unwrap_or_else(|| data.join("uv/python")),
+            host.path_var("UV_PYTHON_INSTALL_DIR")
+                .unwrap_or_else(|| data("APPDATA").join("uv/python")),
         ),
         (Origin::Asdf, host.tool_root("ASDF_DATA_DIR", ".asdf").join("installs/python")),
         (
             Origin::Mise,
             host.path_var("MISE_DATA_DIR")
-                .unwrap_or_else(|| data.join("mise"))
+                .unwrap_or_else(|| data("LOCALAPPDATA").join("mise"))
                 .join("installs/python"),
         ),
     ];

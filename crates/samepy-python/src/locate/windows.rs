@@ -31,10 +31,11 @@ struct Registered {
 impl Registered {
     fn executable(&self) -> Option<PathBuf> {
         // PEP 514 gives a default for python.org's releases alone, and reserves `PyLauncher`.
-        let path = match (self.company.as_str(), &self.executable_path) {
-            ("PyLauncher", _) => return None,
+        // It ignores the case of a company's name.
+        let path = match (self.company.to_ascii_lowercase().as_str(), &self.executable_path) {
+            ("pylauncher", _) => return None,
             (_, Some(path)) => path.clone(),
-            ("PythonCore", None) => {
+            ("pythoncore", None) => {
                 format!("{}\\python.exe", self.folder.as_ref()?.trim_end_matches('\\'))
             }
             (_, None) => return None,
@@ -80,7 +81,9 @@ fn registry() -> Vec<Registered> {
 /// Reads `py -0p`: a tag, perhaps a `*` before or after, and a path that may hold blanks.
 fn launcher_paths(listing: &str) -> Vec<PathBuf> {
     let path = |line: &str| {
-        Some(line.get(line.find(":\\")?.checked_sub(1)?..)?.trim_end_matches([' ', '*']).into())
+        let on_share = line.find(r" \\").map(|blank| blank + 1);
+        let start = on_share.or_else(|| line.find(":\\")?.checked_sub(1))?;
+        Some(line.get(start..)?.trim_end_matches([' ', '*']).into())
     };
     listing
         .lines()
@@ -117,6 +120,7 @@ mod tests {
         };
         assert_eq!(executable("PythonCore", None), Some(r"C:\Python312\python.exe".into()));
         assert_eq!(executable("Astral", Some(r"D:\py.exe")), Some(r"D:\py.exe".into()));
+        assert_eq!(executable("PYTHONCORE", None), executable("PythonCore", None));
         assert_eq!(executable("Astral", None), None);
         assert_eq!(executable("PyLauncher", Some(r"D:\py.exe")), None);
     }
@@ -126,6 +130,21 @@ mod tests {
         let listing = "Installed Pythons found by C:\\Windows\\py.exe\r\n -V:3.13t *       C:\\Program Files\\Python313\\python3.13t.exe\r\n -3.7-64        C:\\Python37\\python.exe *\r\n";
         let expected = [r"C:\Program Files\Python313\python3.13t.exe", r"C:\Python37\python.exe"];
         assert_eq!(launcher_paths(listing), expected.map(PathBuf::from));
+    }
+
+    #[test]
+    fn the_install_managers_listing() {
+        let listing = [
+            r"  *               D:\venv\Scripts\python.exe",
+            r" -V:3.14[-64]     \\server\me\pythoncore-3.14-64\python.exe",
+            r" -V:Astral\CPython3.12.1 C:\uv\python.exe",
+        ];
+        let expected = [
+            r"D:\venv\Scripts\python.exe",
+            r"\\server\me\pythoncore-3.14-64\python.exe",
+            r"C:\uv\python.exe",
+        ];
+        assert_eq!(launcher_paths(&listing.join("\r\n")), expected.map(PathBuf::from));
     }
 
     #[test]

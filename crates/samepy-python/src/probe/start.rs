@@ -32,6 +32,8 @@ impl Host {
         for name in MISLEADING {
             command.env_remove(name);
         }
+        // Where the install manager for Windows has no runtime, its `python.exe` downloads one.
+        command.env("PYTHON_MANAGER_AUTOMATIC_INSTALL", "false");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| failed(error.to_string()))?;
         let output = listen(&mut child);
