@@ -77,12 +77,16 @@ impl Commands {
             file.exists() && !files::same(&file, &python.executable)
         };
         // find_package() looks beside each folder of PATH, and a shared prefix has others' packages.
-        let is_shared = ["conda-meta", "lib/cmake", "share/cmake"]
-            .iter()
-            .any(|it| python.prefix.join(it).exists());
+        // On Windows conda keeps those apart, in `Library`.
+        let has = |name: &str| python.prefix.join(name).exists();
+        let is_shared =
+            has("lib/cmake") || has("share/cmake") || (has("conda-meta") && !cfg!(windows));
         let mut own_folder_will_do = owns_its_names(python)
             && !is_other_python("python")
             && (python.is_venv() || !is_shared);
+        // On Windows, outside a venv, the scripts are not beside the interpreter.
+        let mut scripts =
+            Some(own_folder.join("Scripts")).filter(|it| python.script_dirs.contains(it));
         let programs = python.script_dirs.iter().flat_map(|folder| files::children(folder));
         for program in programs
             .filter(|file| files::is_executable(file) && files::name(file).ends_with(EXE_SUFFIX))
@@ -92,6 +96,8 @@ impl Commands {
                 stand_ins.entry(name.to_owned()).or_insert(program);
             } else if program.parent() == Some(own_folder) && !name.ends_with("-gdb.py") {
                 own_folder_will_do = false;
+            } else if program.parent() == scripts.as_deref() {
+                scripts = None;
             }
         }
         let config = python.base_prefix.join(format!(
@@ -106,7 +112,8 @@ impl Commands {
         }
         // These names go into CMake's lists.
         stand_ins.retain(|_, program| quote::check(program).is_ok());
-        let path = own_folder_will_do.then_some(own_folder).into_iter().chain([folder]);
+        let own = [Some(own_folder), scripts.as_deref()].into_iter().flatten();
+        let path = own.filter(|_| own_folder_will_do).chain([folder]);
         Self { path: path.map(Path::to_owned).collect(), stand_ins }
     }
 
