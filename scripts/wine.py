@@ -44,8 +44,9 @@ def environment() -> dict[str, str]:
         "PYTHONUTF8": "1",
         "WINEDEBUG": "-all",
         # Wine 8.0's WMI, `wbemprox`, crashes the `platform` module of Python 3.12.
+        # Asking WMI also starts `explorer`, which keeps the pipes of the asking program open.
         # After a crash, `winedbg` would wait for ever.
-        "WINEDLLOVERRIDES": "winemenubuilder.exe,mscoree,mshtml,wbemprox,winedbg.exe=",
+        "WINEDLLOVERRIDES": "winemenubuilder.exe,mscoree,mshtml,wbemprox,explorer.exe,winedbg.exe=",
         "WINEPREFIX": str(PREFIX),
     }
 

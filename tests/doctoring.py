@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import lab
-from support import SAMEPY
+from support import SAMEPY, Text
 
 A, B = lab.python("3.9"), lab.python("3.12")
 
@@ -40,7 +40,7 @@ def findings(box, *arguments, **options):
 def faults(box, *arguments, **options):
     """The errors and warnings, by rule."""
     found = findings(box, *arguments, **options)
-    return {f["rule"]: f["text"] for f in found if f["severity"] != "note"}
+    return {f["rule"]: Text(f["text"]) for f in found if f["severity"] != "note"}
 
 
 def notes(box, *arguments, **options):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import lab
 import pytest
-from systems import HERE
+from support import Text
+from systems import HERE, LINUX, WINDOWS
 
 
 def python_of(venv):
@@ -26,6 +27,11 @@ def site_of(prefix, version):
     return HERE.site_packages(prefix, version)
 
 
+def abi_tag(version):
+    """How the SOABI of a CPython such as `3.9` begins."""
+    return ("cp" if HERE is WINDOWS else "cpython-") + version.replace(".", "")
+
+
 WANTED = lab.venv("3.9")
 PYTHON = python_of(WANTED)
 SITE = site_of(WANTED, "3.9")
@@ -34,6 +40,12 @@ HEADERS = headers_of("3.9")
 LIBRARY = library_of("3.9")
 RIVAL = lab.python("3.12")
 RIVAL_BASE = lab.prefix("3.12")
+# A Python that is neither of those. Only the lab for Linux has 3.6.
+THIRD = "3.6" if HERE is LINUX else "3.14t"
+
+MAKEFILES = "MinGW Makefiles" if HERE is WINDOWS else "Unix Makefiles"
+LINUX_LAB = pytest.mark.linux("only its lab has this Python or CMake")
+REMOVED_MODULES = pytest.mark.posix("on Windows, include() fails where CMP0148 removes a module")
 
 # The oldest and the newest always; the rest on demand.
 CMAKES = [
@@ -58,7 +70,8 @@ def project(box, body, name="src", minimum="3.18", languages="NONE"):
 
 
 def shown(result):
-    return dict(re.findall(r"^-- ([\w.]+)=<(.*)>$", result.output, re.MULTILINE))
+    pairs = re.findall(r"^-- ([\w.]+)=<(.*)>$", result.output, re.MULTILINE)
+    return {name: Text(value) for name, value in pairs}
 
 
 def shown_paths(result):
@@ -72,9 +85,35 @@ def pin(box, *arguments, python=WANTED, **options):
     )
 
 
+def found_python3(box, prefix=WANTED):
+    """What `find_program(python3)` gives under `pin`. No Python for Windows has that command."""
+    return str(
+        box.root / "build/.samepy/bin/python3.exe" if HERE is WINDOWS else prefix / "bin/python3"
+    )
+
+
+def launcher_in(box, says="launched"):
+    """A script for RULE_LAUNCH_CUSTOM, which prints a line and runs its arguments."""
+    # Without a shell, Windows would look beside the launcher's own Python first.
+    call = f"subprocess.call(sys.argv[1:], shell={HERE is WINDOWS})"
+    return box.program("launcher", f"print({says!r}, flush=True)\nsys.exit({call})")
+
+
+def in_shell(script):
+    """The command that runs a line in the system's shell. `&&` and `>` suit both."""
+    return ["cmd", "/c", script] if HERE is WINDOWS else ["sh", "-c", script]
+
+
+def with_first_on_path(folder, script):
+    """The same, with a folder put first on PATH as an activation does."""
+    if HERE is WINDOWS:
+        return in_shell(f"set PATH={folder};%PATH%&& {script}")
+    return in_shell(f'PATH="{folder}:$PATH" && {script}')
+
+
 def flat(result):
     """The output with CMake's line wrapping undone."""
-    return " ".join(result.output.split())
+    return Text(" ".join(result.output.split()))
 
 
 def install_fake_numpy(site_packages, version="1.0"):

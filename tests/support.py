@@ -1,10 +1,14 @@
 """A sandbox for one test: its own folder, home, cache and PATH."""
 
+import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import textwrap
+import zipfile
+from ntpath import normcase
 from pathlib import Path
 
 import lab
@@ -13,6 +17,34 @@ from systems import HERE, WINDOWS
 BUILT = lab.target_dir() / f"release/samepy{HERE.exe}"
 SAMEPY = Path(os.environ.get("SAMEPY_BINARY", BUILT)).resolve()
 CASES = lab.ROOT / "tests/cases"
+
+
+class WindowsText(str):
+    """Text for which `==` and `in` ignore case and the kind of slash, as Windows does."""
+
+    def __eq__(self, other):
+        return isinstance(other, str) and normcase(self) == normcase(other)
+
+    def __ne__(self, other):
+        return not self == other
+
+    def __contains__(self, part):
+        return normcase(part) in normcase(self)
+
+    def __hash__(self):
+        return hash(normcase(self))
+
+
+# For text with paths in it. Elsewhere than on Windows it is compared exactly.
+Text = WindowsText if HERE is WINDOWS else str
+
+
+def link_program(program, name):
+    """On Windows it is a copy, since making a link takes a privilege there."""
+    if HERE is WINDOWS:
+        shutil.copy(program, f"{name}.exe")
+    else:
+        name.symlink_to(program)
 
 
 def windows_environment(home):
@@ -36,11 +68,8 @@ class Sandbox:
         self.tools.mkdir()
         self.env = {"HOME": str(self.home), "LC_ALL": "C.UTF-8", "CMAKE_GENERATOR": "Ninja"}
         if HERE is WINDOWS:
-            # Making a link takes a privilege there.
-            shutil.copy(lab.tool("ninja"), self.tools)
             self.env.update(windows_environment(self.home))
-        else:
-            (self.tools / "ninja").symlink_to(lab.tool("ninja"))
+        link_program(lab.tool("ninja"), self.tools / "ninja")
         self.use()
 
     def use(self, cmake="4.5", first=()):
@@ -48,13 +77,44 @@ class Sandbox:
         folders = [*first, lab.cmake(cmake).parent, self.tools, *lab.system_path()]
         self.env["PATH"] = os.pathsep.join(map(str, folders))
 
+    def put_first(self, folder):
+        self.env["PATH"] = f"{folder}{os.pathsep}{self.env['PATH']}"
+
     def write(self, name, text, executable=False):
+        """In CMake code, paths of the sandbox and the lab get forward slashes, up to a blank."""
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        if HERE is WINDOWS and path.name.endswith((".cmake", "CMakeLists.txt")):
+            roots = "|".join(re.escape(str(root)) for root in (self.root, lab.LAB))
+            text = re.sub(rf'({roots})[^\s"]*', lambda found: found[0].replace("\\", "/"), text)
         path.write_bytes(textwrap.dedent(text).lstrip("\n").encode())
         if executable:
             path.chmod(0o755)
         return path
+
+    def program(self, name, code, python=None):
+        """Write a command that runs Python code, as pip would: on Windows, an `.exe`."""
+        shebang = f"#!{python or lab.python('3.12')}\n"
+        code = "import os, subprocess, sys\n" + textwrap.dedent(code)
+        if HERE is not WINDOWS:
+            return self.write(name, shebang + code, executable=True)
+        launcher = HERE.site_packages(lab.venv("3.12"), "3.12") / "pip/_vendor/distlib/t64.exe"
+        archive = io.BytesIO()
+        with zipfile.ZipFile(archive, "w") as members:
+            members.writestr("__main__.py", code)
+        path = self.write(f"{name}.exe", "")
+        path.write_bytes(launcher.read_bytes() + shebang.encode() + archive.getvalue())
+        return path
+
+    def wrapper(self, name, program, first=""):
+        """Write a command that runs the Python code `first`, and then passes on to `program`."""
+        call = f"sys.exit(subprocess.call([{str(program)!r}, *sys.argv[1:]]))"
+        return self.program(name, f"{first}\n{call}")
+
+    def without_cache(self):
+        """An environment in which samepy's cache can't be made, and temporary files go to `home`."""
+        temporary = dict.fromkeys(["TMPDIR", "TMP", "TEMP"], self.home)
+        return {"SAMEPY_CACHE_DIR": self.write("a-file", "") / "cache", **temporary}
 
     def case(self, name, to="src"):
         """Copy a tree from tests/cases, such as `faulty/bare-python-command`."""

@@ -5,14 +5,17 @@ import os
 import lab
 import pytest
 from doctoring import A, B, configure, faults, mend
+from pinning import BASE, HEADERS, LINUX_LAB, MAKEFILES, RIVAL_BASE, SITE, python_of
 from support import CASES
+from systems import HERE, LINUX
 
-pytestmark = pytest.mark.posix("the set-ups spell out POSIX layouts and scripts")
-
-PYBIND11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11/share/cmake/pybind11"
-GENERATORS = {"3.18": "Ninja", "3.22": "Unix Makefiles", "3.31": "Ninja", "4.5": "Ninja"}
-CMAKES = [pytest.param(v, marks=pytest.mark.exhaustive) for v in ("3.18", "3.22", "3.31")]
-CMAKES.append("4.5")
+PYBIND11 = SITE / "pybind11/share/cmake/pybind11"
+GENERATORS = {"3.18": "Ninja", "3.22": MAKEFILES, "3.31": "Ninja", "4.5": "Ninja"}
+CMAKES = [
+    pytest.param("3.18", marks=pytest.mark.exhaustive),
+    *(pytest.param(v, marks=[pytest.mark.exhaustive, LINUX_LAB]) for v in ("3.22", "3.31")),
+    "4.5",
+]
 
 
 def flag(name, value=A):
@@ -21,13 +24,13 @@ def flag(name, value=A):
 
 def venv_first(box, *arguments):
     venv = box.venv(python="3.9")
-    box.env["PATH"] = f"{venv}/bin:{box.env['PATH']}"
+    box.put_first(venv / HERE.scripts)
     configure(box, *arguments)
     return venv
 
 
 def legacy_libs(box):
-    configure(box, f"-DPYTHON_EXECUTABLE={A}", f"-DCMAKE_PREFIX_PATH={B.parent.parent}")
+    configure(box, f"-DPYTHON_EXECUTABLE={A}", f"-DCMAKE_PREFIX_PATH={RIVAL_BASE}")
 
 
 def sub_build(box):
@@ -36,19 +39,19 @@ def sub_build(box):
 
 
 def preset(box):
-    env = {"WANTED_PYTHON_PREFIX": A.parent.parent}
+    env = {"WANTED_PYTHON_PREFIX": BASE}
     configure(box, "--preset", "dev", env=env)
 
 
 def pybind11_first(box):
-    python = lab.venv("3.9") / "bin/python"
+    python = python_of(lab.venv("3.9"))
     configure(box, f"-DPython3_EXECUTABLE={python}", f"-Dpybind11_DIR={PYBIND11}")
 
 
 def shims(box):
     for name, python in (("python3", A), ("python3.10", B)):
         box.write(f"pyenv/shims/{name}", f'#!/bin/sh\nexec "{python}" "$@"\n', executable=True)
-    box.env["PATH"] = f"{box.root}/pyenv/shims:{box.env['PATH']}"
+    box.put_first(box.root / "pyenv/shims")
     configure(box)
 
 
@@ -64,7 +67,7 @@ def virtualenv_only(box):
 
 
 def free_threaded(box):
-    box.env["PATH"] = f"{lab.python('3.14t').parent}:{box.env['PATH']}"
+    box.put_first(lab.python("3.14t").parent)
     configure(box)
     return lab.python("3.14t")
 
@@ -113,6 +116,17 @@ OTHERS = {
     "cross-build-empty-soabi": ("bad-suffix", "Python3_SOABI is empty"),
     "module-links-libpython": ("links-libpython", "libpython3.9.so"),
 }
+POSIX_FAULTS = {
+    "pyenv-shim-picks-other-version": "pyenv-win's shims are batch files, which CMake does not find",
+    "module-links-libpython": "on Windows every module links its Python",
+}
+
+
+def cases(names):
+    def marks(name):
+        return [pytest.mark.posix(POSIX_FAULTS[name])] if name in POSIX_FAULTS else []
+
+    return [pytest.param(name, marks=marks(name)) for name in names]
 
 
 def prepare(box, name, cmake):
@@ -128,13 +142,13 @@ def test_every_case_for_doctor_is_here():
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("name", CHOICES)
+@pytest.mark.parametrize("name", cases(CHOICES))
 def test_a_wrong_choice_gets_its_cause_and_a_command_that_mends_it(box, name, cmake):
     # Where the symptom cannot occur, the case runs on the nearest version where it does.
     if name == "free-threaded-skipped":
         cmake = "4.5"
     elif name.startswith(AFTER_3_18) and cmake == "3.18":
-        cmake = "3.22"
+        cmake = "3.22" if HERE is LINUX else "4.5"
     prepare(box, f"faulty/{name}", cmake)
     set_up, rule, cause = CHOICES[name]
     wanted = set_up(box)
@@ -147,12 +161,12 @@ def test_a_wrong_choice_gets_its_cause_and_a_command_that_mends_it(box, name, cm
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("name", OTHERS)
+@pytest.mark.parametrize("name", cases(OTHERS))
 def test_a_fault_of_the_project_is_named(box, name, cmake):
     prepare(box, f"faulty/{name}", cmake)
     arguments = [f"-DPython3_EXECUTABLE={A}"]
     if name.startswith("cross"):
-        headers = A.parent.parent / "include/python3.9"
+        headers = HEADERS
         arguments += ["-DCMAKE_TOOLCHAIN_FILE=toolchain.cmake", f"-DPython3_INCLUDE_DIR={headers}"]
     configure(box, *arguments)
     box.run("cmake", "--build", "build")
@@ -166,7 +180,7 @@ def test_a_fault_of_the_project_is_named(box, name, cmake):
 @pytest.mark.parametrize("name", sorted(case.name for case in (CASES / "correct").iterdir()))
 def test_a_correct_tree_is_clean(box, name, cmake):
     prepare(box, f"correct/{name}", cmake)
-    python = lab.venv("3.9") / "bin/python"
+    python = python_of(lab.venv("3.9"))
     flags = [f"-DPYTHON_EXECUTABLE={python}", f"-Dpybind11_DIR={PYBIND11}"]
     configure(box, *(flags if "pybind11" in name else []))
     for mode in ([], ["--no-run"], ["--trace"]):

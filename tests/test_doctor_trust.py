@@ -1,21 +1,22 @@
 """doctor starts only what this user has chosen or configured."""
 
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
 from doctoring import A, configure, faults, project
+from pinning import python_of
 from support import SAMEPY
-
-pytestmark = pytest.mark.posix("the program that records its start is a shell script")
+from systems import HERE
 
 
 @pytest.fixture
 def download(box):
     """A build directory whose interpreter and CMake leave a mark when they are started."""
-    script = f'#!/bin/sh\n: > {box.root}/ran\nexec {A} "$@"\n'
-    python = box.write("src/.venv/bin/python", script, executable=True)
+    mark = f"open({str(box.root / 'ran')!r}, 'w')"
+    python = box.wrapper(f"src/.venv/{HERE.scripts}/python", A, first=mark)
     project(box, "find_package(Python3 REQUIRED)")
     configure(box, f"-DPython3_EXECUTABLE={python}")
     (box.root / "ran").unlink()
@@ -42,16 +43,21 @@ def test_only_a_directory_that_was_configured_in_place_is_started(box, download)
 def test_a_cache_cannot_claim_to_be_wherever_it_is(box, download, claimed):
     cache = download / "CMakeCache.txt"
     entry = "CMAKE_CACHEFILE_DIR:INTERNAL="
-    cache.write_text(cache.read_text().replace(f"{entry}{download}", entry + claimed))
+    cache.write_text(re.sub(f"{entry}.*", entry + claimed, cache.read_text()))
     assert not starts(box, ".", cwd=download)
     assert not starts(box, "-", cwd=download, input=cache.read_text())
 
 
-def test_a_directory_that_is_unpacked_or_checked_out_at_its_own_path(box, download):
+@pytest.mark.posix("git is not in the lab for Windows")
+def test_a_directory_that_is_checked_out_at_its_own_path(box, download):
     box.run("git", "init", "-q", ".")
     box.run("git", "add", "build/CMakeCache.txt")
     assert not starts(box, "build")
     shutil.rmtree(box.root / ".git")
+    assert starts(box, "build")
+
+
+def test_a_directory_that_is_unpacked_at_its_own_path(box, download):
     assert starts(box, "build")
     os.utime(download / "CMakeCache.txt", (1e9, 1e9))
     assert not starts(box, "build")
@@ -61,17 +67,17 @@ def test_a_cache_that_was_downloaded_into_the_build_is_no_sub_build(box, downloa
     box.run("cmake", "-S", "src", "-B", "own", f"-DPython3_EXECUTABLE={A}")
     shutil.copytree(download, box.root / "own/_deps/thing-src/build")
     cache = box.root / "own/_deps/thing-src/build/CMakeCache.txt"
-    cache.write_text(cache.read_text().replace(f"={box.root}/src\n", "=/elsewhere\n"))
+    cache.write_text(cache.read_text().replace(f"={box.root.as_posix()}/src\n", "=/elsewhere\n"))
     assert not starts(box, "own")
 
 
 def test_the_working_directory_has_no_say(box, download):
     source = box.root / "src"
     box.run("cmake", "-S", "src", "-B", "own", f"-DPython3_EXECUTABLE={A}")
-    shutil.copy(source / ".venv/bin/python", source / "python3")
+    shutil.copy(python_of(source / ".venv"), source / f"python3{HERE.exe}")
     box.write("src/.python-version", "./python3\n")
     box.write("src/sitecustomize.py", f"open({str(box.root / 'ran')!r}, 'w')")
-    env = {"PATH": f".:{box.env['PATH']}", "PYTHONPATH": ":"}
+    env = {"PATH": f".{os.pathsep}{box.env['PATH']}", "PYTHONPATH": os.pathsep}
     assert not starts(box, "../own", "--python", "3.12", cwd=source, env=env)
     assert starts(box, "../own", "--python", "./.venv", cwd=source)
 

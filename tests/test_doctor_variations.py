@@ -1,13 +1,15 @@
 """`samepy doctor` on other build directories: each kind of fault, and its sound twin."""
 
+import re
 import shutil
 
 import lab
 import pytest
 from doctoring import MODULE, A, B, configure, faults, mend, project, snapshot
+from pinning import BASE, HEADERS, MAKEFILES, SITE, THIRD, library_of, python_of, site_of
+from support import Text
+from systems import HERE, WINDOWS
 from test_doctor_build import PYBIND11
-
-pytestmark = pytest.mark.posix("the set-ups spell out POSIX layouts and scripts")
 
 BOTH = "find_package(Python3 REQUIRED)\nfind_package(Python REQUIRED)\n"
 
@@ -17,20 +19,20 @@ BOTH = "find_package(Python3 REQUIRED)\nfind_package(Python REQUIRED)\n"
 def test_a_venv_and_its_base_are_one_python(box, mode, copies):
     project(box, BOTH)
     venv = box.venv("my venv é", "3.9", *copies)
-    configure(box, f"-DPython3_EXECUTABLE={venv}/bin/python", f"-DPython_EXECUTABLE={A}")
+    configure(box, f"-DPython3_EXECUTABLE={python_of(venv)}", f"-DPython_EXECUTABLE={A}")
     assert faults(box, "build", *mode) == {}
 
 
 @pytest.mark.parametrize("mode", [[], ["--no-run"]])
 def test_another_copy_of_the_same_version_is_a_mix(box, mode):
-    headers = box.root / "other copy/include/python3.9"
-    shutil.copytree(A.parent.parent / "include/python3.9", headers)
-    project(box, f'{MODULE}target_include_directories(hello PRIVATE "{headers}")', "C")
+    headers = HERE.headers(box.root / "other copy", "3.9")
+    shutil.copytree(HEADERS, headers)
+    project(box, f'{MODULE}target_include_directories(hello PRIVATE "{headers.as_posix()}")', "C")
     configure(box, f"-DPython3_EXECUTABLE={A}")
     assert "other copy" in faults(box, "build", *mode)["mixed-pythons"]
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles", "Ninja Multi-Config"])
+@pytest.mark.parametrize("generator", ["Ninja", MAKEFILES, "Ninja Multi-Config"])
 def test_commands_and_tests_are_read(box, generator):
     box.use("3.18")
     body = f"""
@@ -38,7 +40,7 @@ def test_commands_and_tests_are_read(box, generator):
         add_custom_target(generate COMMAND "{B}" -V)
         add_custom_target(bare COMMAND python3 -V)
         enable_testing()
-        add_test(NAME smoke COMMAND "{lab.python("3.6")}" -V)
+        add_test(NAME smoke COMMAND "{lab.python(THIRD)}" -V)
     """
     project(box, body)
     configure(box, "-G", generator, f"-DPython3_EXECUTABLE={A}")
@@ -51,7 +53,7 @@ def test_commands_and_tests_are_read(box, generator):
 def test_a_recreated_or_deleted_venv_is_stale(box):
     project(box, MODULE, "C")
     venv = box.venv(python="3.9")
-    configure(box, f"-DPython3_EXECUTABLE={venv}/bin/python")
+    configure(box, f"-DPython3_EXECUTABLE={python_of(venv)}")
     box.run("ninja", "-C", "build")
     shutil.rmtree(venv)
     assert "or has been removed" in faults(box, "build")["stale-cache"]
@@ -68,10 +70,8 @@ def test_headers_kept_from_the_previous_interpreter_are_stale(box):
     box.use("3.18")
     project(box, MODULE, "C")
     twin = box.root / "twin"
-    shutil.copytree(
-        A.parent.parent, twin, symlinks=True, ignore=shutil.ignore_patterns("test", "share")
-    )
-    configure(box, f"-DPython3_EXECUTABLE={twin}/bin/python3")
+    shutil.copytree(BASE, twin, symlinks=True, ignore=shutil.ignore_patterns("test", "share"))
+    configure(box, f"-DPython3_EXECUTABLE={twin / HERE.base_python}")
     assert faults(box, "build") == {}
     configure(box, f"-DPython3_EXECUTABLE={A}")
     assert "kept its headers" in faults(box, "build")["mixed-pythons"]
@@ -85,13 +85,13 @@ def test_packages_and_tools_of_another_environment(box):
     """
     project(box, body, "CXX")
     old, new = lab.venv("3.9"), lab.venv("3.12")
-    box.use(first=[old / "bin"])
-    configure(box, f"-DPython3_EXECUTABLE={old}/bin/python", f"-Dpybind11_DIR={PYBIND11}")
+    box.use(first=[old / HERE.scripts])
+    configure(box, f"-DPython3_EXECUTABLE={python_of(old)}", f"-Dpybind11_DIR={PYBIND11}")
     assert faults(box, "build") == faults(box, "build", "--no-run") == {}
     shutil.rmtree(box.root / "build")
-    numpy = old / "lib/python3.9/site-packages/numpy/core/include"
+    numpy = SITE / "numpy/core/include"
     flags = [f"-Dpybind11_DIR={PYBIND11}", f"-DPython3_NumPy_INCLUDE_DIR={numpy}"]
-    configure(box, f"-DPython3_EXECUTABLE={new}/bin/python", *flags)
+    configure(box, f"-DPython3_EXECUTABLE={python_of(new)}", *flags)
     findings = box.json("doctor", "build", status=1)["findings"]
     assert sorted(f["message"].split()[0] for f in findings) == ["NumPy", "f2py", "pybind11"]
     for finding in findings:
@@ -102,23 +102,23 @@ def test_packages_and_tools_of_another_environment(box):
 def test_a_request_that_is_not_absolute_or_names_another_venv(box):
     project(box, "find_package(Python3 REQUIRED)")
     box.use(first=[B.parent, A.parent])
-    configure(box, "-DPython3_EXECUTABLE=python3.9")
+    configure(box, f"-DPython3_EXECUTABLE={A.name}")
     assert "not an absolute path" in faults(box, "build")["ignored-request"]
     configure(box, "-UPython3_EXECUTABLE", f"-DPYTHON_EXECUTABLE={B}")
     assert faults(box, "build") == {}
-    configure(box, f"-DPYTHON_EXECUTABLE={box.venv()}/bin/python")
+    configure(box, f"-DPYTHON_EXECUTABLE={python_of(box.venv())}")
     assert list(faults(box, "build")) == ["ignored-request"]
 
 
 def test_a_cache_of_another_machine_is_judged_by_its_text(box):
     project(box, BOTH)
     ran = box.root / "ran"
-    wrapper = box.write("x/bin/python", f'#!/bin/sh\n: > {ran}\nexec {A} "$@"\n', executable=True)
+    wrapper = box.wrapper("x/bin/python", A, first=f"open({str(ran)!r}, 'w')")
     configure(box, f"-DPython3_EXECUTABLE={wrapper}", f"-DPython_EXECUTABLE={B}")
     ran.unlink()
     assert list(faults(box, "build", "--no-run")) == ["mixed-pythons"]
     text = (box.root / "build/CMakeCache.txt").read_text()
-    text = text.replace(f"{box.root}/build", "/home/b").replace(f"{box.root}/src", "/home/s")
+    text = re.sub(re.escape(box.root.as_posix()) + "/(build|src)", r"/home/\1", text, flags=re.I)
     (box.root / "sent.txt").write_text(text, encoding="utf-16", newline="\r\n")
     assert list(faults(box, "sent.txt")) == list(faults(box, "-", input=text)) == ["mixed-pythons"]
     assert not ran.exists()
@@ -184,12 +184,12 @@ def test_a_separate_build_inside_another_is_not_its_sub_build(box):
     project(box, "find_package(Python3 REQUIRED)")
     configure(box, f"-DPython3_EXECUTABLE={A}")
     box.run("cmake", "-S", "src", "-B", "build/new", f"-DPython3_EXECUTABLE={B}")
-    assert "build/new, which is a separate build" in box.samepy("doctor", "build").stdout
+    assert "build/new, which is a separate build" in Text(box.samepy("doctor", "build").stdout)
 
 
 def test_a_venv_that_the_project_makes_need_not_be_the_active_one(box):
     venv = box.venv("build/venv", "3.9")
-    project(box, f"set(Python3_EXECUTABLE {venv}/bin/python)\nfind_package(Python3 REQUIRED)")
+    project(box, f"set(Python3_EXECUTABLE {python_of(venv)})\nfind_package(Python3 REQUIRED)")
     box.env["VIRTUAL_ENV"] = str(box.venv("active"))
     configure(box)
     assert faults(box, "build") == {}
@@ -241,7 +241,7 @@ def test_cmp0094_is_no_cause_where_the_wanted_python_was_out_of_sight(box):
 def test_bindings_that_cmake_did_not_look_for_in_the_python(box):
     search = "find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)"
     project(box, f"{search}\nfind_package(nanobind CONFIG REQUIRED)", "CXX")
-    configure(box, f"-DPython_EXECUTABLE={lab.venv('3.9')}/bin/python", status=1)
+    configure(box, f"-DPython_EXECUTABLE={python_of(lab.venv('3.9'))}", status=1)
     found = faults(box, "build")["python-not-found"]
     assert "nanobind is installed in CPython 3.9" in found
     mend(box, found)
@@ -250,13 +250,15 @@ def test_bindings_that_cmake_did_not_look_for_in_the_python(box):
 
 def test_the_output_of_cmake_la_is_a_cache(box):
     project(box, "find_package(PythonInterp)\nfind_package(PythonLibs)", "C")
-    library = B.parents[1] / "lib/libpython3.12.so"
-    configure(box, f"-DPYTHON_EXECUTABLE={A}.9", f"-DPYTHON_LIBRARY={library}")
+    library = library_of("3.12")
+    # A listing has only names to tell the version by.
+    python = "C:/Python39/python.exe" if HERE is WINDOWS else f"{A}.9"
+    configure(box, f"-DPYTHON_EXECUTABLE={python}", f"-DPYTHON_LIBRARY={library}")
     listing = box.run("cmake", "-LA", "-N", "build").stdout
     assert list(faults(box, "-", input=listing)) == ["mixed-pythons"]
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
 def test_a_sound_build_with_awkward_names(box, generator):
     body = """
         target_include_directories(hello PRIVATE compat/include/python3.8)
@@ -265,7 +267,7 @@ def test_a_sound_build_with_awkward_names(box, generator):
     project(box, MODULE + body, "C")
     box.write("src/compat/include/python3.8/shim.h", "")
     venv = box.venv("a$b'c (1)", "3.9")
-    configure(box, "-G", generator, f"-DPython3_EXECUTABLE={venv}/bin/python")
+    configure(box, "-G", generator, f"-DPython3_EXECUTABLE={python_of(venv)}")
     assert faults(box, "build") == {}
     box.samepy("cmake", "--python", A, "build")
     assert faults(box, "build") == {}
@@ -280,8 +282,9 @@ def test_the_fix_replaces_a_setting_of_the_projects_own(box):
 
 def test_the_pins_own_commands_are_not_foreign(box):
     project(box, "find_package(Python3 REQUIRED)\nfind_program(F2PY f2py)")
-    (box.home / ".local/lib/python3.9/site-packages").mkdir(parents=True)
-    box.write("home/.local/bin/f2py", f"#!{A}\n", executable=True)
+    user = box.home / ("AppData/Roaming/Python/Python39" if HERE is WINDOWS else ".local")
+    (user / "site-packages" if HERE is WINDOWS else site_of(user, "3.9")).mkdir(parents=True)
+    box.program(user / HERE.scripts / "f2py", "", python=A)
     box.samepy("cmake", "--python", A, "-S", "src", "-B", "build")
     assert "/.samepy/bin/f2py" in (box.root / "build/CMakeCache.txt").read_text()
     assert faults(box, "build") == {}
@@ -299,7 +302,7 @@ def test_what_is_not_there_is_said(box):
     configure(box)
     assert "build: no sign of Python" in box.samepy("doctor", "build").stdout
     assert "samepy check" in box.samepy("doctor", "src", status=2).stderr
-    assert "samepy doctor ./build" in box.samepy("doctor", ".", status=2).stderr
+    assert "samepy doctor ./build" in Text(box.samepy("doctor", ".", status=2).stderr)
     assert "nowhere" in box.samepy("doctor", "nowhere", status=2).stderr
     box.case("faulty/externalproject-not-forwarded", "outer")
     box.run("cmake", "-S", "outer", "-B", "unbuilt")

@@ -1,15 +1,26 @@
 """Choosing a Python: `samepy find` and `samepy list`."""
 
 import json
+from pathlib import Path
 
 import lab
 import pytest
-from pinning import BASE, HEADERS, LIBRARY, PYTHON, RIVAL, WANTED
+from pinning import (
+    BASE,
+    HEADERS,
+    LIBRARY,
+    LINUX_LAB,
+    PYTHON,
+    RIVAL,
+    RIVAL_BASE,
+    SITE,
+    WANTED,
+    python_of,
+    site_of,
+)
+from systems import HERE, LINUX, WINDOWS
 
-pytestmark = [
-    pytest.mark.linux("uses links, shell scripts and every Python of the lab"),
-    pytest.mark.usefixtures("rival"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
 
 def find(box, *arguments, **env):
@@ -24,32 +35,33 @@ def pyenv(box, selected):
     box.write(root / "version", selected + "\n")
     (root / "versions").mkdir()
     (root / "versions/3.9.1").symlink_to(BASE)
-    (root / "versions/3.12.1").symlink_to(RIVAL.parent.parent)
+    (root / "versions/3.12.1").symlink_to(RIVAL_BASE)
     box.use(first=[root / "shims"])
     return root / "versions"
 
 
 def test_the_order(box):
-    box.use(first=[lab.python("3.15").parent, lab.python("3.6").parent])
+    first, second = lab.python("3.14t"), lab.python("3.9")
+    box.use(first=[first.parent, second.parent])
+    base = box.venv("base")
     box.write("base/condabin/conda", "")
-    (box.root / "base/bin").symlink_to(RIVAL.parent)
     env = {}
-    assert find(box) == str(lab.python("3.15"))
-    env["CONDA_PREFIX"] = box.root / "base"
-    assert find(box, **env) == f"{box.root}/base/bin/python3"
-    box.write(".python-version", "\ufeff# old\r\n\r\n3.6\r\n")
-    assert find(box, **env) == str(lab.python("3.6"))
+    assert find(box) == str(first)
+    env["CONDA_PREFIX"] = base
+    assert find(box, **env) == str(python_of(base))
+    box.write(".python-version", "\ufeff# old\r\n\r\n3.9\r\n")
+    assert find(box, **env) == str(second)
     venv = box.venv(".venv")
-    assert find(box, **env) == f"{venv}/bin/python"
+    assert find(box, **env) == str(python_of(venv))
     env["CONDA_PREFIX"] = box.tools  # an environment with no Python
-    assert find(box, **env) == f"{venv}/bin/python"
+    assert find(box, **env) == str(python_of(venv))
     env["CONDA_PREFIX"] = BASE
-    assert find(box, **env) == f"{BASE}/bin/python3"
+    assert find(box, **env) == str(BASE / HERE.base_python)
     env["VIRTUAL_ENV"] = WANTED
     assert find(box, **env) == str(PYTHON)
     env["SAMEPY_PYTHON"] = RIVAL
     assert find(box, **env) == str(RIVAL)
-    assert find(box, "3.15", **env) == str(lab.python("3.15"))
+    assert find(box, "3.14t", **env) == str(first)
 
     explained = box.json("find", "--explain", env=env)["candidates"]
     assert [row["origin"] for row in explained] == [
@@ -68,18 +80,18 @@ def test_the_order(box):
     [
         ("3.9", "3.9"),
         ("3.14t", "3.14t"),
-        ("pypy3.9", "pypy3.9"),
-        (">=3.6,<3.8", "3.6"),
-        ("python3.15", "3.15"),
+        (">=3.8,<3.10", "3.9"),
+        ("python3.9", "3.9"),
+        pytest.param("pypy3.9", "pypy3.9", marks=LINUX_LAB),
+        pytest.param(">=3.6,<3.8", "3.6", marks=LINUX_LAB),
+        pytest.param("python3.15", "3.15", marks=LINUX_LAB),
     ],
 )
 def test_requests(box, request_, name):
-    box.use(
-        first=[
-            lab.python(other).parent for other in ("3.12", "pypy3.9", "3.14t", "3.15", "3.9", "3.6")
-        ]
-    )
-    assert box.json("find", request_)["prefix"] == str(lab.python(name).parent.parent)
+    names = ["3.12", "pypy3.9", "3.14t", "3.15", "3.9", "3.6"]
+    here = [it for it in names if HERE is LINUX or it in lab.PORTABLE_PYTHONS]
+    box.use(first=[lab.python(other).parent for other in here])
+    assert box.json("find", request_)["prefix"] == str(lab.prefix(name))
 
 
 @pytest.mark.parametrize(
@@ -89,7 +101,7 @@ def test_requests(box, request_, name):
         (">=three", "not a valid range"),
         ("./gone", "does not exist"),
         ("./home", "holds no Python"),
-        ("/bin/true", "not a working Python"),
+        (lab.tool("ninja"), "not a working Python"),
         ("", "is empty"),
     ],
 )
@@ -112,15 +124,19 @@ def test_the_facts(box):
         str(LIBRARY),
     )
     assert (facts["pybind11"]["version"], facts["nanobind"]["version"]) == ("2.13.6", "2.9.2")
-    assert facts["numpy"]["include_dir"].endswith("numpy/core/include")
-    assert box.json("find", lab.venv("3.12"))["numpy"]["include_dir"].endswith(
-        "numpy/_core/include"
-    )
+    assert facts["numpy"]["include_dir"] == str(SITE / "numpy/core/include")
+    numpy = box.json("find", lab.venv("3.12"))["numpy"]
+    assert numpy["include_dir"] == str(site_of(lab.venv("3.12"), "3.12") / "numpy/_core/include")
+
+
+@LINUX_LAB
+def test_the_facts_of_unusual_pythons(box):
     assert box.json("find", lab.python("3.15"))["library"] is None
     assert box.json("find", lab.python("3.6"))["library"].endswith("libpython3.6m.so")
     assert box.json("find", lab.python("pypy3.9"))["soabi"].startswith("pypy39-pp73-")
 
 
+@pytest.mark.posix("pyenv itself does not run on Windows")
 def test_pyenv_shims_are_read_and_not_run(box):
     versions = pyenv(box, "3.9")
     assert find(box) == f"{versions}/3.9.1/bin/python3"
@@ -139,21 +155,25 @@ def test_pyenv_shims_are_read_and_not_run(box):
 
 
 def test_other_shims_and_wrappers_are_asked_every_time(box):
-    box.write("shims/python3", '#!/bin/sh\nexec "$REAL" "$@"\n', executable=True)
+    box.program("shims/python3", "sys.exit(subprocess.call([os.environ['REAL'], *sys.argv[1:]]))")
     box.use(first=[box.root / "shims"])
     for real in (PYTHON, RIVAL):
         assert find(box, REAL=real) == str(real)
 
 
 def test_junk_on_path_is_passed_over(box):
-    (box.root / "a/python3").mkdir(parents=True)
-    (box.root / "a/python").symlink_to("nowhere")
-    box.write("b/python3", "#!/bin/sh\nexit 1\n", executable=True)
-    box.write("b/python", "#!/bin/sh\necho 'Unknown option: -I' >&2\nexit 2\n", executable=True)
+    (box.root / f"a/python3{HERE.exe}").mkdir(parents=True)
+    if HERE is WINDOWS:
+        box.write("a/python.exe", "not a program")
+    else:
+        (box.root / "a/python").symlink_to("nowhere")
+    box.program("b/python3", "sys.exit(1)")
+    box.program("b/python", "sys.exit('Unknown option: -I')")
     box.use(first=[box.root / "a", box.root / "b", RIVAL.parent])
     assert box.samepy("find").output == f"{RIVAL}\n"
 
 
+@LINUX_LAB
 def test_list(box):
     versions = pyenv(box, "3.9")
     for folder, name in (
@@ -163,7 +183,7 @@ def test_list(box):
         ("miniforge3/envs", "3.14t"),
     ):
         (box.home / folder).mkdir(parents=True)
-        (box.home / folder / name).symlink_to(lab.python(name).parent.parent)
+        (box.home / folder / name).symlink_to(lab.prefix(name))
     rows = {
         line.split()[-1]: line.split()[2:5] for line in box.samepy("list").stdout.splitlines()[1:]
     }
@@ -183,3 +203,11 @@ def test_list(box):
     listed = json.loads(box.samepy("list", "--format=json").stdout)
     assert [python["executable"] for python in listed] == list(rows)
     assert listed[0]["executable"] == f"{versions}/3.9.1/bin/python3"
+
+
+def test_the_usual_folders_of_uv_and_mise(box):
+    uv, mise = ["AppData/Roaming", "AppData/Local"] if HERE is WINDOWS else [".local/share"] * 2
+    folders = {"uv": f"{uv}/uv/python/a", "mise": f"{mise}/mise/installs/python/b"}
+    pythons = {name: python_of(box.venv(box.home / it)) for name, it in folders.items()}
+    rows = [line.split() for line in box.samepy("list").stdout.splitlines()]
+    assert {row[2]: Path(row[-1]) for row in rows if row[2] in folders} == pythons

@@ -2,11 +2,26 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import lab
 import pytest
-
-pytestmark = pytest.mark.posix("compares the text of paths; test_module_install.py is portable")
+from pinning import (
+    BASE,
+    HEADERS,
+    LIBRARY,
+    LINUX_LAB,
+    RIVAL,
+    RIVAL_BASE,
+    SITE,
+    abi_tag,
+    flat,
+    headers_of,
+    library_of,
+    python_of,
+)
+from support import Text
+from systems import HERE, WINDOWS
 
 MODULE = lab.ROOT / "examples/c/cmake/SamePython.cmake"
 FLAGS = ["Python3_EXECUTABLE", "Python_EXECUTABLE", "PYTHON_EXECUTABLE"]
@@ -26,13 +41,17 @@ def project(box, body=None, languages="NONE", minimum="3.18"):
 
 def configure(box, *arguments, **options):
     result = box.run("cmake", "-S", "src", "-B", "build", *arguments, **options)
-    result.words = " ".join(result.output.split())
+    result.words = flat(result)
     return result
 
 
 def shown(result, what="uses"):
-    lines = result.stdout.splitlines()
-    return {line.split(" ", 2)[2] for line in lines if line.startswith(f"-- {what} /")}
+    return set(map(Path, re.findall(rf"^-- {what} ((?:\w:)?[/\\].*)", result.stdout, re.MULTILINE)))
+
+
+def python3_of(venv):
+    """The name by which CMake finds a venv's interpreter."""
+    return python_of(venv) if HERE is WINDOWS else venv / "bin/python3"
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +61,11 @@ def another_python_first(box):
 
 @pytest.mark.parametrize(
     "cmake, flag, locked",
-    [("3.18", FLAGS[2], "ON"), ("3.22", FLAGS[1], "OFF"), ("4.5", FLAGS[0], "OFF")],
+    [
+        ("3.18", FLAGS[2], "ON"),
+        pytest.param("3.22", FLAGS[1], "OFF", marks=LINUX_LAB),
+        ("4.5", FLAGS[0], "OFF"),
+    ],
 )
 def test_later_searches_of_every_family_agree(box, cmake, flag, locked):
     box.use(cmake, first=[lab.python("3.12").parent])
@@ -62,42 +85,41 @@ def test_later_searches_of_every_family_agree(box, cmake, flag, locked):
     project(box, later, "C")
     python = lab.python("3.9")
     result = configure(box, f"-D{flag}={python}", f"-DSAMEPY_VERSION_LOCKED={locked}")
-    prefix = python.parent.parent
-    assert shown(configure(box, "-DSAMEPY_VERSION_LOCKED=OFF")) == shown(result) == {str(python)}
-    assert shown(result, "headers") == {f"{prefix}/include/python3.9"}
-    assert shown(result, "library") == {f"{prefix}/lib/libpython3.9.so"}
+    assert shown(configure(box, "-DSAMEPY_VERSION_LOCKED=OFF")) == shown(result) == {python}
+    assert shown(result, "headers") == {HEADERS}
+    assert shown(result, "library") == {LIBRARY}
 
 
 @pytest.mark.parametrize(
     "name, value",
     [
-        ("Python_ROOT_DIR", ""),
-        ("Python3_ROOT_DIR", ""),
-        ("PYTHON_INCLUDE_DIR", "/include/python3.9"),
-        ("PYTHON_LIBRARY", "/lib/libpython3.9.so"),
+        ("Python_ROOT_DIR", BASE),
+        ("Python3_ROOT_DIR", BASE),
+        ("PYTHON_INCLUDE_DIR", HEADERS),
+        ("PYTHON_LIBRARY", LIBRARY),
     ],
 )
 def test_any_one_input_chooses_for_all(box, name, value):
     project(box)
-    prefix = lab.python("3.9").parent.parent
-    (python,) = shown(configure(box, f"-D{name}={prefix}{value}"))
-    assert python.startswith(f"{prefix}/bin/")
+    (python,) = shown(configure(box, f"-D{name}={value}"))
+    assert python.parent == lab.python("3.9").parent
 
 
 def test_a_relative_path_and_a_bare_name_are_resolved(box):
     project(box)
     venv = box.venv("my venv é", "3.9")
-    result = configure(box, "-DPython_EXECUTABLE=my venv é/bin/python")
-    assert shown(result) == {f"{venv}/bin/python"}
-    result = configure(box, "-DPython_EXECUTABLE=python3.12")
-    assert shown(result) == {f"{lab.python('3.12')}.12"}
+    result = configure(box, f"-DPython_EXECUTABLE={python_of(venv).relative_to(box.root)}")
+    assert shown(result) == {python_of(venv)}
+    named = RIVAL if HERE is WINDOWS else RIVAL.with_name("python3.12")
+    result = configure(box, f"-DPython_EXECUTABLE={named.name.removesuffix('.exe')}")
+    assert shown(result) == {named}
 
 
 @pytest.mark.parametrize("python, minimum", [("3.9", "3.12"), ("3.14t", "3.18...4.5")])
 def test_an_active_venv_wins(box, python, minimum):
     project(box, "samepy_find_python(REQUIRED)\nfind_package(Python REQUIRED)", "C", minimum)
     venv = box.venv(python=python)
-    assert shown(configure(box, env={"VIRTUAL_ENV": venv})) == {f"{venv}/bin/python3"}
+    assert shown(configure(box, env={"VIRTUAL_ENV": venv})) == {python3_of(venv)}
 
 
 def test_a_broken_active_venv_is_named(box):
@@ -109,36 +131,36 @@ def test_a_broken_active_venv_is_named(box):
 def test_path_order_holds_unless_the_version_does_not_suit(box):
     box.use(first=[lab.python("3.9").parent, lab.python("3.12").parent])
     project(box, minimum="3.12")
-    assert shown(configure(box)) == {str(lab.python("3.9"))}
+    assert shown(configure(box)) == {lab.python("3.9")}
     shutil.rmtree(box.root / "build")
     project(box, "samepy_find_python(3.12 REQUIRED)")
     (python,) = shown(configure(box))
-    assert python.startswith(str(lab.python("3.12")))
+    assert python.parent == RIVAL.parent and python.name.startswith(RIVAL.name)
 
 
 @pytest.mark.parametrize(
     "name, value",
     [
-        ("PYTHON_EXECUTABLE", "/bin/python3"),
-        ("Python_ROOT_DIR", ""),
-        ("PYTHON_INCLUDE_DIR", "/include/python3.12"),
-        ("PYTHON_LIBRARY", "/lib/libpython3.12.so"),
+        ("PYTHON_EXECUTABLE", RIVAL),
+        ("Python_ROOT_DIR", RIVAL_BASE),
+        ("PYTHON_INCLUDE_DIR", headers_of("3.12")),
+        ("PYTHON_LIBRARY", library_of("3.12")),
     ],
 )
 def test_contradictory_inputs_are_refused_by_name(box, name, value):
     project(box)
-    other = f"{name}={lab.python('3.12').parent.parent}{value}"
+    other = f"{name}={value}"
     result = configure(box, f"-DPython3_EXECUTABLE={lab.python('3.9')}", f"-D{other}", status=1)
-    assert other in result.output
-    assert str(lab.python("3.9")) in result.output
+    assert other in result.words
+    assert str(lab.python("3.9")) in result.words
 
 
 def test_two_spellings_of_one_interpreter_do_not_contradict(box):
     project(box)
     venv = box.venv("venv", "3.9", "--copies")
-    flags = [f"-DPython3_EXECUTABLE={venv}/bin/python3", f"-DPYTHON_EXECUTABLE={venv}/bin/python"]
+    flags = [f"-DPython3_EXECUTABLE={python3_of(venv)}", f"-DPYTHON_EXECUTABLE={python_of(venv)}"]
     result = configure(box, *flags, f"-DPython_ROOT_DIR={venv}")
-    assert shown(result) == {f"{venv}/bin/python3"}
+    assert shown(result) == {python3_of(venv)}
 
 
 @pytest.mark.parametrize("cmake", ["3.18", "4.5"])
@@ -148,34 +170,33 @@ def test_the_newest_flag_switches_everything(box, cmake):
     with (box.root / "src/CMakeLists.txt").open("a") as lists:
         lists.write("samepy_find_bindings(pybind11)\nnanobind_add_stub(s MODULE m OUTPUT m.pyi)")
     old, new = lab.venv("3.9"), lab.venv("3.12")
-    configure(box, f"-DPYTHON_EXECUTABLE={old}/bin/python")
-    assert shown(configure(box, f"-DPython_EXECUTABLE={new}/bin/python")) == {f"{new}/bin/python"}
+    configure(box, f"-DPYTHON_EXECUTABLE={python_of(old)}")
+    assert shown(configure(box, f"-DPython_EXECUTABLE={python_of(new)}")) == {python_of(new)}
     cache = (box.root / "build/CMakeCache.txt").read_text()
-    assert "/3.9/" not in cache
-    assert "cpython-39" not in cache
+    assert "/3.9/" not in Text(cache)
+    assert abi_tag("3.9") not in cache
 
 
 def test_a_venv_recreated_at_the_same_path_is_noticed(box):
     project(box, "samepy_find_python(REQUIRED)", "C")
     venv = box.venv(python="3.9")
-    configure(box, f"-DPython3_EXECUTABLE={venv}/bin/python")
+    configure(box, f"-DPython3_EXECUTABLE={python_of(venv)}")
     shutil.rmtree(venv)
     assert "which is not a program" in configure(box, status=1).words
     box.venv(python="3.12")
-    prefix = lab.python("3.12").parent.parent
-    assert shown(configure(box), "headers") == {f"{prefix}/include/python3.12"}
+    assert shown(configure(box), "headers") == {headers_of("3.12")}
 
 
 def test_another_active_venv_takes_over_unless_the_python_was_named(box):
     project(box)
     first, second = box.venv("first"), box.venv("second", "3.9")
     configure(box, env={"VIRTUAL_ENV": first})
-    assert shown(configure(box)) == {f"{first}/bin/python3"}
+    assert shown(configure(box)) == {python3_of(first)}
     result = configure(box, env={"VIRTUAL_ENV": second})
-    assert shown(result) == {f"{second}/bin/python3"}
-    assert f"Switching from {first}/bin/python3" in result.stderr
-    configure(box, f"-DPYTHON_EXECUTABLE={first}/bin/python3")
-    assert shown(configure(box, env={"VIRTUAL_ENV": second})) == {f"{first}/bin/python3"}
+    assert shown(result) == {python3_of(second)}
+    assert f"Switching from {python3_of(first)}" in result.words
+    configure(box, f"-DPYTHON_EXECUTABLE={python3_of(first)}")
+    assert shown(configure(box, env={"VIRTUAL_ENV": second})) == {python3_of(first)}
 
 
 @pytest.mark.parametrize("cmake", ["3.18", "4.5"])
@@ -183,22 +204,22 @@ def test_another_active_venv_takes_over_unless_the_python_was_named(box):
 def test_a_build_directory_of_the_deprecated_modules_is_taken_over(box, cmake, flag):
     box.use(cmake, first=[lab.python("3.12").parent])
     project(box, "find_package(PythonInterp 3 REQUIRED)\nfind_package(PythonLibs 3 REQUIRED)", "C")
-    configure(box, f"-DCMAKE_PREFIX_PATH={lab.python('3.12').parents[1]}")
+    configure(box, f"-DCMAKE_PREFIX_PATH={RIVAL_BASE}")
     project(box, "samepy_find_python(REQUIRED)\nsamepy_verify()", "C")
     python = lab.python("3.9")
     result = configure(box, f"-D{flag}={python}")
-    assert shown(result) == {str(python)}
-    assert shown(result, "headers") == {f"{python.parents[1]}/include/python3.9"}
+    assert shown(result) == {python}
+    assert shown(result, "headers") == {HEADERS}
 
 
-@pytest.mark.parametrize("cmake", ["3.25", "4.5"])
+@pytest.mark.parametrize("cmake", [pytest.param("3.25", marks=LINUX_LAB), "4.5"])
 def test_a_python_that_nobody_named_gives_way_to_a_higher_minimum(box, cmake):
     box.use(cmake, first=[lab.python("3.9").parent, lab.python("3.12").parent])
     project(box, "samepy_find_python(${MINIMUM} REQUIRED)", "C")
-    assert shown(configure(box, "-DMINIMUM=3.8")) == {str(lab.python("3.9"))}
+    assert shown(configure(box, "-DMINIMUM=3.8")) == {lab.python("3.9")}
     box.use(cmake, first=[lab.python("3.12").parent])
-    assert shown(configure(box)) == {str(lab.python("3.9"))}
-    headers = f"{lab.python('3.12').parents[1]}/include/python3.12"
+    assert shown(configure(box)) == {lab.python("3.9")}
+    headers = headers_of("3.12")
     assert shown(configure(box, "-DMINIMUM=3.10"), "headers") == {headers}
 
 
@@ -216,7 +237,7 @@ def test_the_projects_own_cache_entries_survive(box):
 def test_a_folder_is_no_library(box):
     project(box, languages="C")
     python = lab.python("3.9")
-    flags = [f"-DPYTHON_EXECUTABLE={python}", f"-DPYTHON_LIBRARY={python.parents[1]}/lib"]
+    flags = [f"-DPYTHON_EXECUTABLE={python}", f"-DPYTHON_LIBRARY={LIBRARY.parent}"]
     assert "Name the library itself" in configure(box, *flags, status=1).words
 
 
@@ -240,7 +261,7 @@ def test_each_forwarded_argument_is_a_definition(box):
         message(STATUS "others [${arguments}]")
     """
     project(box, body)
-    roots = f"-DPython_ROOT_DIR={lab.python('3.9').parents[1]};/opt"
+    roots = f"-DPython_ROOT_DIR={BASE};/opt"
     assert "others []" in configure(box, roots).stdout
 
 
@@ -253,7 +274,7 @@ def test_nothing_private_leaks_into_the_project(box):
         message(STATUS "leaked [${names}]")
     """
     project(box, body, "CXX")
-    result = configure(box, f"-DPython3_EXECUTABLE={lab.venv('3.12')}/bin/python")
+    result = configure(box, f"-DPython3_EXECUTABLE={python_of(lab.venv('3.12'))}")
     assert "leaked []" in result.stdout
     assert result.stderr == ""
 
@@ -268,10 +289,10 @@ def test_a_parent_project_that_searched_first_keeps_its_results(box):
         samepy_verify()
     """
     project(box, body, "CXX")
-    pybind11 = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11"
+    pybind11 = SITE / "pybind11"
     first = [f"-DPython_EXECUTABLE={lab.python('3.9')}", f"-Dpybind11_ROOT={pybind11}"]
     for arguments in (first, []):
-        assert "suffix .cpython-39-" in configure(box, *arguments).stdout
+        assert f"suffix .{abi_tag('3.9')}-" in configure(box, *arguments).stdout
 
 
 def test_verify_names_a_search_that_went_elsewhere(box):
@@ -296,15 +317,15 @@ def test_forwarded_arguments_reach_a_sub_build(box):
     """
     project(box, body)
     configure(box, f"-DPYTHON_EXECUTABLE={lab.python('3.9')}")
-    assert f"inner: {lab.python('3.9')}" in box.run("ninja", "-C", src.parent / "build").stdout
+    assert f"inner: {lab.python('3.9')}" in flat(box.run("ninja", "-C", src.parent / "build"))
 
 
 def test_bindings_come_from_the_named_folder_or_the_interpreter(box):
     project(box, "samepy_find_python(REQUIRED)\nsamepy_find_bindings(pybind11 2.10)", "CXX")
-    python = lab.venv("3.12") / "bin/python"
+    python = python_of(lab.venv("3.12"))
     result = configure(box, f"-DPython3_EXECUTABLE={python}")
-    assert f"Looking for pybind11 in {python} - found 3." in result.stdout
-    named = lab.venv("3.9") / "lib/python3.9/site-packages/pybind11/share/cmake/pybind11"
+    assert f"Looking for pybind11 in {python} - found 3." in result.words
+    named = SITE / "pybind11/share/cmake/pybind11"
     result = configure(box, f"-Dpybind11_DIR={named}")
     assert "Looking for pybind11 in pybind11_DIR - found 2.13.6" in result.stdout
     for arguments in (["-Dpybind11_DIR=/nowhere"], []):
@@ -313,10 +334,10 @@ def test_bindings_come_from_the_named_folder_or_the_interpreter(box):
 
 def test_missing_bindings_get_the_install_command_or_the_systems_copy(box):
     project(box, "samepy_find_python(REQUIRED)\nsamepy_find_bindings(nanobind 2.4)", "CXX")
-    python = box.venv() / "bin/python"
+    python = python_of(box.venv())
     result = configure(box, f"-DPython3_EXECUTABLE={python}", status=1)
-    assert f'"{python}" -m pip install "nanobind>=2.4,==2.*"' in result.stderr
-    system = lab.venv("3.9") / "lib/python3.9/site-packages"
+    assert f'"{python}" -m pip install "nanobind>=2.4,==2.*"' in Text(result.stderr)
+    system = SITE
     result = configure(box, f"-DCMAKE_PREFIX_PATH={system}")
     assert "Looking for nanobind on the system - found 2.9.2" in result.stdout
 

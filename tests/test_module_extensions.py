@@ -1,15 +1,18 @@
 """samepy_add_extension, and the examples: each is built with plain CMake and imported."""
 
 import itertools
+import re
 import shutil
 import zipfile
 
 import lab
 import pytest
+from pinning import LINUX_LAB, SITE, python_of, site_of
+from support import Text
+from systems import HERE, LINUX, WINDOWS
 from test_module import FLAGS, configure, project
 
-pytestmark = pytest.mark.linux("reads modules with readelf, and needs every Python of the lab")
-
+ELF = pytest.mark.linux("it is about how ELF modules are linked")
 EXAMPLES = lab.ROOT / "examples"
 MODES = {
     "locked": [],
@@ -29,6 +32,7 @@ MATRIX = [
     pytest.param(*case, FLAGS[index % 3], marks=[] if case in QUICK else [pytest.mark.exhaustive])
     for index, case in enumerate(ALL)
 ]
+STABLE_MODULE = "hello.pyd" if HERE is WINDOWS else "hello.abi3.so"
 HELLO = "samepy_find_python(REQUIRED)\nsamepy_add_extension(hello SOURCES hello.c {})"
 
 
@@ -44,7 +48,10 @@ def imports(box, python, folder="build"):
 
 
 def links_libpython(box, folder="build"):
-    (module,) = (box.root / folder).glob("hello*.so")
+    """Whether the module is tied to the library of one version."""
+    (module,) = (box.root / folder).glob(f"hello*{HERE.module_extension}")
+    if HERE is WINDOWS:
+        return bool(re.search(r"DLL Name: python3\d", box.run("objdump", "-p", module).stdout))
     return "[libpython" in box.run("readelf", "-d", module).stdout
 
 
@@ -53,11 +60,12 @@ def c_project(box, body, languages="C"):
     shutil.copy(EXAMPLES / "c/hello.c", box.root / "src")
 
 
+@ELF
 @pytest.mark.parametrize("example, cmake, mode, flag", MATRIX)
 def test_example_builds_and_imports(box, example, cmake, mode, flag):
     box.use(cmake, first=[lab.python("3.9").parent])
     shutil.copytree(EXAMPLES / example, box.root / "src")
-    python, env = lab.venv("3.12") / "bin/python", {}
+    python, env = python_of(lab.venv("3.12")), {}
     if mode == "no-libpython":
         python = lab.python("3.15")
         for package in ("pybind11", "nanobind"):
@@ -79,7 +87,9 @@ def test_example_builds_and_imports(box, example, cmake, mode, flag):
         assert "ValueError: thrown in C++" in thrown.stderr
 
 
-@pytest.mark.parametrize("python", ["3.6", "3.14t", "pypy3.9"])
+@pytest.mark.parametrize(
+    "python", ["3.14t", *(pytest.param(it, marks=LINUX_LAB) for it in ("3.6", "pypy3.9"))]
+)
 @pytest.mark.parametrize("cmake", [pytest.param("3.18", marks=pytest.mark.exhaustive), "4.5"])
 def test_unusual_pythons(box, cmake, python):
     box.use(cmake)
@@ -88,6 +98,7 @@ def test_unusual_pythons(box, cmake, python):
     assert imports(box, lab.python(python))
 
 
+@LINUX_LAB
 @pytest.mark.parametrize("cmake", ["3.25", "4.5"])
 def test_a_python_with_no_libpython_survives_a_second_configure(box, cmake):
     box.use(cmake, first=[lab.python("3.9").parent])
@@ -99,17 +110,19 @@ def test_a_python_with_no_libpython_survives_a_second_configure(box, cmake):
 def test_one_stable_abi_build_imports_on_several_versions(box):
     shutil.copytree(EXAMPLES / "c", box.root / "src")
     build(box, lab.python("3.12"), "-DHELLO_STABLE_ABI=ON")
-    assert (box.root / "build/hello.abi3.so").exists()
+    assert (box.root / "build" / STABLE_MODULE).exists()
     assert not links_libpython(box)
-    assert all(imports(box, lab.python(version)) for version in ("3.9", "3.12", "3.15"))
+    versions = ["3.9", "3.12", *(["3.15"] if HERE is LINUX else [])]
+    assert all(imports(box, lab.python(version)) for version in versions)
 
 
 @pytest.mark.exhaustive
+@LINUX_LAB
 def test_nanobind_with_the_stable_abi(box):
     options = "SOURCES hello.cpp BINDINGS nanobind STABLE_ABI 3.12"
     project(box, f"samepy_find_python(REQUIRED)\nsamepy_add_extension(hello {options})", "CXX")
     shutil.copy(EXAMPLES / "nanobind/hello.cpp", box.root / "src")
-    build(box, lab.venv("3.12") / "bin/python")
+    build(box, python_of(lab.venv("3.12")))
     assert imports(box, lab.python("3.15"))
 
 
@@ -120,9 +133,10 @@ def test_a_stable_abi_that_cannot_be_had_is_reported(box, python, reason):
     c_project(box, HELLO.format("STABLE_ABI 3.12"))
     result = build(box, lab.python(python))
     assert f"the stable ABI of 3.12 can't be had: {reason}" in result.words
-    assert not (box.root / "build/hello.abi3.so").exists()
+    assert not (box.root / "build" / STABLE_MODULE).exists()
 
 
+@ELF
 def test_an_undefined_symbol_fails_the_link_only_when_locked(box):
     c_project(box, HELLO.format("missing.c"))
     box.write("src/missing.c", "void missing(void); void use(void) { missing(); }\n")
@@ -142,14 +156,17 @@ def test_names_folders_and_a_library_that_turns_rtti_off(box):
                              OUTPUT_NAME hello OUTPUT_DIRECTORY out INSTALL_DIR site)
     """
     c_project(box, body, "C CXX")
-    box.write("src/rtti.cpp", "#include <typeinfo>\nauto &helper() { return typeid(1); }")
+    box.write(
+        "src/rtti.cpp", "#include <typeinfo>\nconst std::type_info &helper() { return typeid(1); }"
+    )
     python = lab.python("3.12")
     build(box, python, "-DCMAKE_BUILD_TYPE=Debug")
     box.run("cmake", "--install", "build", "--prefix", "installed")
     assert imports(box, python, "build/out")
     assert imports(box, python, "installed/site")
-    (module,) = (box.root / "build/out").iterdir()
-    assert "helper" not in box.run("nm", "-D", module).stdout
+    (module,) = (box.root / "build/out").glob(f"*{HERE.module_extension}")
+    exports = box.run(*(["objdump", "-p"] if HERE is WINDOWS else ["nm", "-D"]), module).stdout
+    assert "PyInit_hello" in exports and "helper" not in exports
 
 
 @pytest.mark.parametrize(
@@ -167,6 +184,7 @@ def test_misuse_is_explained(box, body, message):
 
 
 @pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.linux("the host's compiler and headers stand for those of a Linux target")
 def test_a_cross_build_is_told_that_it_needs_a_suffix(box, cmake):
     box.use(cmake)
     shutil.copytree(EXAMPLES / "c", box.root / "src")
@@ -187,7 +205,7 @@ def test_under_a_pin(box, cmake):
     box.use(cmake)
     shutil.copytree(EXAMPLES / "c", box.root / "src")
     box.env["VIRTUAL_ENV"] = str(box.venv("active", "3.14t"))
-    for python in (lab.python("3.9"), lab.venv("3.12") / "bin/python"):
+    for python in (lab.python("3.9"), python_of(lab.venv("3.12"))):
         box.samepy("cmake", "--python", python, "-S", "src", "-B", "build")
         configure(box)
         box.run("ninja", "-C", "build")
@@ -198,17 +216,17 @@ def test_under_a_pin(box, cmake):
 def test_blanks_and_accents_in_every_path(box):
     source = shutil.copytree(EXAMPLES / "nanobind", box.root / "my src é")
     venv = box.venv("my venv é", "3.9")
-    site = "lib/python3.9/site-packages/nanobind"
-    shutil.copytree(lab.venv("3.9") / site, venv / site)
-    python = f"-DPython_EXECUTABLE={venv}/bin/python"
+    nanobind = shutil.copytree(SITE / "nanobind", site_of(venv, "3.9") / "nanobind")
+    python = f"-DPython_EXECUTABLE={python_of(venv)}"
     result = box.run("cmake", "-S", source, "-B", "my build é", python)
-    assert f"found 2.9.2 in {venv}/{site}" in result.stdout
+    assert f"found 2.9.2 in {nanobind}" in Text(result.stdout)
     box.samepy("doctor", "my build é", "--python", venv, "--trace")
 
 
+@ELF
 def test_the_example_builds_as_an_unlocked_wheel(box):
     shutil.copytree(EXAMPLES / "c", box.root / "src")
-    python = lab.venv("3.12") / "bin/python"
+    python = python_of(lab.venv("3.12"))
     box.run(python, "-B", "-m", "pip", "wheel", "--no-build-isolation", "--no-index", "./src")
     (wheel,) = box.root.glob("hello-1.0-cp312-*.whl")
     zipfile.ZipFile(wheel).extractall(box.root / "site")

@@ -2,14 +2,12 @@
 
 import lab
 import pytest
-from pinning import CMAKES, RIVAL, WANTED, flat, pin, project, shown
+from pinning import CMAKES, RIVAL, WANTED, flat, pin, project, python_of, shown, site_of
+from systems import HERE, WINDOWS
 
-pytestmark = [
-    pytest.mark.usefixtures("rival"),
-    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
-SITE = {name: lab.venv(name) / f"lib/python{name}/site-packages" for name in lab.VENVS}
+SITE = {name: site_of(lab.venv(name), name) for name in lab.VENVS}
 BOTH = """
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
@@ -56,10 +54,12 @@ def test_a_missing_or_incompatible_copy_gets_the_install_command(box):
     for venv, fault in ((box.venv(), "has no nanobind"), (lab.venv("3.12"), "has nanobind 3.")):
         text = flat(pin(box, python=venv, status=1))
         assert fault in text
-        assert f"{venv}/bin/python -m pip install 'nanobind>=2.4,<3'" in text
+        quote = '"' if HERE is WINDOWS else "'"
+        assert f"{python_of(venv)} -m pip install {quote}nanobind>=2.4,<3{quote}" in text
     pin(box, python=WANTED)
 
 
+@pytest.mark.posix("nanobind needs C++17, and the lab for Windows has gcc 5.3")
 def test_real_modules_and_an_embedding_program(box):
     sources = {
         "by_pybind11.cpp": '#include <pybind11/pybind11.h>\nPYBIND11_MODULE(by_pybind11, m) { m.attr("n") = 1; }',
@@ -100,7 +100,7 @@ def test_real_modules_and_an_embedding_program(box):
     box.run("cmake", "--build", "build")
 
     code = "import by_pybind11 as a, by_nanobind as b, by_numpy as c; print(a.n, b.n, c.zeros, b.__file__)"
-    output = box.run(venv / "bin/python", "-c", code, cwd=box.root / "build").stdout
+    output = box.run(python_of(venv), "-c", code, cwd=box.root / "build").stdout
     assert output.startswith("1 2 [0 0 0]") and output.endswith(".abi3.so\n")
     assert box.run("build/embed").stdout.startswith("3.12.")
 

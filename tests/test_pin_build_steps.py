@@ -1,50 +1,69 @@
 """Bare commands and sub-builds under a pin."""
 
+import shutil
+
 import lab
 import pytest
-from pinning import CMAKES, HEADERS, PYTHON, RIVAL, WANTED, pin, project, shown
+from pinning import (
+    BASE,
+    CMAKES,
+    HEADERS,
+    MAKEFILES,
+    PYTHON,
+    RIVAL,
+    THIRD,
+    WANTED,
+    found_python3,
+    launcher_in,
+    pin,
+    project,
+    python_of,
+    shown,
+    shown_paths,
+)
+from systems import HERE, WINDOWS
 
-pytestmark = [
-    pytest.mark.usefixtures("rival"),
-    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
 WHO = "#!/usr/bin/env python3\nimport sys\nprint('-- %s=<%s>' % (sys.argv[1], sys.prefix))\n"
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
 def test_bare_commands(box, cmake, generator):
     box.use(cmake, first=[RIVAL.parent])
     who = box.write("who.py", WHO, executable=True)
+    script, builtins = who, "cd / && X=1"
+    if HERE is WINDOWS:
+        script, builtins = box.write("who.bat", f"@python {who} %*"), "set X=1 &&"
     body = f"""
         find_program(found NAMES python3 python)
         find_program(f2py f2py)
         show(found f2py)
         execute_process(COMMAND python {who} configure)
-        add_custom_target(bare ALL COMMAND python3 {who} bare COMMAND {who} shebang)
-        add_custom_target(builtins ALL COMMAND cd / && X=1 python3 {who} builtins)
+        add_custom_target(bare ALL COMMAND python3 {who} bare COMMAND {script} script)
+        add_custom_target(builtins ALL COMMAND {builtins} python3 {who} builtins)
         enable_testing()
         add_test(NAME who COMMAND python3 {who} test)
     """
     project(box, body)
     configure = shown(pin(box, "-G", generator))
     assert configure == {
-        "found": f"{WANTED}/bin/python3",
-        "f2py": f"{WANTED}/bin/f2py",
+        "found": found_python3(box),
+        "f2py": str(HERE.program(WANTED, "f2py")),
         "configure": str(WANTED),
     }
     assert shown(box.run("cmake", "--build", "build")) == dict.fromkeys(
-        ["bare", "shebang", "builtins"], str(WANTED)
+        ["bare", "script", "builtins"], str(WANTED)
     )
     assert f"test=<{WANTED}>" in box.run("ctest", "-V", cwd=box.root / "build").stdout
 
 
 EARLY = """
     cmake_minimum_required(VERSION 3.18)
-    find_program(found python3)
+    find_program(found NAMES python3 python)
     message(STATUS "found=<${found}>")
-    execute_process(COMMAND ${CMAKE_SOURCE_DIR}/../who.py early)
+    execute_process(COMMAND python3 ${CMAKE_SOURCE_DIR}/../who.py early)
     project(p NONE)
 """
 
@@ -54,7 +73,7 @@ def test_bare_commands_before_the_first_project(box, cmake):
     box.use(cmake, first=[RIVAL.parent])
     box.write("who.py", WHO, executable=True)
     box.write("src/CMakeLists.txt", EARLY)
-    pinned = {"found": f"{WANTED}/bin/python3", "early": str(WANTED)}
+    pinned = {"found": found_python3(box), "early": str(WANTED)}
     assert shown(pin(box)) == pinned
     assert shown(box.run("cmake", "build")) == pinned
 
@@ -65,7 +84,7 @@ def test_bare_commands_before_the_first_project(box, cmake):
 def test_a_switch_leaves_none_of_the_old_commands_on_path(box):
     project(box, 'message(STATUS "path=<$ENV{PATH}>")')
     assert str(WANTED) in shown(pin(box))["path"]
-    switched = box.run("cmake", "build", f"-DPython3_EXECUTABLE={box.venv()}/bin/python")
+    switched = box.run("cmake", "build", f"-DPython3_EXECUTABLE={python_of(box.venv())}")
     assert str(WANTED) not in shown(switched)["path"]
 
 
@@ -77,18 +96,18 @@ def test_the_users_own_preload_is_kept(box):
 
 @pytest.mark.parametrize("kind", ["venv", "conda"])
 def test_other_tools_are_not_shadowed(box, kind):
-    prefix = box.venv(python="3.9") if kind == "venv" else lab.python("3.9").parent.parent
+    prefix = box.venv(python="3.9") if kind == "venv" else BASE
     if kind == "venv":
-        box.write("venv/bin/cc", "#!/bin/sh\nexit 1\n", executable=True)
-        box.write("venv/bin/ninja", f"#!{prefix}/bin/python\n", executable=True)
-        box.write(
-            "venv/bin/cython", f"#!{prefix}/bin/python\nprint('-- cython=<ran>')\n", executable=True
-        )
+        scripts, python = prefix / HERE.scripts, python_of(prefix)
+        for compiler in ("cc", "gcc"):
+            shutil.copy(lab.tool("ninja"), HERE.program(prefix, compiler))
+        box.program(scripts / "ninja", "", python)
+        box.program(scripts / "cython", "print('-- cython=<ran>')", python)
     who = box.write("who.py", WHO, executable=True)
     body = f"""
         find_program(xz xz)
         show(xz CMAKE_C_COMPILER CMAKE_MAKE_PROGRAM)
-        execute_process(COMMAND {who} prefix)
+        execute_process(COMMAND python3 {who} prefix)
         execute_process(COMMAND cython)
     """
     project(box, body, languages="C")
@@ -99,12 +118,10 @@ def test_other_tools_are_not_shadowed(box, kind):
 
 def test_the_projects_own_launcher_still_runs(box):
     who = box.write("who.py", WHO, executable=True)
-    launcher = box.write(
-        "launcher", '#!/bin/sh\necho "-- launcher=<ran>"\nexec "$@"\n', executable=True
-    )
+    launcher = launcher_in(box, "-- launcher=<ran>")
     project(
         box,
-        f"set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM {launcher})\nadd_custom_target(t ALL COMMAND {who} prefix)",
+        f"set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM {launcher})\nadd_custom_target(t ALL COMMAND python3 {who} prefix)",
     )
     pin(box)
     assert shown(box.run("ninja", "-C", "build")) == {"launcher": "ran", "prefix": str(WANTED)}
@@ -134,11 +151,11 @@ def nested_projects(box):
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
 def test_sub_builds_are_pinned_and_follow_a_switch(box, both_paths, cmake, generator):
     box.use(cmake, first=[RIVAL.parent])
     nested_projects(box)
-    for python in (PYTHON, lab.python("3.6")):
+    for python in (PYTHON, lab.python(THIRD)):
         assert shown(pin(box, "-G", generator, python=python)) == {"fetched": str(python)}
         build = box.run("cmake", "--build", "build")
         assert shown(build) == {
@@ -161,9 +178,14 @@ def test_a_prefix_path_keeps_its_value_and_loses_wherever_it_is_set(box, rival, 
         show(first given second CMAKE_PREFIX_PATH)
     """
     project(box, body)
-    real = f"{WANTED}/bin/python3"
+    real = found_python3(box)
     for result in (pin(box, f"-DCMAKE_PREFIX_PATH={rival}"), box.run("cmake", "build")):
         assert list(shown(result).values()) == [real, str(rival), real, "/usr"]
+
+
+def test_find_program_gives_the_real_python_of_a_conda_prefix(box):
+    project(box, "find_program(found python)\nshow(found)")
+    assert shown_paths(pin(box, python=BASE)) == {"found": lab.python("3.9")}
 
 
 def test_a_bare_python_knows_its_real_path(box):
@@ -193,13 +215,14 @@ def test_unusual_sub_builds(box):
         "find_package(PythonLibs)\nset(${LABEL} ${PYTHON_INCLUDE_DIRS})\nshow(${LABEL})",
         name="inner",
     )
+    mkdir = "mkdir" if HERE is WINDOWS else "mkdir -p"
     common = f'SOURCE_DIR {box.root}/inner BUILD_COMMAND "" INSTALL_COMMAND ""'
     body = f"""
         include(ExternalProject)
         ExternalProject_Add(a {common} CMAKE_ARGS -DLABEL=hooked
           CMAKE_CACHE_ARGS -DCMAKE_PROJECT_INCLUDE_BEFORE:FILEPATH={hook})
-        ExternalProject_Add(b {common} CONFIGURE_COMMAND mkdir -p cmake other
-          COMMAND ${{CMAKE_COMMAND}} -E env A=1 {lab.cmake("3.25")} <SOURCE_DIR> -DLABEL=other)
+        ExternalProject_Add(b {common} CONFIGURE_COMMAND {mkdir} cmake other
+          COMMAND ${{CMAKE_COMMAND}} -E env A=1 {lab.cmake("3.18")} <SOURCE_DIR> -DLABEL=other)
     """
     project(box, body)
     pin(box)
@@ -208,6 +231,7 @@ def test_unusual_sub_builds(box):
     )
 
 
+@pytest.mark.posix("a script on Windows is an `.exe`")
 def test_a_found_script_can_be_given_to_the_interpreter(box):
     venv = box.venv("it'''s é", "3.9")
     box.write(

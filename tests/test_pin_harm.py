@@ -7,13 +7,27 @@ import subprocess
 
 import lab
 import pytest
-from pinning import BASE, CMAKES, HEADERS, LIBRARY, PYTHON, RIVAL, WANTED, flat, pin, project, shown
-from support import SAMEPY
+from pinning import (
+    BASE,
+    CMAKES,
+    HEADERS,
+    LIBRARY,
+    PYTHON,
+    RIVAL,
+    WANTED,
+    flat,
+    found_python3,
+    in_shell,
+    pin,
+    project,
+    python_of,
+    shown,
+    with_first_on_path,
+)
+from support import SAMEPY, link_program
+from systems import HERE, WINDOWS
 
-pytestmark = [
-    pytest.mark.usefixtures("rival"),
-    pytest.mark.posix("uses shell scripts, links and signals"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
@@ -30,7 +44,7 @@ def test_the_prefix_path_is_the_projects_own(box, cmake):
     project(box, body)
     assert shown(pin(box, "-DCMAKE_PREFIX_PATH=/usr")) == {
         "CMAKE_PREFIX_PATH": f"/usr;{box.root}/mine",
-        "found": f"{WANTED}/bin/python3",
+        "found": found_python3(box),
     }
 
 
@@ -56,6 +70,7 @@ def test_the_module_path_is_the_projects_own(box, cmake, minimum):
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.posix("Windows has no `python3` and no `python3-config`")
 def test_find_program_gives_real_paths_from_a_folder_that_is_shared(box, cmake):
     box.use(cmake, first=[RIVAL.parent])
     box.write(
@@ -76,6 +91,7 @@ def test_find_program_gives_real_paths_from_a_folder_that_is_shared(box, cmake):
     assert ".samepy/bin" not in (box.root / "build/CMakeCache.txt").read_text()
 
 
+@pytest.mark.posix("on Windows the stand-in is the only `python3`")
 def test_a_stand_in_that_stays_in_the_cache_is_reported(box):
     project(box, "cmake_language(CALL find_program PY python3)")
     assert "PY is " in pin(box, python=BASE).stderr
@@ -143,11 +159,13 @@ def test_find_abi_has_cmakes_defaults(box, abi, minor):
 @pytest.mark.parametrize("kind", ["script", "link"])
 def test_a_cmake_on_path_that_is_samepy(box, kind):
     project(box, "find_package(PythonLibs)\nshow(PYTHON_INCLUDE_DIRS)")
-    if kind == "script":
+    if kind == "script" and HERE is WINDOWS:
+        box.write("mine/cmake.bat", f"@{SAMEPY} cmake %*\r\n")
+    elif kind == "script":
         box.write("mine/cmake", f'#!/bin/sh\nexec {SAMEPY} cmake "$@"\n', executable=True)
     else:
         (box.root / "mine").mkdir()
-        (box.root / "mine/cmake").symlink_to(SAMEPY)
+        link_program(SAMEPY, box.root / "mine/cmake")
     box.use(first=[box.root / "mine", RIVAL.parent])
     direct = box.run("cmake", "-S", "src", "-B", "b", env={"VIRTUAL_ENV": WANTED})
     for result in (direct, pin(box)):
@@ -159,16 +177,17 @@ def test_a_cmake_on_path_that_is_samepy(box, kind):
 def test_run_says_its_python_once(box):
     project(box, "find_package(Python3)")
     script = "cmake -S src -B a 2> err && cmake -S src -B b 2>> err"
-    assert box.samepy("run", "--", "sh", "-c", script).stderr.count("samepy: using") == 1
+    assert box.samepy("run", "--", *in_shell(script)).stderr.count("samepy: using") == 1
     assert (box.root / "err").read_text() == ""
 
 
 def test_run_leaves_no_folder_when_the_cache_is_unwritable(box):
-    env = {"SAMEPY_CACHE_DIR": "/dev/null/x", "TMPDIR": box.home}
-    box.samepy("run", "--", "sh", "-c", "cmake --version && exit 3", env=env, status=3)
+    env = box.without_cache()
+    box.samepy("run", "--", *in_shell("cmake --version && exit 3"), env=env, status=3)
     assert list(box.home.iterdir()) == []
 
 
+@pytest.mark.posix("Windows has no signals")
 def test_a_signal_reaches_cmake_and_ends_samepy_the_same_way(box):
     project(
         box, 'message(NOTICE "ready")\nexecute_process(COMMAND sleep 20 OUTPUT_QUIET ERROR_QUIET)'
@@ -182,6 +201,7 @@ def test_a_signal_reaches_cmake_and_ends_samepy_the_same_way(box):
     assert child.stderr.read() == ""
 
 
+@pytest.mark.posix("Windows does not let a working directory be deleted")
 def test_a_deleted_working_directory_is_named(box):
     script = f"mkdir gone && cd gone && rmdir ../gone && {SAMEPY} find"
     assert "working directory has been deleted" in box.run("sh", "-c", script, status=2).stderr
@@ -202,17 +222,19 @@ def test_nothing_of_the_pin_is_installed_and_no_target_is_added(box):
 def build_environment(box, name):
     """A venv of the wanted Python with ninja in it, where uv would put one."""
     venv = box.venv(f"uv/builds-v0/{name}", "3.9")
-    (venv / "bin/ninja").symlink_to(lab.tool("ninja"))
+    link_program(lab.tool("ninja"), venv / HERE.scripts / "ninja")
     return venv
 
 
 def test_a_build_outlives_the_environment_that_configured_it(box):
-    who = """python3 -c "import sys; print('-- prefix=<%s>' % sys.prefix)" """
+    who = """python3 -c "import sys; print('-- prefix=<' + sys.prefix + '>')" """
     project(box, f"find_package(Python3)\nadd_custom_target(t ALL COMMAND {who} VERBATIM)")
 
     def configure(venv):
-        script = f'PATH="{venv}/bin:$PATH" && cmake -S src -B build -DPython3_EXECUTABLE={venv}/bin/python'
-        box.samepy("run", "--python", WANTED, "--", "sh", "-c", script)
+        script = f"cmake -S src -B build -DPython3_EXECUTABLE={python_of(venv)}"
+        box.samepy(
+            "run", "--python", WANTED, "--", *with_first_on_path(venv / HERE.scripts, script)
+        )
         shutil.rmtree(venv)
 
     configure(build_environment(box, "first"))

@@ -9,21 +9,26 @@ import pytest
 from pinning import (
     CMAKES,
     HEADERS,
+    MAKEFILES,
     PYTHON,
     RIVAL,
+    RIVAL_BASE,
+    THIRD,
     WANTED,
+    abi_tag,
     flat,
+    found_python3,
     install_fake_numpy,
     pin,
     project,
+    python_of,
     shown,
+    site_of,
 )
 from support import SAMEPY
+from systems import HERE, WINDOWS
 
-pytestmark = [
-    pytest.mark.usefixtures("rival"),
-    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
 EVERYTHING = """
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
@@ -52,7 +57,7 @@ def test_plain_cmake_keeps_the_pin(box, both_paths, cmake):
 @pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize("start", ["pinned", "plain"])
 def test_switching_replaces_what_came_from_the_old_python(box, both_paths, cmake, start):
-    box.use(cmake, first=[lab.venv("3.12") / "bin"])
+    box.use(cmake, first=[lab.venv("3.12") / HERE.scripts])
     project(
         box,
         "find_package(pybind11 CONFIG REQUIRED)\nfind_program(F2PY f2py)" + EVERYTHING,
@@ -63,16 +68,16 @@ def test_switching_replaces_what_came_from_the_old_python(box, both_paths, cmake
     if start == "pinned":
         pin(box, *mine, f"-DPython_ROOT_DIR={old}", python=old)
     else:
-        binding = f"-Dpybind11_DIR={old}/lib/python3.12/site-packages/pybind11/share/cmake/pybind11"
+        binding = f"-Dpybind11_DIR={site_of(old, '3.12')}/pybind11/share/cmake/pybind11"
         box.run(
             "cmake",
-            "-S",
+            "--trace-expand", "--trace-redirect=trace.txt", "-S",
             "src",
             "-B",
             "build",
             *mine,
             binding,
-            f"-DPYTHON_EXECUTABLE={old}/bin/python",
+            f"-DPYTHON_EXECUTABLE={python_of(old)}",
         )
     result = box.samepy("cmake", "--python", WANTED, "build")
     assert shown(result)["MINE"] == "kept"
@@ -80,7 +85,7 @@ def test_switching_replaces_what_came_from_the_old_python(box, both_paths, cmake
     assert not [
         line
         for line in cache(box).splitlines()
-        if re.search(r"(/|python|v)3\.12|cpython-312", line)
+        if re.search(r"([/\\]|python|v)3\.12|(cpython-|cp|python)312", line)
     ]
 
 
@@ -93,7 +98,7 @@ def test_a_venv_recreated_at_the_same_path(box, both_paths, how):
     box.venv(python="3.9")
     values = shown(box.run(*how))
     assert (values["Python3_INCLUDE_DIRS"], values["MINE"]) == (str(HEADERS), "kept")
-    assert "python3.12" not in cache(box)
+    assert not re.search(r"python3\.?12|cp312", cache(box))
 
 
 def test_an_executable_given_to_plain_cmake_switches_everything(box):
@@ -106,7 +111,7 @@ def test_an_executable_given_to_plain_cmake_switches_everything(box):
 
 def test_numpy_installed_between_and_during_configures(box, both_paths):
     venv = box.venv()
-    site_packages = venv / "lib/python3.12/site-packages"
+    site_packages = site_of(venv, "3.12")
     project(
         box, "find_package(Python3 COMPONENTS NumPy)\nshow(Python3_NumPy_VERSION)", languages="C"
     )
@@ -125,18 +130,20 @@ def test_numpy_installed_between_and_during_configures(box, both_paths):
 def test_without_the_binary_cmakes_modules_take_over(box, cmake):
     box.use(cmake, first=[RIVAL.parent])
     project(box, EVERYTHING, languages="C")
-    copy = shutil.copy(SAMEPY, box.root / "samepy")
+    copy = shutil.copy(SAMEPY, box.root / SAMEPY.name)
     first = shown(
         box.run(copy, "cmake", "--python", box.venv(python="3.9"), "-S", "src", "-B", "build")
     )
-    (box.root / "samepy").unlink()
+    (box.root / SAMEPY.name).unlink()
     result = box.run("cmake", "build", "--log-level=VERBOSE")
     assert shown(result) == first
     assert "because samepy is no longer installed" in result.stdout
 
     shutil.rmtree(box.root / "venv")
-    box.venv(python="3.6")
-    assert shown(box.run("cmake", "build"))["Python3_SOABI"].startswith("cpython-36m")
+    box.venv(python=THIRD)
+    assert shown(box.run("cmake", "build"))["Python3_SOABI"].startswith(
+        abi_tag("3.6m" if THIRD == "3.6" else THIRD)
+    )
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
@@ -159,7 +166,7 @@ def test_presets_and_workflows(box):
     project(box, "find_package(Python)\nshow(Python_EXECUTABLE hooked)")
     box.write("src/hook.cmake", "set(hooked yes)")
     variables = {
-        "PYTHON_EXECUTABLE": "$env{VENV}/bin/python",
+        "PYTHON_EXECUTABLE": f"$env{{VENV}}/{HERE.scripts}/python{HERE.exe}",
         "CMAKE_PROJECT_INCLUDE_BEFORE": "${sourceDir}/hook.cmake",
     }
     base = {
@@ -248,22 +255,23 @@ def test_the_module_path_can_still_be_used_as_one_folder(box, cmake):
     }
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
 def test_awkward_paths_stay_text(box, both_paths, generator):
     venv = box.venv("a b é $x 'q' [1] @v@", "3.9")
     box.write("venv-tool", "")
-    (venv / "bin/other").symlink_to("/bin/true")
+    # A program that is not the Python's keeps the venv's own folder off PATH.
+    shutil.copy(lab.tool("ninja"), venv / HERE.scripts)
     body = """
         find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
         show(Python_EXECUTABLE)
-        add_custom_target(t ALL COMMAND python3 -c "import sys; print('-- prefix=<%s>' % sys.prefix)" VERBATIM)
+        add_custom_target(t ALL COMMAND python3 -c "import sys; print('-- prefix=<' + sys.prefix + '>')" VERBATIM)
     """
     project(box, body)
     result = box.samepy("cmake", "--python", venv, "-S", "src", "-B", "b é'd", "-G", generator)
     assert (
         shown(result)
         == shown(box.run("cmake", "b é'd"))
-        == {"Python_EXECUTABLE": f"{venv}/bin/python"}
+        == {"Python_EXECUTABLE": str(python_of(venv))}
     )
     assert shown(box.run("cmake", "--build", "b é'd")) == {"prefix": str(venv)}
 
@@ -277,13 +285,14 @@ def test_paths_that_cmake_would_cut_are_refused(box, name, cause):
 
 def test_contradictory_inputs_name_both(box):
     project(box, "")
-    for other in (f"-DPYTHON_EXECUTABLE={RIVAL}", f"-DPython_ROOT_DIR={RIVAL.parent.parent}"):
+    for other in (f"-DPYTHON_EXECUTABLE={RIVAL}", f"-DPython_ROOT_DIR={RIVAL_BASE}"):
         name = other[2:].split("=")[0]
         both = box.samepy("cmake", "src", f"-DPython3_EXECUTABLE={PYTHON}", other, status=2).stderr
         assert name in both and "Python3_EXECUTABLE" in both
         flag = pin(box, other, status=2).stderr
         assert name in flag and "--python" in flag
-    pin(box, f"-DPython3_EXECUTABLE={WANTED}/bin/python3", python="3.9")
+    alias = PYTHON.with_suffix("") if HERE is WINDOWS else WANTED / "bin/python3"
+    pin(box, f"-DPython3_EXECUTABLE={alias}", python="3.9")
 
 
 def test_other_modes_and_exit_statuses_pass_through(box):
@@ -314,19 +323,19 @@ def test_a_presets_own_hook_does_not_displace_the_pin(box):
 def test_an_initial_cache_sees_the_source_folder(box):
     project(box, "find_package(Python)\nshow(Python_EXECUTABLE)")
     venv = box.venv("src/env", "3.9")
+    python = python_of(venv).relative_to(venv.parent).as_posix()
     box.write(
-        "first.cmake", 'set(PYTHON_EXECUTABLE "${CMAKE_SOURCE_DIR}/env/bin/python" CACHE PATH "")'
+        "first.cmake", f'set(PYTHON_EXECUTABLE "${{CMAKE_SOURCE_DIR}}/{python}" CACHE PATH "")'
     )
     result = box.samepy("cmake", "-S", "src", "-B", "build", "-C", "first.cmake")
-    assert shown(result) == {"Python_EXECUTABLE": f"{venv}/bin/python"}
+    assert shown(result) == {"Python_EXECUTABLE": str(python_of(venv))}
 
 
 def test_a_suffix_that_the_project_cached_follows_a_switch(box):
-    project(
-        box, 'find_package(Python)\nset(SUFFIX ".${Python_SOABI}.so" CACHE STRING "")\nshow(SUFFIX)'
-    )
+    suffix = ".${Python_SOABI}" + HERE.module_extension
+    project(box, f'find_package(Python)\nset(SUFFIX "{suffix}" CACHE STRING "")\nshow(SUFFIX)')
     pin(box, python=RIVAL)
-    assert shown(pin(box))["SUFFIX"].startswith(".cpython-39-")
+    assert shown(pin(box))["SUFFIX"].startswith(f".{abi_tag('3.9')}-")
 
 
 def test_another_installation_set_without_a_search_gets_a_warning(box):
@@ -353,7 +362,7 @@ show(RELATIVE ABSOLUTE LISTED OPTIONS STDLIB PY_SERIES LIB_SERIES TOOLS)
 def test_a_switch_resets_what_the_project_worked_out_and_says_so(box, how):
     project(box, CACHED, languages="C")
     mine = ["-DLIB_SERIES=3.12", "-DTOOLS=/opt/tools/lib/python3.12/site-packages"]
-    old = box.venv(python="3.12") / "bin/python"
+    old = python_of(box.venv(python="3.12"))
     if how == "plain":
         box.run("cmake", "-S", "src", "-B", "build", f"-DPython3_EXECUTABLE={old}", *mine)
     else:
@@ -368,10 +377,14 @@ def test_a_switch_resets_what_the_project_worked_out_and_says_so(box, how):
 
 def test_a_switch_keeps_the_users_other_python_and_warns_of_the_old_one(box):
     project(box, "find_program(DOCS python3)\nfind_program(FOUND python3)\nshow(DOCS FOUND TYPED)")
-    docs = box.venv(python="3.6") / "bin/python"
+    docs = python_of(box.venv(python=THIRD))
     pin(box, f"-DDOCS={docs}", f"-DTYPED={HEADERS}")
     result = pin(box, python=RIVAL)
-    assert shown(result) == {"DOCS": str(docs), "FOUND": str(RIVAL), "TYPED": str(HEADERS)}
+    assert shown(result) == {
+        "DOCS": str(docs),
+        "FOUND": found_python3(box, RIVAL_BASE),
+        "TYPED": str(HEADERS),
+    }
     assert "TYPED is kept, and still names the old Python" in result.stderr
 
 
@@ -387,7 +400,7 @@ def test_a_switch_in_a_cross_build_replaces_the_hosts_tools_only(box):
         f"-DTARGET_INCLUDE={HEADERS}",
     )
     assert shown(pin(box, python=lab.venv("3.12"))) == {
-        "F2PY": f"{lab.venv('3.12')}/bin/f2py",
+        "F2PY": str(HERE.program(lab.venv("3.12"), "f2py")),
         "TARGET_INCLUDE": str(HEADERS),
     }
 

@@ -1,16 +1,28 @@
 """The CMake packages of a Python's own packages, and those of package managers."""
 
 import json
+import os
 import shutil
 
 import lab
 import pytest
-from pinning import CMAKES, HEADERS, LIBRARY, PYTHON, RIVAL, pin, project, shown, site_of
+from pinning import (
+    CMAKES,
+    HEADERS,
+    LIBRARY,
+    PYTHON,
+    RIVAL,
+    flat,
+    found_python3,
+    headers_of,
+    library_of,
+    pin,
+    project,
+    shown,
+    site_of,
+)
 
-pytestmark = [
-    pytest.mark.usefixtures("rival"),
-    pytest.mark.posix("writes out environments in the layout of Linux and macOS"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
 
 def config(folder, name, text=""):
@@ -111,7 +123,7 @@ MANAGERS = {
     "Conan's toolchain": (
         "CMAKE_TOOLCHAIN_FILE",
         "set(CMAKE_FIND_PACKAGE_PREFER_CONFIG ON)\nlist(PREPEND CMAKE_PREFIX_PATH @TREE@)\n"
-        "list(PREPEND CMAKE_MODULE_PATH @TREE@)\nlist(PREPEND CMAKE_PROGRAM_PATH @RIVAL@/bin)",
+        "list(PREPEND CMAKE_MODULE_PATH @TREE@)\nlist(PREPEND CMAKE_PROGRAM_PATH @PROGRAMS@)",
     ),
     "Conan's provider": (
         "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
@@ -132,14 +144,14 @@ MANAGERS = {
         """
         include_guard(GLOBAL)
         list(APPEND CMAKE_PREFIX_PATH @TREE@)
-        list(APPEND CMAKE_PROGRAM_PATH @RIVAL@/bin)
+        list(APPEND CMAKE_PROGRAM_PATH @PROGRAMS@)
         macro(find_package name)
           if("${name}" STREQUAL "Python3")
             foreach(p Python3 _Python3)
-              find_path(${p}_INCLUDE_DIR Python.h PATHS @RIVAL@/include/python3.12 NO_DEFAULT_PATH)
+              find_path(${p}_INCLUDE_DIR Python.h PATHS @HEADERS@ NO_DEFAULT_PATH)
             endforeach()
-            find_library(Python3_LIBRARY python3.12 PATHS @RIVAL@/lib NO_DEFAULT_PATH)
-            find_library(_Python3_LIBRARY_RELEASE python3.12 PATHS @RIVAL@/lib NO_DEFAULT_PATH)
+            find_library(Python3_LIBRARY NAMES python3.12 python312 PATHS @LIBRARIES@ NO_DEFAULT_PATH)
+            find_library(_Python3_LIBRARY_RELEASE NAMES python3.12 python312 PATHS @LIBRARIES@ NO_DEFAULT_PATH)
             set(_Python3_INCLUDE_DIR "${_Python3_INCLUDE_DIR}")
             set(_Python3_LIBRARY_RELEASE "${_Python3_LIBRARY_RELEASE}")
           endif()
@@ -147,20 +159,25 @@ MANAGERS = {
         endmacro()
         """,
     ),
-    "a prefix path": ("CMAKE_PROJECT_INCLUDE", "set(ENV{CMAKE_PREFIX_PATH} @RIVAL@:@TREE@)"),
+    "a prefix path": (
+        "CMAKE_PROJECT_INCLUDE",
+        f'set(ENV{{CMAKE_PREFIX_PATH}} "@RIVAL@{os.pathsep}@TREE@")',
+    ),
 }
 
 
 @pytest.mark.parametrize("manager", MANAGERS)
 def test_a_package_managers_bindings_win_and_its_python_does_not(box, rival, both_paths, manager):
     tree = config(box.root / "tree", "pybind11")
-    config(tree, "Python3", f"set(Python3_INCLUDE_DIRS {rival}/include/python3.12)")
+    config(tree, "Python3", f"set(Python3_INCLUDE_DIRS {headers_of('3.12').as_posix()})")
     variable, text = MANAGERS[manager]
-    script = box.write(
-        "enter.cmake", text.replace("@TREE@", str(tree)).replace("@RIVAL@", str(rival))
-    )
+    folders = {"TREE": tree, "RIVAL": rival, "PROGRAMS": RIVAL.parent}
+    folders |= {"HEADERS": headers_of("3.12"), "LIBRARIES": library_of("3.12").parent}
+    for name, folder in folders.items():
+        text = text.replace(f"@{name}@", folder.as_posix())
+    script = box.write("enter.cmake", text)
     project(box, SEARCHES, languages="C")
     for result in (pin(box, f"-D{variable}={script}"), box.run("cmake", "build")):
-        expected = [PYTHON, HEADERS, LIBRARY, HEADERS, tree, PYTHON.with_name("python3")]
+        expected = [PYTHON, HEADERS, LIBRARY, HEADERS, tree, found_python3(box)]
         assert list(shown(result).values()) == list(map(str, expected))
-        assert str(RIVAL) not in result.output and "Warning" not in result.stderr
+        assert str(RIVAL) not in flat(result) and "Warning" not in result.stderr

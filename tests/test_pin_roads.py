@@ -1,5 +1,6 @@
 """The roads by which another Python could get into a pinned build."""
 
+import platform
 import shutil
 import zipfile
 
@@ -10,11 +11,14 @@ from pinning import (
     CMAKES,
     HEADERS,
     LIBRARY,
+    LINUX_LAB,
     PYTHON,
+    REMOVED_MODULES,
     RIVAL,
     WANTED,
     flat,
     headers_of,
+    launcher_in,
     pin,
     project,
     shown,
@@ -22,12 +26,9 @@ from pinning import (
 )
 from support import SAMEPY
 
-pytestmark = [
-    pytest.mark.usefixtures("rival"),
-    pytest.mark.posix("uses shell scripts and pkg-config; test_windows.py has these roads"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
-WHO = """python3 -c "import sys; print('-- prefix=<%s>' % sys.prefix)" """
+WHO = """python3 -c "import sys; print('-- prefix=<' + sys.prefix + '>')" """
 
 
 def test_a_projects_own_name_for_python_3(box):
@@ -42,7 +43,7 @@ def test_a_projects_own_name_for_python_3(box):
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("minimum", ["3.18", "3.18...4.5"])
+@pytest.mark.parametrize("minimum", ["3.18", pytest.param("3.18...4.5", marks=REMOVED_MODULES)])
 def test_include_after_a_comment_that_names_the_module_path(box, cmake, minimum):
     box.use(cmake, first=[RIVAL.parent])
     body = "# helpers live in ${CMAKE_MODULE_PATH}/\ninclude(FindPythonLibs)\nshow(PYTHON_INCLUDE_DIRS)"
@@ -65,13 +66,15 @@ def test_a_module_included_by_its_full_path(box, cmake):
 
 def test_naming_this_machines_system_does_not_open_the_pin(box):
     project(box, f"set(Python_EXECUTABLE {RIVAL})\nfind_package(Python)")
-    assert "would mix two Pythons" in flat(pin(box, "-DCMAKE_SYSTEM_NAME=Linux", status=1))
+    assert "would mix two Pythons" in flat(
+        pin(box, f"-DCMAKE_SYSTEM_NAME={platform.system()}", status=1)
+    )
 
 
 @pytest.mark.parametrize("complaint", ["Unknown option: -I", "no"])
 def test_an_interpreter_that_cannot_be_probed_is_not_python_2(box, complaint):
-    script = f'#!/bin/sh\n[ "$1" = -I ] && echo "{complaint}" >&2 && exit 2\nexec {RIVAL} "$@"\n'
-    wrapper = box.write("wrapper", script, executable=True)
+    refusal = f"if sys.argv[1] == '-I': print({complaint!r}, file=sys.stderr); sys.exit(2)"
+    wrapper = box.wrapper("wrapper", RIVAL, first=refusal)
     project(box, f"set(Python_EXECUTABLE {wrapper})\nfind_package(Python)")
     assert "cannot be probed" in flat(pin(box, status=1))
 
@@ -83,7 +86,9 @@ def test_an_entry_with_a_hyphen_follows_a_switch(box):
     assert shown(pin(box)) == {"site": str(site_of(WANTED, "3.9"))}
 
 
-@pytest.mark.parametrize("damage", ["run bit", "deleted"])
+@pytest.mark.parametrize(
+    "damage", [pytest.param("run bit", marks=pytest.mark.posix("Windows has none")), "deleted"]
+)
 def test_damaged_stand_ins_are_repaired(box, damage):
     project(box, f"execute_process(COMMAND {WHO})")
     pin(box, python=BASE)
@@ -94,9 +99,9 @@ def test_damaged_stand_ins_are_repaired(box, damage):
 
 def test_a_switch_without_samepy_is_refused(box):
     project(box, "find_package(Python3)\nfind_package(Python)")
-    copy = shutil.copy(SAMEPY, box.root / "samepy")
+    copy = shutil.copy(SAMEPY, box.root / SAMEPY.name)
     box.run(copy, "cmake", "--python", WANTED, "-S", "src", "-B", "build")
-    (box.root / "samepy").unlink()
+    (box.root / SAMEPY.name).unlink()
     result = box.run("cmake", "build", f"-DPython3_EXECUTABLE={RIVAL}", status=1)
     assert "only samepy can switch" in flat(result)
     box.run("cmake", "build", f"-DPython3_EXECUTABLE={PYTHON}")
@@ -110,7 +115,7 @@ def changed_cmake(box, old, new):
     shutil.copytree(modules, copy)
     (box.root / "cmake/bin").mkdir()
     shutil.copy(lab.cmake("4.5"), box.root / "cmake/bin")
-    (copy.parent / "Templates").symlink_to(modules.parent / "Templates")
+    shutil.copytree(modules.parent / "Templates", copy.parent / "Templates")
     for file in copy.glob("ExternalProject*.cmake"):
         file.write_text(file.read_text().replace(old, new))
     box.use(first=[box.root / "cmake/bin", RIVAL.parent])
@@ -132,6 +137,7 @@ def test_a_pin_that_the_project_displaces_is_reported(box):
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
+@pytest.mark.posix("the lab for Windows has no pkg-config")
 def test_pkg_config_gives_this_python_here_and_in_a_sub_build(box, cmake):
     box.use(cmake, first=[RIVAL.parent])
     check = """
@@ -152,6 +158,7 @@ def test_pkg_config_gives_this_python_here_and_in_a_sub_build(box, cmake):
     assert shown(pin(box, python=RIVAL))["HDR_INCLUDE_DIRS"] == str(headers_of("3.12"))
 
 
+@LINUX_LAB
 def test_pkg_config_does_not_lend_another_pythons_library(box):
     project(box, "find_package(PkgConfig)\npkg_check_modules(E python3-embed)\nshow(E_FOUND)")
     assert shown(pin(box, python=lab.python("3.15"))) == {"E_FOUND": ""}
@@ -199,7 +206,7 @@ def test_a_project_that_wraps_execute_process_too(box):
 
 
 def test_tests_and_launchers_of_a_subdirectory(box):
-    launcher = box.write("launcher", '#!/bin/sh\nexec "$@"\n', executable=True)
+    launcher = launcher_in(box)
     sub = f"""
         add_test(NAME who COMMAND {WHO})
         add_custom_target(t ALL COMMAND {WHO} VERBATIM)
@@ -259,7 +266,7 @@ def test_a_large_build_keeps_its_tests_and_its_own_launchers_pinned(box):
     for index in range(300):
         box.write(f"src/d{index}/CMakeLists.txt", "")
     last = f"""
-        set_property(DIRECTORY PROPERTY RULE_LAUNCH_CUSTOM env)
+        set_property(DIRECTORY PROPERTY RULE_LAUNCH_CUSTOM {launcher_in(box)})
         add_custom_target(last ALL COMMAND python3 {script})
         add_test(NAME last COMMAND python3 {script})
     """
@@ -272,7 +279,7 @@ def test_a_large_build_keeps_its_tests_and_its_own_launchers_pinned(box):
 
 
 def test_a_dead_shim_that_is_named_for_python_2_is_left_to_cmake(box):
-    shim = box.write("shims/python2", "#!/bin/sh\nexit 127\n", executable=True)
+    shim = box.program("shims/python2", "sys.exit(127)")
     body = f"set(PYTHON_EXECUTABLE {shim})\nfind_package(PythonInterp 2.7)\nshow(PYTHON_EXECUTABLE)"
     project(box, body)
     assert shown(pin(box)) == {"PYTHON_EXECUTABLE": str(shim)}

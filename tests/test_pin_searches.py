@@ -1,16 +1,35 @@
 """What a search gets under a pin."""
 
+import os
 import shutil
 
 import lab
 import pytest
-from pinning import BASE, CMAKES, HEADERS, LIBRARY, PYTHON, RIVAL, WANTED, flat, pin, project, shown
-from support import CASES
+from pinning import (
+    BASE,
+    CMAKES,
+    HEADERS,
+    LIBRARY,
+    LINUX_LAB,
+    PYTHON,
+    REMOVED_MODULES,
+    RIVAL,
+    RIVAL_BASE,
+    WANTED,
+    abi_tag,
+    flat,
+    headers_of,
+    library_of,
+    pin,
+    project,
+    python_of,
+    shown,
+    site_of,
+)
+from support import CASES, Text
+from systems import HERE, LINUX, WINDOWS
 
-pytestmark = [
-    pytest.mark.usefixtures("rival", "both_paths"),
-    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
-]
+pytestmark = pytest.mark.usefixtures("rival", "both_paths")
 
 RESULTS = """
 show(Python3_INCLUDE_DIRS Python_INCLUDE_DIRS PYTHON_INCLUDE_DIRS)
@@ -43,14 +62,22 @@ WAYS = {
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("minimum", ["3.10", "3.18...4.5"])
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("minimum", "way"),
+    [
+        *(("3.10", way) for way in WAYS),
+        ("3.18...4.5", "find_package"),
+        ("3.18...4.5", "find_dependency"),
+        pytest.param("3.18...4.5", "include", marks=REMOVED_MODULES),
+    ],
+)
 def test_every_family_by_every_way(box, cmake, minimum, way):
     box.use(cmake, first=[RIVAL.parent])
     body = 'set(CMAKE_MODULE_PATH "${CMAKE_SOURCE_DIR}/cmake")\n' + WAYS[way] + RESULTS
     project(box, body, minimum=minimum, languages="C")
     values = list(shown(pin(box)).values())
     assert values == [str(HEADERS)] * 3 + [str(LIBRARY)] * 3 + [str(PYTHON)] * 3 + ["9"]
+    assert "\\" not in "".join(values)
 
 
 @pytest.mark.parametrize(
@@ -86,15 +113,17 @@ def test_an_optional_search_that_cannot_be_satisfied_goes_on(box):
 
 
 def test_a_required_one_names_the_call_and_the_pythons_that_would_do(box):
-    box.use(first=[RIVAL.parent, lab.python("3.6").parent])
+    too_old = lab.python("3.6" if HERE is LINUX else "3.9")
+    box.use(first=[RIVAL.parent, too_old.parent])
     project(box, "find_package(Python3 3.12 REQUIRED COMPONENTS Interpreter)")
     text = flat(pin(box, status=1))
     assert "cannot satisfy find_package(Python3 3.12 REQUIRED Interpreter)" in text
     assert "CMakeLists.txt:10 (find_package)" in text
     assert str(RIVAL) in text
-    assert str(lab.python("3.6")) not in text
+    assert str(too_old) not in text
 
 
+@LINUX_LAB
 def test_without_libpython_modules_work_and_embedding_fails_clearly(box):
     body = """
         find_package(Python3 REQUIRED COMPONENTS Development.Module OPTIONAL_COMPONENTS Development.Embed)
@@ -114,23 +143,24 @@ def test_without_libpython_modules_work_and_embedding_fails_clearly(box):
 def test_missing_numpy_gets_the_install_command(box):
     project(box, "find_package(Python3 REQUIRED COMPONENTS NumPy)")
     venv = box.venv()
-    assert f"{venv}/bin/python -m pip install numpy" in flat(pin(box, python=venv, status=1))
+    assert f"{python_of(venv)} -m pip install numpy" in flat(pin(box, python=venv, status=1))
 
 
 @pytest.mark.parametrize(
     "pointer",
     [
-        'set(Python_EXECUTABLE "{}/bin/python")',
-        'set(Python_EXECUTABLE "{}/bin/python" CACHE FILEPATH "" FORCE)',
-        'set(Python_ROOT_DIR "{}")',
-        'set(ENV{{VIRTUAL_ENV}} "{}")',
-        'set(ENV{{PATH}} "{}/bin:$ENV{{PATH}}")',
+        'set(Python_EXECUTABLE "{python}")',
+        'set(Python_EXECUTABLE "{python}" CACHE FILEPATH "" FORCE)',
+        'set(Python_ROOT_DIR "{venv}")',
+        'set(ENV{{VIRTUAL_ENV}} "{venv}")',
+        'set(ENV{{PATH}} "{python.parent}{separator}$ENV{{PATH}}")',
     ],
 )
 def test_a_project_gets_its_own_venv_of_the_same_installation(box, pointer):
     own = box.venv("own", "3.9")
-    project(box, pointer.format(own) + "\nfind_package(Python REQUIRED)\nshow(Python_SITELIB)")
-    assert shown(pin(box)) == {"Python_SITELIB": f"{own}/lib/python3.9/site-packages"}
+    pointer = pointer.format(venv=own, python=python_of(own), separator=os.pathsep)
+    project(box, pointer + "\nfind_package(Python REQUIRED)\nshow(Python_SITELIB)")
+    assert shown(pin(box)) == {"Python_SITELIB": str(site_of(own, "3.9"))}
 
 
 @pytest.mark.parametrize(
@@ -140,10 +170,10 @@ def test_a_project_gets_its_own_venv_of_the_same_installation(box, pointer):
         ("PYTHON_EXECUTABLE", RIVAL, "PythonInterp"),
         (
             "Python_INCLUDE_DIR",
-            RIVAL.parent.parent / "include/python3.12",
+            headers_of("3.12"),
             "Python COMPONENTS Development.Module",
         ),
-        ("PYTHON_LIBRARY", RIVAL.parent.parent / "lib/libpython3.12.so", "PythonLibs"),
+        ("PYTHON_LIBRARY", library_of("3.12"), "PythonLibs"),
     ],
 )
 def test_forcing_another_installation_is_an_error_or_a_warning(box, variable, value, search):
@@ -157,7 +187,7 @@ def test_forcing_another_installation_is_an_error_or_a_warning(box, variable, va
 def test_a_hint_at_another_installation_loses_with_a_warning(box):
     project(
         box,
-        f'set(Python3_ROOT_DIR "{RIVAL.parent.parent}")\nfind_package(Python3)\nshow(Python3_EXECUTABLE)',
+        f'set(Python3_ROOT_DIR "{RIVAL_BASE}")\nfind_package(Python3)\nshow(Python3_EXECUTABLE)',
     )
     result = pin(box)
     assert shown(result) == {"Python3_EXECUTABLE": str(PYTHON)}
@@ -209,12 +239,14 @@ def test_a_cross_build_gets_the_host_interpreter_and_nothing_else(box, cmake, wi
     given = [f"-DPython3_INCLUDE_DIR={target}"] if with_target_files else []
     values = shown(pin(box, f"-DCMAKE_TOOLCHAIN_FILE={toolchain}", *given))
     assert values.pop("Python3_EXECUTABLE") == str(PYTHON)
-    assert not [value for value in values.values() if str(BASE) in value or "cpython-39" in value]
+    assert not [value for value in values.values() if str(BASE) in value or abi_tag("3.9") in value]
     assert not with_target_files or values["Python3_INCLUDE_DIRS"] == str(target)
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("name", ["3.9", "3.14t", "3.15", "pypy3.9"])
+@pytest.mark.parametrize(
+    "name", ["3.9", "3.14t", *(pytest.param(it, marks=LINUX_LAB) for it in ("3.15", "pypy3.9"))]
+)
 def test_searches_in_a_row_and_a_second_configure(box, cmake, name):
     box.use(cmake, first=[RIVAL.parent])
     body = """
@@ -230,17 +262,18 @@ def test_searches_in_a_row_and_a_second_configure(box, cmake, name):
     project(box, body, languages="C")
     python = box.json("find", lab.python(name))
     for result in (pin(box, python=lab.python(name)), box.run("cmake", "build")):
-        values = {label: text.split() for label, text in shown(result).items()}
+        values = {label: list(map(Text, text.split())) for label, text in shown(result).items()}
         assert [paths[0] for paths in values.values()] == [python["include_dir"]] * 3
         libraries = {
             path for paths in values.values() for path in paths[1:] if "NOTFOUND" not in path
         }
-        assert libraries <= {python["library"]}
+        assert libraries <= {python["library"] and Text(python["library"])}
         assert libraries or name in ("3.15", "pypy3.9")
 
 
-@pytest.mark.parametrize("root", [f"{BASE}/", f"{BASE}/bin", f"{WANTED}/"])
+@pytest.mark.parametrize("root", [f"{BASE}/", str(BASE / HERE.scripts), f"{WANTED}/"])
 def test_a_root_that_holds_the_pinned_python_does_not_replace_its_venv(box, both_paths, root):
     project(box, "find_package(Python3)\nshow(Python3_EXECUTABLE)")
-    result = pin(box, f"-DPython3_ROOT_DIR={root}", python=WANTED / "bin/python3")
-    assert shown(result) == {"Python3_EXECUTABLE": f"{WANTED}/bin/python3"}
+    python = PYTHON if HERE is WINDOWS else WANTED / "bin/python3"
+    result = pin(box, f"-DPython3_ROOT_DIR={root}", python=python)
+    assert shown(result) == {"Python3_EXECUTABLE": str(python)}

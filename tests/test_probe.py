@@ -14,22 +14,23 @@ from pinning import (
     PYTHON,
     RIVAL,
     WANTED,
+    abi_tag,
     flat,
     install_fake_numpy,
     pin,
     project,
+    python_of,
     shown,
+    site_of,
 )
 from support import SAMEPY
+from systems import HERE, WINDOWS
 
-pytestmark = [
-    pytest.mark.linux("uses links, shell scripts and signals"),
-    pytest.mark.usefixtures("rival"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
 
 def site_packages(venv):
-    return next(venv.glob("lib/*/site-packages"))
+    return site_of(venv, "3.12")
 
 
 def counted(box):
@@ -67,16 +68,22 @@ def test_broken_venvs_are_named(box):
 
     assert "does not exist" in error(box.root / "nowhere")
     venv = box.venv(python="3.9")
-    (venv / "bin/python3").unlink()
-    (venv / "bin/python3").symlink_to(RIVAL)
+
+    def point_at(python):
+        if HERE is WINDOWS:
+            box.write(venv / "pyvenv.cfg", f"home = {python.parent}\nversion = 3.9.0\n")
+        else:
+            (venv / "bin/python3").unlink()
+            (venv / "bin/python3").symlink_to(python)
+
+    point_at(RIVAL)
     assert "it was made for Python 3.9" in error(venv)
-    (venv / "bin/python3").unlink()
-    (venv / "bin/python3").symlink_to(box.root / "deleted/python3")
+    point_at(box.root / "deleted/python3")
     assert "is gone" in error(venv)
 
 
 def test_a_python_that_hangs_is_named(box):
-    hanging = box.write("slow/python3", "#!/bin/sh\nsleep 20\n", executable=True)
+    hanging = box.program("slow/python3", "import time; time.sleep(20)")
     box.use(first=[hanging.parent, RIVAL.parent])
     asked = subprocess.Popen(
         [SAMEPY, "find", hanging], env=box.env, stderr=subprocess.PIPE, text=True
@@ -85,6 +92,11 @@ def test_a_python_that_hangs_is_named(box):
     message = f"{hanging} did not answer within 10 s"
     assert message in on_path.stderr and on_path.stdout == f"{RIVAL}\n"
     assert message in asked.communicate()[1] and asked.returncode == 2
+
+
+def test_the_install_manager_is_told_not_to_download_a_python(box):
+    script = "sys.exit('install: ' + os.environ.get('PYTHON_MANAGER_AUTOMATIC_INSTALL', 'true'))"
+    assert "install: false" in box.samepy("find", box.program("python", script), status=2).stderr
 
 
 def test_noise_and_shadowing_change_nothing(box):
@@ -102,7 +114,7 @@ def test_noise_and_shadowing_change_nothing(box):
 
 @pytest.mark.parametrize("variable", ["PYTHONHOME", "PYTHONPATH"])
 def test_a_foreign_home_or_standard_library_is_named_and_set_aside(box, rival, variable):
-    env = {variable: rival if variable == "PYTHONHOME" else rival / "lib/python3.12"}
+    env = {variable: rival if variable == "PYTHONHOME" else site_of(rival, "3.12").parent}
     project(
         box,
         'find_package(Python)\nexecute_process(COMMAND python3 -c "import re" RESULT_VARIABLE status)\nshow(status Python_VERSION_MINOR)',
@@ -115,23 +127,25 @@ def test_a_foreign_home_or_standard_library_is_named_and_set_aside(box, rival, v
 def test_numpy_for_another_python_is_named(box):
     project(box, "find_package(Python REQUIRED COMPONENTS NumPy)")
     result = pin(box, env={"PYTHONPATH": site_packages(lab.venv("3.12"))}, status=1)
-    assert flat(result).count("is built for cpython-312-") == 2
+    assert flat(result).count(f"is built for {abi_tag('3.12')}-") == 2
 
 
 def test_kinds_of_venv(box):
     copies = box.venv("copies", "3.9", "--copies")
-    box.run(copies / "bin/python", "-m", "venv", "--without-pip", "nested")
+    box.run(python_of(copies), "-m", "venv", "--without-pip", "nested")
     box.venv("before", "3.9").rename(box.root / "after")
     for name in ("copies", "nested", "after"):
         facts = box.json("find", env={"VIRTUAL_ENV": box.root / name, "CONDA_PREFIX": BASE})
         assert (facts["executable"], facts["include_dir"]) == (
-            f"{box.root}/{name}/bin/python",
+            str(python_of(box.root / name)),
             str(HEADERS),
         )
 
 
 def test_the_user_site_and_editable_installs_count_as_they_would_in_a_build(box):
-    user_site = box.home / ".local/lib/python3.12/site-packages"
+    user_site = site_of(box.home / ".local", "3.12")
+    if HERE is WINDOWS:
+        user_site = box.home / "AppData/Roaming/Python/Python312/site-packages"
     open_venv = box.venv("open", "3.12", "--system-site-packages")
     assert box.json("find", open_venv)["numpy"] is None
     install_fake_numpy(user_site, "1.5")
@@ -153,12 +167,14 @@ def test_a_moved_prefix_and_missing_headers(box):
     prefix = copy_of_base(box)
     facts = box.json("find", prefix)
     assert (facts["include_dir"], facts["library"]) == (
-        f"{prefix}/include/python3.9",
-        f"{prefix}/lib/libpython3.9.so",
+        str(HERE.headers(prefix, "3.9")),
+        str(HERE.library(prefix, "3.9")),
     )
     shutil.rmtree(prefix / "include")
     project(box, "find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)")
-    assert "Install python3.9-dev" in flat(pin(box, python=prefix, status=1))
+    assert ("Modify or repair" if HERE is WINDOWS else "Install python3.9-dev") in flat(
+        pin(box, python=prefix, status=1)
+    )
 
 
 def test_one_start_and_then_none(box):
@@ -177,15 +193,16 @@ def test_one_start_and_then_none(box):
 def test_a_damaged_or_unwritable_cache_only_costs_time(box):
     venv, starts = counted(box)
     facts = box.json("find", venv)
-    (entry,) = (box.home / ".cache/samepy/probes").iterdir()
+    (entry,) = box.home.glob("**/samepy/probes/*")
     good = entry.read_bytes()
     for damage in (b"", good[:200], good.replace(b"3.12", b"3.13")):
         entry.write_bytes(damage)
         assert box.json("find", venv) == facts
     assert starts() == 4
-    assert box.json("find", venv, env={"SAMEPY_CACHE_DIR": "/dev/null/cache"}) == facts
+    assert box.json("find", venv, env=box.without_cache()) == facts
 
 
+@pytest.mark.posix("it kills process groups")
 def test_sixteen_configures_at_once_with_some_killed(box):
     project(
         box,

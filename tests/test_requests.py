@@ -7,7 +7,7 @@ import lab
 import pytest
 from pinning import RIVAL_BASE
 
-pytestmark = [pytest.mark.posix("lays Pythons out with links"), pytest.mark.usefixtures("rival")]
+pytestmark = pytest.mark.usefixtures("rival")
 
 
 def chosen(box, *arguments, **env):
@@ -99,6 +99,7 @@ PYENV_FORMS = {
 }
 
 
+@pytest.mark.posix("pyenv itself does not run on Windows")
 def test_pyenvs_forms(box, versions):
     (box.root / "myproj").mkdir()
     box.write(box.tools / "myproj", "#!/bin/sh\ntouch ran\n", executable=True)
@@ -119,6 +120,7 @@ def test_pyenvs_forms(box, versions):
 
 
 @pytest.mark.parametrize("name", ["base", "test", "docs", "default", "elsewhere"])
+@pytest.mark.posix("the lab for Windows has no micromamba to compare with")
 def test_condas_names(box, name):
     root = box.home / "miniforge3"
     box.write(box.home / ".condarc", f"envs_dirs:\n  - {box.root / 'envs'}\nalways_yes: true\n")
@@ -135,7 +137,7 @@ def test_condas_names(box, name):
 
 @pytest.mark.parametrize("text", ["tool", "./tool", "{root}/tool", "../../tool"])
 def test_a_name_from_a_file_is_not_run(box, text):
-    box.write("tool", "#!/bin/sh\ntouch ran\n", executable=True)
+    box.program("tool", "open('ran', 'w')")
     (box.home / ".pyenv/versions").mkdir(parents=True)
     box.use(first=[box.root])
     box.write(".python-version", text.format(root=box.root))
@@ -150,19 +152,22 @@ def test_utf16_is_named(box, encoding):
     assert chosen(box, "3.12") == RIVAL_BASE
 
 
+LEAVE_A_CHILD = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(20)'])"
+
+
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("exec yes", "printed over"),
-        ("exec yes >&2", "printed over"),
-        ("sleep 20 &\nexit 1", "gave no answer"),
+        ("while True: print(9**999)", "printed over"),
+        ("while True: print(9**999, file=sys.stderr)", "printed over"),
+        (f"{LEAVE_A_CHILD}\nsys.exit(1)", "gave no answer"),
     ],
 )
 def test_an_interpreter_that_never_closes_its_output_is_given_up(box, script, message):
-    python = box.write("odd/python3", f"#!/bin/sh\n{script}\n", executable=True)
+    python = box.program("odd/python3", script)
     assert message in box.samepy("find", python, status=2).stderr
 
 
 def test_an_answer_counts_although_a_child_holds_the_pipe(box):
-    script = f'#!/bin/sh\nsleep 20 &\nexec "{lab.python("3.9")}" "$@"\n'
-    assert chosen(box, box.write("odd/python3", script, executable=True)) == lab.prefix("3.9")
+    wrapper = box.wrapper("odd/python3", lab.python("3.9"), first=LEAVE_A_CHILD)
+    assert chosen(box, wrapper) == lab.prefix("3.9")

@@ -1,18 +1,28 @@
 """`samepy run`: builds that another program drives."""
 
+import shutil
 import signal
 import subprocess
 import zipfile
 
 import lab
 import pytest
-from pinning import PYTHON, RIVAL, WANTED, project, shown
-from support import SAMEPY
+from pinning import (
+    PYTHON,
+    RIVAL,
+    WANTED,
+    abi_tag,
+    flat,
+    in_shell,
+    project,
+    python_of,
+    shown,
+    site_of,
+    with_first_on_path,
+)
+from support import SAMEPY, Text, link_program
 
-pytestmark = [
-    pytest.mark.usefixtures("rival"),
-    pytest.mark.posix("expects paths and scripts as POSIX has them; see test_windows.py"),
-]
+pytestmark = pytest.mark.usefixtures("rival")
 
 
 def run(box, *command, python=WANTED, **options):
@@ -23,9 +33,10 @@ def test_setup_py_that_passes_the_old_name(box):
     box.case("faulty/setup-py-passes-legacy-name")
     run(box, "python", "src/setup.py", "build")
     box.run(PYTHON, "-c", "import tiny", cwd=box.root / "build")
-    assert list(box.root.glob("build/tiny.cpython-39-*"))
+    assert list(box.root.glob(f"build/tiny.{abi_tag('3.9')}-*"))
 
 
+@pytest.mark.posix("the tree's script is for sh")
 def test_a_script_that_confines_one_family(box):
     box.case("faulty/virtualenv-only-for-one-module")
     output = box.samepy(
@@ -37,15 +48,15 @@ def test_a_script_that_confines_one_family(box):
 def test_a_driver_may_pick_a_venv_but_not_another_installation(box):
     project(box, "find_package(Python)\nshow(Python_EXECUTABLE toolchain)")
     toolchain = box.write("toolchain.cmake", "set(toolchain yes)")
-    other = box.venv(python="3.9") / "bin/python"
+    other = python_of(box.venv(python="3.9"))
     configure = ["cmake", "-S", "src", "-B", "build"]
     result = run(
         box, *configure, f"-DPYTHON_EXECUTABLE={other}", env={"CMAKE_TOOLCHAIN_FILE": toolchain}
     )
     assert shown(result) == {"Python_EXECUTABLE": str(other), "toolchain": "yes"}
     assert shown(run(box, *configure))["Python_EXECUTABLE"] == str(PYTHON)
-    activated = f'PATH="{other.parent}:$PATH" cmake build'
-    assert shown(run(box, "sh", "-c", activated))["Python_EXECUTABLE"] == str(other)
+    activated = with_first_on_path(other.parent, "cmake build")
+    assert shown(run(box, *activated))["Python_EXECUTABLE"] == str(other)
     assert "contradict" in run(box, *configure, f"-DPYTHON_EXECUTABLE={RIVAL}", status=2).stderr
 
 
@@ -78,7 +89,7 @@ def test_pip_wheel_with_an_isolated_build_and_a_sub_build(box):
     run(box, "python", "-m", "pip", "wheel", "--no-index", "-f", lab.wheels(), "./src", python=venv)
     with zipfile.ZipFile(next(box.root.glob("demo-1-cp312-*.whl"))) as wheel:
         executable, pybind11 = wheel.read("inner.txt").decode().split()
-    assert executable == f"{venv}/bin/python"
+    assert Text(executable) == str(python_of(venv))
     assert "pip-build-env-" in pybind11
 
 
@@ -87,16 +98,23 @@ def test_meson_and_pyo3_see_the_same_python(box):
         "src/meson.build",
         "project('m')\nmessage(import('python').find_installation().full_path())\n",
     )
-    (box.tools / "meson").symlink_to(lab.tool("meson"))
-    assert f"Message: {PYTHON}" in run(box, "meson", "setup", "build", "src").stdout
-    assert f"Message: {PYTHON}" in run(box, "meson", "implied", "src").stdout
+    link_program(lab.tool("meson"), box.tools / "meson")
+    assert f"Message: {PYTHON}" in flat(run(box, "meson", "setup", "build", "src"))
+    assert f"Message: {PYTHON}" in flat(run(box, "meson", "implied", "src"))
     assert "no work to do" in run(box, "meson", "compile", "-C", "build").stdout
-    assert run(box, "sh", "-c", "echo $PYO3_PYTHON").stdout == f"{PYTHON}\n"
+    assert (
+        Text(run(box, RIVAL, "-c", "import os; print(os.environ['PYO3_PYTHON'])").stdout)
+        == f"{PYTHON}\n"
+    )
 
 
-def test_statuses_and_signals_pass_through(box):
-    run(box, "sh", "-c", "exit 7", status=7)
+def test_statuses_pass_through(box):
+    run(box, *in_shell("exit 7"), status=7)
     assert "cannot run `no-such-program`" in run(box, "no-such-program", status=2).stderr
+
+
+@pytest.mark.posix("Windows has no signals")
+def test_signals_pass_through(box):
     script = "trap 'exit 9' TERM; echo ready; while :; do sleep 0.05; done"
     child = subprocess.Popen(
         [SAMEPY, "run", "--", "sh", "-c", script], env=box.env, stdout=subprocess.PIPE
@@ -109,9 +127,7 @@ def test_statuses_and_signals_pass_through(box):
 def test_nested_runs_and_an_unwritable_cache(box):
     project(box, "find_package(Python)\nshow(Python_EXECUTABLE)")
     inner = [SAMEPY, "run", "--python", WANTED, "--", "cmake", "-S", "src", "-B", "build"]
-    result = run(
-        box, *inner, python=RIVAL, env={"SAMEPY_CACHE_DIR": "/dev/null/x", "TMPDIR": box.home}
-    )
+    result = run(box, *inner, python=RIVAL, env=box.without_cache())
     assert shown(result) == {"Python_EXECUTABLE": str(PYTHON)}
 
 
@@ -127,16 +143,18 @@ def test_a_build_directory_keeps_its_python_unless_one_is_asked_for(box):
 
 def test_the_pythons_cmake_package_serves_a_build_backend_and_an_empty_path(box):
     venv = box.venv()
-    (venv / "lib/python3.12/site-packages/cmake").symlink_to(lab.cmake("3.31").parents[2])
+    package = site_of(venv, "3.12") / "cmake"
+    shutil.copytree(lab.cmake("3.18").parents[2], package, ignore=shutil.ignore_patterns("Help"))
     project(box, "show(CMAKE_MINOR_VERSION Python3_EXECUTABLE)")
 
     def minor_version(cmake):
-        values = shown(run(box, "sh", "-c", f"{cmake} --fresh -S src -B build", python=venv))
-        assert values["Python3_EXECUTABLE"] == f"{venv}/bin/python"
+        driver = f"import os, subprocess; subprocess.check_call([{cmake}, '-Ssrc', '-Bbuild'])"
+        values = shown(run(box, RIVAL, "-c", driver, python=venv))
+        shutil.rmtree(box.root / "build")
+        assert values["Python3_EXECUTABLE"] == str(python_of(venv))
         return values["CMAKE_MINOR_VERSION"]
 
-    box.use("3.25")
-    assert (minor_version("cmake"), minor_version("$CMAKE_EXECUTABLE")) == ("25", "31")
-    (box.tools / "sh").symlink_to("/bin/sh")
+    assert minor_version("'cmake'") == "5"
+    assert minor_version("os.environ['CMAKE_EXECUTABLE']") == "18"
     box.env["PATH"] = str(box.tools)
-    assert minor_version("cmake") == "31"
+    assert minor_version("'cmake'") == "18"

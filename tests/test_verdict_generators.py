@@ -66,6 +66,7 @@ def test_with_no_reply_it_says_that_it_cannot_tell(box):
     "source, generator, expected",
     [
         ("#include <Python.h>", "Ninja", "error"),
+        ("#define Py_NO_LINK_LIB\n#include <Python.h>", "Ninja", "error"),
         ("#include <Python.h>", MAKEFILES, "error"),
         ("#include <Python.h>", "Ninja Multi-Config", "note"),
         ('#include "all.h"', "Ninja", "note"),
