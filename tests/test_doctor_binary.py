@@ -73,6 +73,10 @@ def test_a_module(box, name, flags, options, wanted, expected):
     assert list(faults(box, module(box, name, *flags, **options), *python)) == expected
 
 
+def test_it_says_that_a_module_does_not_show_its_headers(box):
+    assert "not seen: the headers" in box.samepy("doctor", module(box, "m.so")).stdout
+
+
 def test_the_table_says_whether_it_is_locked(box):
     assert "locked to libpython3.9.so" in box.samepy("doctor", module(box, "m.so", *LINK)).stdout
     assert "not version-locked" in box.samepy("doctor", module(box, "m.so")).stdout

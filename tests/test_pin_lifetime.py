@@ -71,7 +71,9 @@ def test_switching_replaces_what_came_from_the_old_python(box, both_paths, cmake
         binding = f"-Dpybind11_DIR={site_of(old, '3.12')}/pybind11/share/cmake/pybind11"
         box.run(
             "cmake",
-            "--trace-expand", "--trace-redirect=trace.txt", "-S",
+            "--trace-expand",
+            "--trace-redirect=trace.txt",
+            "-S",
             "src",
             "-B",
             "build",

@@ -59,7 +59,8 @@ impl Code {
 }
 
 fn calls(values: &[(String, String)], scope: &str) -> String {
-    let call = |(name, value): &(_, String)| format!("  set({name} {}{scope})\n", quote::cmake(value));
+    let call =
+        |(name, value): &(_, String)| format!("  set({name} {}{scope})\n", quote::cmake(value));
     values.iter().map(call).collect()
 }
 

@@ -38,7 +38,9 @@ fn ask(host: &Host, cmake: &Path, line: &CommandLine) -> Result<Folders, Error> 
     };
     let complaint = String::from_utf8_lossy(&output.stderr).trim().replace('\n', "\n  ");
     match (reported("source"), reported("build"), output.status) {
-        (source @ Some(_), Some(build), status) if status.success() => Ok(Folders { source, build }),
+        (source @ Some(_), Some(build), status) if status.success() => {
+            Ok(Folders { source, build })
+        }
         (.., status) if complaint.is_empty() => {
             Err(Error::UnknownFolders(format!("{} does not say ({status})", cmake.display())))
         }

@@ -96,6 +96,9 @@ pub fn examine_file(
         if let Some(wanted) = wanted {
             report.findings.extend(module::missing_symbols(&[&module], wanted, &mut report.unseen));
         }
+        report
+            .unseen
+            .push("the headers it was compiled with; its build directory shows them".into());
     }
     Ok(report)
 }

@@ -149,7 +149,7 @@ fn introduce(
 ) -> Result<(), Error> {
     facts::check(python, target)?;
     let code = facts::describe(python, target);
-    let name = files::digest(&code.calls());
+    let name = files::digest(code.calls());
     answer.macros += &code.into_macro(&format!("_samepy_facts_{name}"));
     answer.set("answer_python", name);
     Ok(())
