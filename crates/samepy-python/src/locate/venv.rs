@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Candidate;
+use crate::recognise::is_interpreter_name;
 use crate::{Error, Host, Interpreter, Origin, files};
 
 const CONFIG: &str = "pyvenv.cfg";
@@ -88,7 +89,7 @@ pub(crate) fn check_before_start(executable: &Path) -> Result<(), Error> {
 
 /// Names the venv, if it was a venv's interpreter that failed.
 pub(crate) fn blame(executable: &Path, error: Error) -> Error {
-    match (owner(executable), error) {
+    match (owner(executable).filter(|_| is_interpreter_name(files::name(executable))), error) {
         (Some(venv), Error::Failed { reason, .. }) => {
             broken(&venv, format!("its interpreter does not start: {reason}"))
         }
