@@ -176,7 +176,7 @@ def test_a_preset_names_the_python_that_cmake_reads_from_it(box, version, text):
     plain = box.run("cmake", "--preset", "dev", status=None, **options)
     if "configurePresetName" in text and version < 13:
         assert plain.returncode == 1
-        box.samepy("cmake", "--preset", "dev", status=2, **options)
+        box.samepy("cmake", "--preset", "dev", status=1, **options)
         assert pins(box) == set()
         return
     assert plain.returncode == 0, plain.output
@@ -201,12 +201,13 @@ def test_a_preset_that_cmake_refuses_writes_nothing(box, fields):
     source = project(box, "")
     write_presets(box, "src/CMakePresets.json", 3, {"name": "p", "binaryDir": "out", **fields})
     box.run("cmake", "--preset", "p", cwd=source, status=1)
-    box.samepy("cmake", "--preset", "p", cwd=source, status=2)
+    box.samepy("cmake", "--preset", "p", cwd=source, status=1)
     assert sorted(path.name for path in source.iterdir()) == ["CMakeLists.txt", "CMakePresets.json"]
 
 
-@pytest.mark.parametrize("command", ["cmake", "pin"])
-def test_endless_nesting_is_refused(box, command):
+@pytest.mark.parametrize("command, status", [("cmake", 1), ("pin", 2)])
+def test_endless_nesting_is_refused(box, command, status):
     source = project(box, "")
     box.write("src/CMakePresets.json", "[" * 200_000)
-    assert box.samepy(command, "--preset", "p", cwd=source, status=2).stderr.startswith("error")
+    result = box.samepy(command, "--preset", "p", cwd=source, status=status)
+    assert result.stderr.startswith("error")

@@ -99,10 +99,11 @@ def test_packages_and_tools_of_another_environment(box):
     assert faults(box, "build") == {}
 
 
+@pytest.mark.posix("no Python for Windows has a versioned command")
 def test_a_request_that_is_not_absolute_or_names_another_venv(box):
     project(box, "find_package(Python3 REQUIRED)")
     box.use(first=[B.parent, A.parent])
-    configure(box, f"-DPython3_EXECUTABLE={A.name}")
+    configure(box, "-DPython3_EXECUTABLE=python3.9")
     assert "not an absolute path" in faults(box, "build")["ignored-request"]
     configure(box, "-UPython3_EXECUTABLE", f"-DPYTHON_EXECUTABLE={B}")
     assert faults(box, "build") == {}

@@ -88,7 +88,7 @@ def test_the_order(box):
     ],
 )
 def test_requests(box, request_, name):
-    names = ["3.12", "pypy3.9", "3.14t", "3.15", "3.9", "3.6"]
+    names = ["3.12", "3.14t", "3.15", "3.9", "pypy3.9", "3.6"]
     here = [it for it in names if HERE is LINUX or it in lab.PORTABLE_PYTHONS]
     box.use(first=[lab.python(other).parent for other in here])
     assert box.json("find", request_)["prefix"] == str(lab.prefix(name))

@@ -61,7 +61,8 @@ pub fn check(build: &Build) -> Vec<Finding> {
     findings
 }
 
-/// The line or the cache entry that names a destination: whole, below the prefix, or by its end.
+/// The line or the cache entry that names a folder: whole, below the prefix, or by its end. It may go
+/// on to name a destination inside.
 fn source_of(build: &Build, folder: &str) -> Option<String> {
     let below_prefix = folder.strip_prefix(&build.generated.install.prefix);
     let mut spellings = vec![folder.to_owned()];
@@ -73,6 +74,12 @@ fn source_of(build: &Build, folder: &str) -> Option<String> {
     if layout::site_folder(folder).is_some() {
         spellings.push(format!("/{}", file_name(folder)));
     }
+    let installed = build.generated.install.installed.iter();
+    let insides =
+        distinct(installed.filter_map(|it| it.destination.strip_prefix(folder)).take(100));
+    let ends = || [""].into_iter().chain(insides.iter().copied().filter(|it| it.starts_with('/')));
+    let spellings: Vec<_> =
+        spellings.iter().flat_map(|start| ends().map(move |end| format!("{start}{end}"))).collect();
     let mut origin = Origin::of(build, &spellings.iter().map(String::as_str).collect::<Vec<_>>());
     // Other entries merely lie in a site folder, as a package's does.
     origin.entries.retain(|(entry, spelling)| {
