@@ -23,16 +23,16 @@ class WindowsText(str):
     """Text for which `==` and `in` ignore case and the kind of slash, as Windows does."""
 
     def __eq__(self, other):
-        return isinstance(other, str) and normcase(self) == normcase(other)
+        return isinstance(other, str) and normcase(str(self)) == normcase(str(other))
 
     def __ne__(self, other):
         return not self == other
 
     def __contains__(self, part):
-        return normcase(part) in normcase(self)
+        return normcase(str(part)) in normcase(str(self))
 
     def __hash__(self):
-        return hash(normcase(self))
+        return hash(normcase(str(self)))
 
 
 # For text with paths in it. Elsewhere than on Windows it is compared exactly.

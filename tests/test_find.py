@@ -18,6 +18,7 @@ from pinning import (
     python_of,
     site_of,
 )
+from support import Text
 from systems import HERE, LINUX, WINDOWS
 
 pytestmark = pytest.mark.usefixtures("rival")
@@ -120,7 +121,7 @@ def test_the_facts(box):
     facts = box.json("find", WANTED)
     assert (facts["executable"], facts["include_dir"], facts["library"]) == (
         str(PYTHON),
-        str(HEADERS),
+        Text(HEADERS),
         str(LIBRARY),
     )
     assert (facts["pybind11"]["version"], facts["nanobind"]["version"]) == ("2.13.6", "2.9.2")

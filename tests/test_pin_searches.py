@@ -143,7 +143,8 @@ def test_without_libpython_modules_work_and_embedding_fails_clearly(box):
 def test_missing_numpy_gets_the_install_command(box):
     project(box, "find_package(Python3 REQUIRED COMPONENTS NumPy)")
     venv = box.venv()
-    assert f"{python_of(venv)} -m pip install numpy" in flat(pin(box, python=venv, status=1))
+    said = flat(pin(box, python=venv, status=1))
+    assert f"{python_of(venv)} -m pip install numpy" in Text(said.replace('"', ""))
 
 
 @pytest.mark.parametrize(
@@ -271,7 +272,7 @@ def test_searches_in_a_row_and_a_second_configure(box, cmake, name):
         assert libraries or name in ("3.15", "pypy3.9")
 
 
-@pytest.mark.parametrize("root", [f"{BASE}/", str(BASE / HERE.scripts), f"{WANTED}/"])
+@pytest.mark.parametrize("root", [f"{BASE}/", str((BASE / HERE.base_python).parent), f"{WANTED}/"])
 def test_a_root_that_holds_the_pinned_python_does_not_replace_its_venv(box, both_paths, root):
     project(box, "find_package(Python3)\nshow(Python3_EXECUTABLE)")
     python = PYTHON if HERE is WINDOWS else WANTED / "bin/python3"

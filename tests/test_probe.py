@@ -23,7 +23,7 @@ from pinning import (
     shown,
     site_of,
 )
-from support import SAMEPY
+from support import SAMEPY, Text
 from systems import HERE, WINDOWS
 
 pytestmark = pytest.mark.usefixtures("rival")
@@ -138,7 +138,7 @@ def test_kinds_of_venv(box):
         facts = box.json("find", env={"VIRTUAL_ENV": box.root / name, "CONDA_PREFIX": BASE})
         assert (facts["executable"], facts["include_dir"]) == (
             str(python_of(box.root / name)),
-            str(HEADERS),
+            Text(HEADERS),
         )
 
 
@@ -167,7 +167,7 @@ def test_a_moved_prefix_and_missing_headers(box):
     prefix = copy_of_base(box)
     facts = box.json("find", prefix)
     assert (facts["include_dir"], facts["library"]) == (
-        str(HERE.headers(prefix, "3.9")),
+        Text(HERE.headers(prefix, "3.9")),
         str(HERE.library(prefix, "3.9")),
     )
     shutil.rmtree(prefix / "include")

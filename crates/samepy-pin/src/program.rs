@@ -102,15 +102,20 @@ pub(crate) fn link(program: &Path, link: &Path) -> std::io::Result<()> {
     let folder = link.parent().unwrap_or(link);
     std::fs::create_dir_all(folder)?;
     let identity = |file: &Path| file.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
-    if identity(link).is_some() && identity(link) == identity(program) {
+    let is_same = |file: &Path| identity(file).is_some() && identity(file) == identity(program);
+    if is_same(link) {
         return Ok(());
     }
     let make = |path: &Path| {
         #[cfg(unix)]
         return std::os::unix::fs::symlink(program, path);
-        // A symbolic link needs a privilege there, and a hard one the same drive.
+        // A symbolic link needs a privilege there, and a hard link to `program` could not be deleted
+        // while that runs. So each folder has one copy, and the rest are hard links to it.
         #[cfg(not(unix))]
-        std::fs::hard_link(program, path).or_else(|_| std::fs::copy(program, path).map(drop))
+        match files::children(folder).into_iter().find(|it| is_same(it)) {
+            Some(copy) if std::fs::hard_link(&copy, path).is_ok() => Ok(()),
+            _ => std::fs::copy(program, path).map(drop),
+        }
     };
     tempfile::Builder::new().make_in(folder, make)?.persist(link)?;
     Ok(())

@@ -290,7 +290,7 @@ impl Selector<'_> {
         for wish in wishes {
             if let Request::Headers(file) | Request::Library(file) = &wish.request {
                 let prefixes =
-                    file.ancestors().skip(1).take(4).filter(|folder| folder.join("bin").is_dir());
+                    file.ancestors().skip(1).take(4).filter(|it| venv::holds_python(it));
                 likely.extend(Candidate::all(wish.origin.clone(), prefixes.map(PathBuf::from)));
             }
         }
