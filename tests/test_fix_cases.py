@@ -156,11 +156,24 @@ def test_one_search_is_left_and_python_2_keeps_its_names(box):
     assert "set(PYTHON_EXECUTABLE" not in text
 
 
-def test_a_version_that_users_choose_stops_the_move(box):
-    source = box.case("analyser/safe-fix-breaks-user-version")
-    result = box.samepy("check", "--diff", *UNSAFE, cwd=source, status=1)
-    assert result.stdout == ""
-    assert "users choose the version" in box.samepy("check", cwd=source, status=1).stdout
+@CONFIGURES
+@pytest.mark.parametrize(
+    "flags, version",
+    [
+        ([], "3.12"),
+        (["-DPYTHON_VERSION_MAJOR=3", "-DPYTHON_VERSION_MINOR=9"], "3.9"),
+        (["-DPYTHON_VERSION_MAJOR=3", "-DPYTHON_VERSION_MINOR=99"], "3.12"),
+    ],
+)
+def test_users_still_choose_the_version(box, flags, version):
+    top = box.case("analyser/safe-fix-breaks-user-version") / "CMakeLists.txt"
+    report = 'message(STATUS "RESULT ${PYTHON_VERSION_MAJOR}.${PYTHON_VERSION_MINOR}")\n'
+    top.write_text(text := top.read_text().replace("NONE", "C") + report)
+    box.samepy("check", "--fix", cwd=top.parent, status=1)
+    assert top.read_text() == text
+    box.samepy("check", "--fix", *UNSAFE, cwd=top.parent)
+    pythons = [lab.python(it).parent for it in ("3.12", "3.9")]
+    assert results(box, *flags, first=pythons) == [version]
 
 
 def test_the_move_covers_every_package_and_serves_outside_users(box):

@@ -8,9 +8,12 @@ use samepy_cmake::syntax::is_name_byte;
 
 pub const BINDINGS: [&str; 2] = ["pybind11", "nanobind"];
 
+/// The versions that the deprecated modules try first.
+pub const PREFERRED_VERSIONS: &str = "Python_ADDITIONAL_VERSIONS";
+
 /// Variables from which the deprecated modules take the wanted versions.
 pub const VERSION_LISTS: [&str; 5] = [
-    "Python_ADDITIONAL_VERSIONS",
+    PREFERRED_VERSIONS,
     "PythonInterp_FIND_VERSION",
     "PythonInterp_FIND_VERSION_MAJOR",
     "PythonLibs_FIND_VERSION",

@@ -37,6 +37,8 @@ pub struct Search {
     pub inputs: Vec<(&'static str, Text)>,
     /// Whether the project has named the interpreter, on every path or from another search.
     pub is_given_executable: bool,
+    /// Whether `Python_ADDITIONAL_VERSIONS` has a value that users can change.
+    pub has_chosen_versions: bool,
     /// The families whose executable was in scope before it.
     pub in_sight: Vec<Family>,
     pub policies: Policies,

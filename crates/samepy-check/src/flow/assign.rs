@@ -44,6 +44,13 @@ impl Interpreter<'_> {
         } else if redirects_searches(text) {
             let at = self.point(site);
             self.facts.redirections.push(at);
+            let versions = value.iter().flat_map(|it| it.text.split(';'));
+            let first = versions.into_iter().find(|it| it.starts_with(char::is_numeric));
+            if name::VERSION_LISTS.contains(&text.as_str())
+                && first.is_some_and(|it| it.starts_with('2'))
+            {
+                self.facts.python2_choices.insert(site);
+            }
         }
         match reach {
             Reach::Scope => self.variables.set(text, value),

@@ -150,6 +150,10 @@ impl Interpreter<'_> {
             let own = by_path.or_else(|| self.module(stem, false)).filter(|_| !is_cmakes);
             return self.search_for(site, package, own, word, &[]);
         }
+        let is_missing = || is_cmakes || self.tree.files_named(&format!("{stem}.cmake")).is_empty();
+        if let Some(package) = packages::found_by(stem).filter(|_| is_missing()) {
+            return self.load_package(site, &package, Arrival::Installed);
+        }
         if is_cmakes {
             return;
         }

@@ -49,6 +49,9 @@ const UNRELATED: &str = "absl alsa backtrace benchmark bison blas boost bzip2 ca
     openssl perl pkgconfig png postgresql protobuf python2 qt4 qt5 qt6 ruby sdl sdl2 spdlog sqlite3 \
     subversion swig tbb tcl threads tiff vulkan x11 yaml-cpp zlib zstd";
 
+/// Built from source, some versions of these search for their own tests, and leave the result in the cache.
+const SEARCH_IN_SOURCE: [&str; 3] = ["googletest", "gtest", "gmock"];
+
 /// CMake's own modules, by how their names start, then LLVM's and test frameworks'. None searches for Python when included.
 const MODULES: &str = "AddFileDependencies BundleUtilities CMake CPack CTest Check Compiler/ Platform/ Dart Documentation \
     ExternalData ExternalProject FeatureSummary FetchContent Find FortranCInterface GNUInstallDirs \
@@ -61,6 +64,18 @@ pub fn is_known_module(name: &str) -> bool {
     MODULES
         .split(' ')
         .any(|start| name.starts_with(start) && (start.ends_with('/') || value::is_known(name)))
+}
+
+fn listed(name: &str) -> Option<&'static Package> {
+    let matches = |pattern: &&str| {
+        pattern.strip_suffix('*').map_or(*pattern == name, |it| name.starts_with(it))
+    };
+    PACKAGES.iter().find(|it| it.names.iter().any(matches))
+}
+
+/// The package of the table that a module such as `FindCxxTest` finds, in lower case.
+pub fn found_by(module: &str) -> Option<String> {
+    Some(module.strip_prefix("Find")?.to_lowercase()).filter(|it| listed(it).is_some())
 }
 
 pub fn is_python(package: &str) -> bool {
@@ -76,17 +91,15 @@ pub fn is_bindings(name: &str) -> bool {
 impl Interpreter<'_> {
     /// `name` is in lower case.
     pub(super) fn load_package(&mut self, site: Site, name: &str, arrival: Arrival) {
-        let matches = |pattern: &&str| {
-            pattern.strip_suffix('*').map_or(*pattern == name, |it| name.starts_with(it))
-        };
-        if UNRELATED.split(' ').any(|it| it == name) {
+        let may_search = arrival == Arrival::Source && SEARCH_IN_SOURCE.contains(&name);
+        if UNRELATED.split(' ').any(|it| it == name) && !may_search {
             return;
         }
         if is_bindings(name) && name.starts_with("pybind11") {
             self.load_pybind11(site, arrival);
         } else if is_bindings(name) {
             self.load_nanobind(site, arrival);
-        } else if let Some(package) = PACKAGES.iter().find(|it| it.names.iter().any(matches)) {
+        } else if let Some(package) = listed(name) {
             self.may_set(package.may_set);
             if let Some(family) = package.searches {
                 self.outside_search(site, family, Searcher::Package(package.label));
@@ -124,8 +137,11 @@ impl Interpreter<'_> {
                 words.iter().for_each(|word| self.variables.set(&word.text, Some(flags.clone())));
             }
             "mlir_configure_python_dev_packages" if !is_defined => {
-                self.outside_search(site, Family::Python3, Searcher::Package("MLIR"));
-                self.outside_search(site, Family::Python, Searcher::Package("MLIR"));
+                let is_off = self.variables.get("MLIR_DISABLE_CONFIGURE_PYTHON_DEV_PACKAGES");
+                if is_off.and_then(|it| value::constant(&it.text)) != Some(true) {
+                    self.outside_search(site, Family::Python3, Searcher::Package("MLIR"));
+                    self.outside_search(site, Family::Python, Searcher::Package("MLIR"));
+                }
             }
             "fetchcontent_makeavailable" => {
                 for word in words {
@@ -221,9 +237,10 @@ impl Interpreter<'_> {
     }
 
     fn load_nanobind(&mut self, site: Site, arrival: Arrival) {
+        let lacks = |target| self.variables.get(target).is_none();
         if arrival == Arrival::Installed {
             self.note_bindings(site, Library::Nanobind, Family::Python);
-        } else if self.variables.get("Python::Module").is_none() {
+        } else if lacks("Python::Module") || lacks("Python::Interpreter") {
             self.outside_search(site, Family::Python, Searcher::Package("nanobind"));
         }
     }

@@ -123,6 +123,10 @@ impl Interpreter<'_> {
             request,
             inputs,
             is_given_executable,
+            has_chosen_versions: self
+                .variables
+                .on_any_path(name::PREFERRED_VERSIONS)
+                .is_some_and(|it| is_users_choice(&it)),
             in_sight,
             policies,
             versions: self.versions,
@@ -219,6 +223,10 @@ impl Interpreter<'_> {
             }
         }
     }
+}
+
+fn is_users_choice(value: &Value) -> bool {
+    value.text.contains([value::UNKNOWN, value::PASSED])
 }
 
 fn result(family: Family, suffix: &str) -> Value {

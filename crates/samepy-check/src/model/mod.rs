@@ -13,6 +13,7 @@ mod targets;
 
 use std::ops::Deref;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 use samepy_cmake::names::Family;
 
@@ -142,6 +143,12 @@ impl<'t> Project<'t> {
 
     pub fn code_holds(&self, texts: &[&str]) -> bool {
         self.commands_with(texts).next().is_some()
+    }
+
+    /// Whether a script, document or template holds one of these texts.
+    pub fn companions_hold(&self, texts: &[&str]) -> bool {
+        let mut sources = self.companions.iter().map(|&it| &self.tree.source(it).bytes);
+        sources.any(|bytes| texts.iter().any(|it| bytes.contains_str(it)))
     }
 
     /// Each place where CMake code that the model did not run names a Python variable.

@@ -40,9 +40,12 @@ fn check(project: &Project, report: &mut Report) {
             }
             _ => continue,
         };
-        let is_used = bindings.library == Library::Nanobind
-            || project.code_holds(&["pybind11_add_module", "pybind11::"]);
-        let found = Diagnostic::error_if(is_used && bindings.doubt == Doubt::None, span, message)
+        let is_fatal = match bindings.library {
+            // Only its newer versions insist on the interpreter.
+            Library::Nanobind => !bindings.has_module,
+            Library::Pybind11 => project.code_holds(&["pybind11_add_module", "pybind11::"]),
+        };
+        let found = Diagnostic::error_if(is_fatal && bindings.doubt == Doubt::None, span, message)
             .repair(repair(project, bindings));
         let search = project.searches_before(bindings.at).next_back();
         report.push(

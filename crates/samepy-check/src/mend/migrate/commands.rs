@@ -75,13 +75,18 @@ impl Migration<'_> {
         let name = Span { end: whole.start + "python_add_module".len(), ..whole };
         let command =
             if tree.text(name).starts_with("PYTHON") { "ADD_LIBRARY" } else { "add_library" };
+        // The old function passed it on after its own, and the last one counts.
+        let has_type = tree
+            .arguments(site)
+            .nth(1)
+            .is_some_and(|it| ["SHARED", "MODULE", "STATIC"].contains(&&*it.1));
         let has_prefix = self.project.code_holds(&["PYTHON_MODULE_PREFIX"]);
         let properties = include_str!("../snippets/module_properties.cmake")
             .replace("START", if has_prefix { "${PYTHON_MODULE_PREFIX}" } else { "" })
             .replace("TARGET", &tree.text(target));
         Some([
             Change::new(name, command),
-            Change::new(target.after(), " MODULE"),
+            Change::new(target.after(), if has_type { "" } else { " MODULE" }),
             insert_after(tree, site, &properties),
         ])
     }

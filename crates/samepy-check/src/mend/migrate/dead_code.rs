@@ -11,7 +11,7 @@ use super::Migration;
 use super::minimum::NEEDED;
 use crate::mend::branch::Arm;
 use crate::mend::{Change, disjoint, remove, search};
-use crate::model::{Comparison, Search};
+use crate::model::{Comparison, Project, Search};
 use crate::name::VERSION_LISTS;
 use crate::tree::{Site, Span, Tree};
 
@@ -83,7 +83,8 @@ impl Migration<'_> {
             .iter()
             .filter(|it| it.family == Family::Legacy && project.is_in_own_code(it));
         let searches = own.filter_map(|it| self.cut_search(it));
-        let lists = project.commands_with(&VERSION_LISTS).filter(|&it| chooses_python2(tree, it));
+        let lists =
+            project.commands_with(&VERSION_LISTS).filter(|&it| chooses_python2(project, it));
         let tests = project.comparisons.iter().filter_map(|it| self.cut_test(it));
         let is_idle = |&site: &Site| {
             let name = tree.first_argument(site);
@@ -95,7 +96,7 @@ impl Migration<'_> {
             .filter(|&it| &*tree.command(it).name == "option")
             .filter(is_idle);
         let cuts = searches
-            .chain(lists.map(|it| cut_list(tree, it)))
+            .chain(lists.map(|it| cut_list(project, it)))
             .chain(tests)
             .chain(options.map(|it| Cut::command(tree, it)));
         outermost(tree, cuts)
@@ -263,8 +264,9 @@ fn names_python2(text: &str) -> bool {
     ["python2", "python_2", "py2"].iter().any(|it| text.contains(it))
 }
 
-fn cut_list(tree: &Tree, site: Site) -> Cut {
-    let holds_no_more = |arm: &Arm| arm.commands().all(|it| chooses_python2(tree, it));
+fn cut_list(project: &Project, site: Site) -> Cut {
+    let tree = project.tree;
+    let holds_no_more = |arm: &Arm| arm.commands().all(|it| chooses_python2(project, it));
     Arm::of(tree, site)
         .filter(holds_no_more)
         .as_ref()
@@ -272,9 +274,10 @@ fn cut_list(tree: &Tree, site: Site) -> Cut {
 }
 
 /// The deprecated modules also take the wanted versions from variables.
-pub(super) fn chooses_python2(tree: &Tree, site: Site) -> bool {
-    let mut words = tree.arguments(site).map(|it| it.1);
-    &*tree.command(site).name == "set"
+pub(super) fn chooses_python2(project: &Project, site: Site) -> bool {
+    let mut words = project.tree.arguments(site).map(|it| it.1);
+    &*project.tree.command(site).name == "set"
         && words.next().is_some_and(|name| VERSION_LISTS.contains(&&*name))
-        && words.next().is_some_and(|version| version.starts_with('2'))
+        && (project.python2_choices.contains(&site)
+            || words.next().is_some_and(|version| version.starts_with('2')))
 }

@@ -8,7 +8,7 @@ use super::Migration;
 use super::dead_code::chooses_python2;
 use crate::mend::search;
 use crate::model::{Program, Search, Searcher};
-use crate::name::VERSION_LISTS;
+use crate::name::{PREFERRED_VERSIONS, VERSION_LISTS};
 use crate::suppress;
 use crate::tree::{FileId, Kind, Site, Span};
 
@@ -148,9 +148,11 @@ impl Migration<'_> {
             (tree.arguments(it.at.site).nth(1).map_or(tree.span(it.at.site), |it| it.0), BARE)
         });
         let chosen = project.reads.iter().filter(|it| {
+            let list = tree.first_argument(it.at.site);
             !it.searched
                 && project.is_documented(&it.text)
-                && VERSION_LISTS.contains(&&*tree.first_argument(it.at.site))
+                && list != PREFERRED_VERSIONS
+                && VERSION_LISTS.contains(&&*list)
         });
         let chosen = chosen.filter_map(|it| Some((it.span?, USERS_VERSION)));
         bare.chain(chosen)
@@ -217,7 +219,7 @@ impl Migration<'_> {
                 },
             );
         match name {
-            "set" if chooses_python2(tree, site) => {
+            "set" if chooses_python2(self.project, site) => {
                 Some((tree.arguments(site).nth(1)?.0, self.python2()))
             }
             "python_write_modules_header" => Some((tree.span(site), STATIC_MODULES)),

@@ -74,6 +74,11 @@ impl<'p> Migration<'p> {
                 searches.into_iter().filter(|it| !self.follows_others(it)).collect();
             blocks.add(self.anchor(&leading), &self.preferences(&leading, is_safe));
         }
+        let prefer = include_str!("../snippets/prefer_versions.cmake")
+            .replace("NEW", &name::executable(self.family));
+        for group in groups.iter().filter(|it| self.takes_chosen_version(it[0])) {
+            blocks.add(Some(project.written(group[0]).site), &prefer);
+        }
         let insert = |((file, index), lines): (_, String)| {
             insert_before(project.tree, Site { file, index }, &lines)
         };
@@ -108,6 +113,15 @@ impl<'p> Migration<'p> {
         let project = self.project;
         let mut earlier = project.searches_before(search.at).take(LOOK_BACK);
         !self.follows_others(search) && !earlier.any(|it| project.implies(search.at, it.at))
+    }
+
+    /// Whether it picks the Python by a version that users give, which FindPython can't be told to prefer.
+    pub(super) fn takes_chosen_version(&self, search: &Search) -> bool {
+        let is_passed =
+            || self.project.companions_hold(&[&format!("-D{}", name::PREFERRED_VERSIONS)]);
+        search.family == Family::Legacy
+            && self.chooses(search)
+            && (search.has_chosen_versions || is_passed())
     }
 
     /// Whether the project, or a search that is not moved, has chosen for it.

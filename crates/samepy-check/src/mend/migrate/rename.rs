@@ -233,7 +233,8 @@ impl Migration<'_> {
     /// Returns the removal of those that are no longer needed, and those that must stay as they are.
     fn bridges(&self) -> (Vec<Change>, FxHashSet<Site>) {
         let (project, tree) = (self.project, self.project.tree);
-        let is_list_used = project.code_holds(&["${Python_ADDITIONAL_VERSIONS}"]);
+        let is_list_used = project.code_holds(&["${Python_ADDITIONAL_VERSIONS}"])
+            || self.searches.iter().any(|it| self.takes_chosen_version(it));
         let (mut removals, mut kept) = (Vec::new(), FxHashSet::default());
         for file in project.cmake_files().filter(|it| !it.1.foreign).map(|it| it.0) {
             for site in tree.sites(file).filter(|&site| &*tree.command(site).name == "set") {
@@ -245,8 +246,7 @@ impl Migration<'_> {
                     .checked_sub(1)
                     .map(|index| Site { index, ..site })
                     .filter(|&it| self.tests_old_name(it));
-                let is_obsolete =
-                    words.first().is_some_and(|it| it == "Python_ADDITIONAL_VERSIONS");
+                let is_obsolete = words.first().is_some_and(|it| it == name::PREFERRED_VERSIONS);
                 if self.is_forwarding(site) || (is_copy && guard.is_some()) {
                     kept.insert(site);
                     kept.extend(guard.into_iter().flat_map(|guard| tree.block(guard)));

@@ -1,6 +1,5 @@
 //! What a migration changes for some users, which makes it unsafe.
 
-use bstr::ByteSlice;
 use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
@@ -16,11 +15,8 @@ impl Migration<'_> {
                 && matches!(&*project.tree.command(read.at.site).name, "if" | "elseif")
         });
         let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.moves(it.name));
-        let is_named = |names: &[&str]| {
-            let mut others = project.companions.iter().map(|&it| &project.tree.source(it).bytes);
-            project.code_holds(names)
-                || others.any(|text| names.iter().any(|it| text.contains_str(it)))
-        };
+        let is_named = |names: &[&str]| project.code_holds(names) || project.companions_hold(names);
+        let has_chosen_version = self.searches.iter().any(|it| self.takes_chosen_version(it));
         let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
         let lacks_interpreter = |flag: &Flag| {
             self.is_replaced(flag.name)
@@ -37,7 +33,8 @@ impl Migration<'_> {
             project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
             (tests_major && self.family == Family::Python3, "it tests for Python 2, which is no longer found"),
-            (is_named(&VERSION_LISTS), "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
+            (has_chosen_version, "the version that users choose is looked up as `python<version>` on PATH, and must be Python 3"),
+            (is_named(&VERSION_LISTS) && !has_chosen_version, "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
             (is_named(&PACKAGE_SWITCHES), "a setting that disables or requires the old package now needs the new one's name"),
             (project.writes.iter().any(|it| self.meets_a_result(it)), "the project's own choice of an interpreter now shares a variable with an earlier search"),
             (choosers.iter().any(|it| it.module == Module::Libs), "the headers and library now follow the interpreter, and need one"),
@@ -48,9 +45,9 @@ impl Migration<'_> {
             (!self.module_calls().is_empty(), "the options that `python_add_module` made for each module are gone"),
             (self.clearings().next().is_some(), "FindPython decides for itself when to search again"),
             (!project.lent_files.is_empty(), "other projects of the tree run the same search, and change with it"),
-(has_libs && project.flags.iter().any(lacks_interpreter), "headers or a library that are passed without an interpreter must now match the one on PATH"),
-(self.searches.iter().any(|it| it.module == Module::Libs && project.is_cross(it)), "in a cross build, the target's headers must now match the interpreter"),
-(has_debug_library, "a debug library is now found, and can't be passed"),
+            (has_libs && project.flags.iter().any(lacks_interpreter), "headers or a library that are passed without an interpreter must now match the one on PATH"),
+            (self.searches.iter().any(|it| it.module == Module::Libs && project.is_cross(it)), "in a cross build, the target's headers must now match the interpreter"),
+            (has_debug_library, "a debug library is now found, and can't be passed"),
             (project.concessions.old_inputs, "`-DPYTHON_EXECUTABLE` and its like no longer work"),
             (has_bare_flag, "a flag names the interpreter without its path, which is no longer enough"),
             (self.searches.iter().any(|it| self.may_undo(it)), "a later search asks for another version, which the Python that was found first must now meet"),
