@@ -36,8 +36,8 @@ pub struct Facts<'t> {
     pub bindings: Vec<Bindings>,
     /// Changes to where every search looks, such as to `CMAKE_PREFIX_PATH`.
     pub redirections: Vec<Point>,
-    /// The commands that give the deprecated modules a version of Python 2 to look for.
-    pub python2_choices: FxHashSet<Site>,
+    /// The commands that give the deprecated modules versions to look for, and whether Python 2 comes first.
+    pub version_choices: FxHashMap<Site, bool>,
 
     /// The CMake files that were run.
     pub files: FxHashSet<FileId>,
@@ -77,7 +77,7 @@ impl<'t> Facts<'t> {
             comparisons: Vec::new(),
             bindings: Vec::new(),
             redirections: Vec::new(),
-            python2_choices: FxHashSet::default(),
+            version_choices: FxHashMap::default(),
             files: FxHashSet::default(),
             executed: FxHashSet::default(),
             templates: FxHashMap::default(),

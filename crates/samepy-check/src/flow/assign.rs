@@ -44,13 +44,11 @@ impl Interpreter<'_> {
         } else if redirects_searches(text) {
             let at = self.point(site);
             self.facts.redirections.push(at);
-            let versions = value.iter().flat_map(|it| it.text.split(';'));
-            let first = versions.into_iter().find(|it| it.starts_with(char::is_numeric));
-            if name::VERSION_LISTS.contains(&text.as_str())
-                && first.is_some_and(|it| it.starts_with('2'))
-            {
-                self.facts.python2_choices.insert(site);
-            }
+        } else if name::VERSION_LISTS.contains(&text.as_str()) {
+            let mut versions = value.iter().flat_map(|it| it.text.split(';'));
+            let first = versions.find(|it| it.starts_with(char::is_numeric));
+            *self.facts.version_choices.entry(site).or_default() |=
+                first.is_some_and(|it| it.starts_with('2'));
         }
         match reach {
             Reach::Scope => self.variables.set(text, value),
@@ -217,9 +215,6 @@ fn redirects_searches(variable: &str) -> bool {
             rest.starts_with("FIND_")
                 || rest.strip_suffix("_PATH").is_some_and(|it| PLACES.contains(&it))
         }
-        None => {
-            ["ENV{PATH}", "ENV{VIRTUAL_ENV}", "ENV{CONDA_PREFIX}"].contains(&variable)
-                || name::VERSION_LISTS.contains(&variable)
-        }
+        None => ["ENV{PATH}", "ENV{VIRTUAL_ENV}", "ENV{CONDA_PREFIX}"].contains(&variable),
     }
 }

@@ -62,7 +62,11 @@ impl Interpreter<'_> {
         let by = if is_copy {
             Searcher::Package("the project's copy of the module")
         } else {
-            Searcher::Project { package: self.where_written(word.span, &word.text) }
+            // An `include` may name the module by a path, of which only the folder is computed.
+            let is_path = self.tree.text(word.span).ends_with(&format!("/Find{package}.cmake"))
+                && self.tree.source(site.file).file_name() != format!("Find{package}.cmake");
+            let written = self.where_written(word.span, &word.text);
+            Searcher::Project { package: written.or(is_path.then_some(word.span)) }
         };
         self.search(site, family, module, by, Request::parse(rest, module));
     }

@@ -72,10 +72,7 @@ impl<'t> Arm<'t> {
     pub fn remove(&self) -> Vec<Change> {
         let (tree, mark, next) = (self.tree, self.marks[self.index], self.marks[self.index + 1]);
         match (self.name(self.index), self.name(self.index + 1)) {
-            ("if", "endif") => {
-                let lines = through_line(tree, next, introduction(tree, mark));
-                vec![remove_lines(tree.source(mark.file), lines)]
-            }
+            ("if", "endif") => vec![self.remove_block()],
             ("if", "else") => vec![self.unwrap(1)],
             ("if", _) => {
                 // What is left of the `elseif` is an `if`, which the old condition must not close.
@@ -92,6 +89,18 @@ impl<'t> Arm<'t> {
             ("else", _) if self.index == 1 => vec![self.unwrap(0)],
             _ => vec![Change::new(Span::new(mark.file, &(self.line(mark)..self.line(next))), "")],
         }
+    }
+
+    /// Whether `accepts` holds for each command of each arm.
+    pub fn block_holds_only(&self, accepts: impl Fn(Site) -> bool) -> bool {
+        self.tree.block(self.marks[0]).all(|it| self.marks.contains(&it) || accepts(it))
+    }
+
+    /// The whole `if`, with the comment above it.
+    pub fn remove_block(&self) -> Change {
+        let (tree, opener) = (self.tree, self.marks[0]);
+        let lines = through_line(tree, self.end(), introduction(tree, opener));
+        remove_lines(tree.source(opener.file), lines)
     }
 
     /// For an arm whose condition always holds.

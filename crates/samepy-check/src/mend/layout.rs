@@ -42,8 +42,10 @@ pub(super) fn introduction(tree: &Tree, site: Site) -> usize {
         }
         start = line;
     }
-    // Comments that open the file are its licence.
-    let is_header = start == line_start(source, 0);
+    // Comments that open the file are about all of it, unless they are a line on Python.
+    let text = source.bytes[start..own_line].to_ascii_lowercase();
+    let is_remark = text.lines().count() == 1 && text.contains_str("python");
+    let is_header = start == line_start(source, 0) && !is_remark;
     if is_header { own_line } else { start }
 }
 

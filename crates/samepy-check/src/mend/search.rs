@@ -1,6 +1,6 @@
 //! Edits to a `find_package` call.
 
-use samepy_cmake::names::COMPONENTS;
+use samepy_cmake::names::{COMPONENTS, Family};
 
 use super::{Change, move_before};
 use crate::model::{Point, Project, Search};
@@ -67,6 +67,7 @@ pub fn hoist(project: &Project, search: &Search, point: Point) -> Option<[Change
         && at.site == search.at.site
         && target.file == at.site.file
         && project.encloses(at, point)
+        && (search.family != Family::Legacy || project.version_choices.is_empty())
         && !project.is_steered_from(target, at);
     is_free.then(|| move_before(project.tree, at.site, target))
 }

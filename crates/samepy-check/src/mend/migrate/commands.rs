@@ -6,8 +6,10 @@ use rustc_hash::FxHashSet;
 use samepy_cmake::names::Family;
 
 use super::Migration;
+use crate::mend::branch::Arm;
 use crate::mend::{Change, insert_after, remove};
 use crate::model::{Reach, Search, Write};
+use crate::name::PREFERRED_VERSIONS;
 use crate::tree::{Site, Span};
 
 impl Migration<'_> {
@@ -17,7 +19,41 @@ impl Migration<'_> {
         let unreached =
             self.unreached_searches().into_iter().filter_map(|site| self.find_package(site));
         let clearings = clearings.into_values().filter_map(|it| self.clear(it));
-        modules.flatten().chain(unreached.flatten()).chain(clearings).collect()
+        modules
+            .flatten()
+            .chain(unreached.flatten())
+            .chain(clearings)
+            .chain(self.drop_version_lists())
+            .collect()
+    }
+
+    /// Removes what fills `Python_ADDITIONAL_VERSIONS` where nothing reads that any more, and each
+    /// `if` that does no more.
+    fn drop_version_lists(&self) -> Vec<Change> {
+        let (project, tree) = (self.project, self.project.tree);
+        let fills = |site: Site| {
+            let mut names = tree.arguments(site).map(|it| it.1);
+            let output = match &*tree.command(site).name {
+                "set" | "unset" => names.next(),
+                "list" if matches!(&*tree.first_argument(site), "APPEND" | "INSERT") => {
+                    names.nth(1)
+                }
+                "string" if tree.first_argument(site) == "SUBSTRING" => names.last(),
+                _ => None,
+            };
+            output.is_some_and(|it| it == PREFERRED_VERSIONS)
+        };
+        let value = format!("${{{PREFERRED_VERSIONS}}}");
+        if !project.commands_with(&[&value]).all(fills)
+            || self.searches.iter().any(|it| self.takes_chosen_version(it))
+        {
+            return Vec::new();
+        }
+        let removal = |site| match Arm::of(tree, site).filter(|it| it.block_holds_only(fills)) {
+            Some(arm) => arm.remove_block(),
+            None => remove(tree, site),
+        };
+        project.commands_with(&[PREFERRED_VERSIONS]).filter(|&it| fills(it)).map(removal).collect()
     }
 
     /// Deprecated searches in a branch that no configure was seen to take.

@@ -278,6 +278,6 @@ pub(super) fn chooses_python2(project: &Project, site: Site) -> bool {
     let mut words = project.tree.arguments(site).map(|it| it.1);
     &*project.tree.command(site).name == "set"
         && words.next().is_some_and(|name| VERSION_LISTS.contains(&&*name))
-        && (project.python2_choices.contains(&site)
+        && (project.version_choices.get(&site) == Some(&true)
             || words.next().is_some_and(|version| version.starts_with('2')))
 }

@@ -46,8 +46,8 @@ impl Migration<'_> {
         let (project, tree) = (self.project, self.project.tree);
         let mut known = self.known_senses();
         known.extend(defaults.iter().map(|&span| (span, None)));
-        let (mut changes, kept) = self.bridges();
-        changes.extend(self.package_properties());
+        let (removals, kept) = self.bridges();
+        let mut changes: Vec<_> = self.package_properties().collect();
         let templates = project.templates.keys().copied();
         let mut files: Vec<FileId> =
             project.files.iter().chain(&project.companions).copied().chain(templates).collect();
@@ -74,7 +74,8 @@ impl Migration<'_> {
                 changes.extend(sense.and_then(|sense| self.renamed(source, span, mention, sense)));
             }
         }
-        changes
+        // A comment may go with the command below it.
+        super::outside(changes, &removals).into_iter().chain(removals).collect()
     }
 
     /// Whether it is a document of a bundled project, or one that shows users their own deprecated search.
@@ -233,8 +234,6 @@ impl Migration<'_> {
     /// Returns the removal of those that are no longer needed, and those that must stay as they are.
     fn bridges(&self) -> (Vec<Change>, FxHashSet<Site>) {
         let (project, tree) = (self.project, self.project.tree);
-        let is_list_used = project.code_holds(&["${Python_ADDITIONAL_VERSIONS}"])
-            || self.searches.iter().any(|it| self.takes_chosen_version(it));
         let (mut removals, mut kept) = (Vec::new(), FxHashSet::default());
         for file in project.cmake_files().filter(|it| !it.1.foreign).map(|it| it.0) {
             for site in tree.sites(file).filter(|&site| &*tree.command(site).name == "set") {
@@ -246,14 +245,10 @@ impl Migration<'_> {
                     .checked_sub(1)
                     .map(|index| Site { index, ..site })
                     .filter(|&it| self.tests_old_name(it));
-                let is_obsolete = words.first().is_some_and(|it| it == name::PREFERRED_VERSIONS);
                 if self.is_forwarding(site) || (is_copy && guard.is_some()) {
                     kept.insert(site);
                     kept.extend(guard.into_iter().flat_map(|guard| tree.block(guard)));
-                } else if (is_copy && words.len() == 2)
-                    || self.is_copy_back(site)
-                    || (is_obsolete && !is_list_used)
-                {
+                } else if (is_copy && words.len() == 2) || self.is_copy_back(site) {
                     kept.insert(site);
                     removals.push(remove(tree, site));
                 }
