@@ -206,6 +206,9 @@ impl Interpreter<'_> {
     fn set_policies(&mut self, site: Site, words: &[Word]) {
         let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
         match texts[..] {
+            // The usual stand-in for a range of versions, on a CMake that has none of our policies.
+            ["VERSION", range, ..]
+                if !self.versions.has_find_python() && !value::is_known(range) => {}
             ["VERSION", range, ..] => {
                 let (oldest, newest) = range.split_once("...").unwrap_or((range, range));
                 self.policies = Policies::of(CmakeVersion::parse(newest), site);

@@ -106,7 +106,11 @@ impl Project<'_> {
         }
         let giver = self.earlier_searches(read).find(|search| search.gives(name));
         if !name.exact || (name.is_only_input() && name.family != Family::Legacy) {
-            let is_projects_own = is_written || (!name.exact && self.is_own_input(read));
+            // Packages add names in the old style, such as `PYTHON_SITELIB`.
+            let is_a_packages =
+                name.family == Family::Legacy && self.maybe_searched.contains(&name.family);
+            let is_projects_own =
+                is_written || (!name.exact && (is_a_packages || self.is_own_input(read)));
             let search = giver
                 .or_else(|| self.earlier_searches(read).find(|it| it.family != Family::Legacy));
             return search.filter(|_| !is_projects_own).map(Cause::OtherName);

@@ -31,9 +31,10 @@ fn check(project: &Project, report: &mut Report) {
         let Leftover { read, span, cause } = leftover;
         let text = &read.text;
         let passer = backend_that_sets_it(project, &leftover);
-
+        // An unknown package may set any name in the old style.
+        let is_misspelt = !read.name.exact && read.name.family != Family::Legacy;
         let is_certain = passer.is_none()
-            && (read.doubt == Doubt::None || cause.is_scope() || !read.name.exact)
+            && (read.doubt == Doubt::None || cause.is_scope() || is_misspelt)
             && read.text != "PYTHON_VERSION"
             && !read.at.detached
             && !matches!(cause, Cause::NoSearch | Cause::Convention(_) | Cause::OneBranch(..))

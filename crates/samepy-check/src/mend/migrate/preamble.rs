@@ -11,7 +11,7 @@ use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, insert_before, tie};
 use crate::model::{Module, Point, Reach, Search, Write};
 use crate::name::{self, Name};
-use crate::tree::{FileId, Site, Span};
+use crate::tree::{FileId, Kind, Site, Span};
 
 const INPUTS: [&str; 3] = ["PYTHON_EXECUTABLE", "PYTHON_INCLUDE_DIR", "PYTHON_LIBRARY"];
 
@@ -126,7 +126,15 @@ impl<'p> Migration<'p> {
 
     /// Whether the project, or a search that is not moved, has chosen for it.
     fn follows_others(&self, search: &Search) -> bool {
-        search.is_given_executable || self.other_searches_before(search.at).next().is_some()
+        let (project, file) = (self.project, search.at.site.file);
+        // A template runs in other people's builds, which have none of this project's variables.
+        let is_given_there = || {
+            let mut writes = project.writes.iter().filter(|it| it.at.order < search.at.order);
+            project.tree.source(file).kind != Kind::Template
+                || writes.any(|it| it.at.site.file == file && it.text == INPUTS[0])
+        };
+        (search.is_given_executable && is_given_there())
+            || self.other_searches_before(search.at).next().is_some()
     }
 
     /// The deprecated modules took the first `python3` on PATH. FindPython prefers `python3.N`, and
