@@ -125,7 +125,8 @@ impl Project<'_> {
                 name.family == family && (word.ends_with("_FOUND") || word.ends_with("_EXECUTABLE"))
             };
             Name::parse(word).is_some_and(is_result) || name::is_target_of(family, word)
-        })
+        }) || self
+            .lacks_one_of(point, |word| Name::parse(word).is_some_and(|it| it.family == family))
     }
 
     /// Whether a deprecated search is there only for a CMake too old for anything else.

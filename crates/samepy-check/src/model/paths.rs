@@ -12,18 +12,28 @@ fn atoms(tree: &Tree, condition: Site, holds: bool) -> Vec<Atom> {
         text.strip_prefix("${").and_then(|it| it.strip_suffix('}')).unwrap_or(text).to_owned()
     };
     let words: Vec<_> = tree.arguments(condition).map(|(_, text)| bare(&text)).collect();
-    let has = |keyword: &str| words.iter().any(|word| word == keyword);
     let (joiner, other) = if holds { ("AND", "OR") } else { ("OR", "AND") };
-    let is_compound = |part: &[String]| part.iter().any(|word| word == "AND" || word == "OR");
+    let is_compound = |part: &[String]| ["AND", "OR"].iter().any(|it| split(part, it).len() > 1);
     let atom = |part: &[String]| match part {
         [not, rest @ ..] if not == "NOT" && !is_compound(rest) => (rest.to_vec(), !holds),
         _ => (part.to_vec(), holds),
     };
     let mut atoms = vec![atom(&words)];
-    if has(joiner) && !has(other) && !has("(") {
-        atoms.extend(words.split(|word| word == joiner).map(atom));
+    let parts = split(&words, joiner);
+    if parts.len() > 1 && split(&words, other).len() == 1 {
+        atoms.extend(parts.into_iter().map(atom));
     }
     atoms
+}
+
+/// At each `keyword` that is not in parentheses.
+fn split<'w>(words: &'w [String], keyword: &str) -> Vec<&'w [String]> {
+    let mut depth = 0_isize;
+    let is_joint = |word: &String| {
+        depth += isize::from(word == "(") - isize::from(word == ")");
+        depth == 0 && word == keyword
+    };
+    words.split(is_joint).collect()
 }
 
 fn contradict(a: &Atom, b: &Atom) -> bool {
@@ -67,6 +77,17 @@ impl Project<'_> {
     pub fn is_under(&self, point: Point, holds: bool, accepts: impl Fn(&str) -> bool) -> bool {
         self.atoms(point)
             .any(|atom| atom.1 == holds && atom.0.len() <= 2 && atom.0.iter().any(|it| accepts(it)))
+    }
+
+    /// Whether `point` is reached only where `(A AND B …)` is false, and `accepts` holds for each of them.
+    pub fn lacks_one_of(&self, point: Point, accepts: impl Fn(&str) -> bool) -> bool {
+        let fits = |word: &String| ["(", "AND", ")"].contains(&word.as_str()) || accepts(word);
+        self.atoms(point).any(|(words, holds)| {
+            !holds
+                && words.len() > 2
+                && words.first().is_some_and(|it| it == "(")
+                && words.iter().all(fits)
+        })
     }
 
     /// Whether a condition on the way to `point` has a word that `accepts`.
