@@ -116,7 +116,9 @@ def main() -> int:
                 print(f"{tree.name}, {way}: {len(lines)} differences", *lines, sep="\n  ")
             is_lost = any(it == ["no longer configures"] for it in results.values())
             if is_lost or not results:
-                print(f"{tree.name} does not configure {'after' if is_lost else 'before'} the fixes:")
+                print(
+                    f"{tree.name} does not configure {'after' if is_lost else 'before'} the fixes:"
+                )
                 log = (box.root / "configure.log").read_text()
                 print(*log[log.find("CMake Error") :].splitlines()[:8], sep="\n")
             is_broken |= is_lost

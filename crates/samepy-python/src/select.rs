@@ -289,8 +289,7 @@ impl Selector<'_> {
         likely.extend(path::defaults(self.host));
         for wish in wishes {
             if let Request::Headers(file) | Request::Library(file) = &wish.request {
-                let prefixes =
-                    file.ancestors().skip(1).take(4).filter(|it| venv::holds_python(it));
+                let prefixes = file.ancestors().skip(1).take(4).filter(|it| venv::holds_python(it));
                 likely.extend(Candidate::all(wish.origin.clone(), prefixes.map(PathBuf::from)));
             }
         }
