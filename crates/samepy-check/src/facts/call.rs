@@ -22,6 +22,10 @@ pub struct Call {
 }
 
 impl Call {
+    /// The commands of FindPkgConfig.
+    pub const PKG_CONFIG: [&str; 3] =
+        ["pkg_check_modules", "pkg_search_module", "pkg_get_variable"];
+
     pub fn matters(name: &str, words: &[Word]) -> bool {
         let is_topic = |word: &Word| {
             matches!(word.text.as_str(), "-S" | "-P" | "SCRIPT")

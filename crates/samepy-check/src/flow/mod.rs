@@ -172,6 +172,8 @@ impl Interpreter<'_> {
             "find_package" | "find_dependency" => self.find_package(site, words),
             "configure_file" | "configure_package_config_file" => self.configure(site, name, words),
             _ if self.package_command(site, name, words) => {}
+            // A project's copy of FindPkgConfig does what CMake's does: the call is what matters.
+            _ if Call::PKG_CONFIG.contains(&name) => self.other_command(site, name, words),
             _ if self.routines.contains_key(name) => return self.call(site, name, words),
             _ => self.other_command(site, name, words),
         }

@@ -30,6 +30,8 @@ pub struct Flag {
     pub invocation: Invocation,
     /// Whether it gives the interpreter by a name such as `python3`, and not by a path.
     pub is_bare: bool,
+    /// Whether its value names a file of Python 2.
+    pub is_python2: bool,
 }
 
 impl Flag {
@@ -63,6 +65,7 @@ pub fn flags(file: FileId, source: &Source) -> Vec<Flag> {
             command,
             invocation,
             is_bare: name.suffix() == "EXECUTABLE" && has_bare_value(source, mention),
+            is_python2: has_python2_value(source, mention),
         })
     };
     source.mentions.iter().filter_map(flag).collect()
@@ -73,6 +76,12 @@ fn has_bare_value(source: &Source, mention: &Mention) -> bool {
     let word = after.split(char::is_whitespace).next().unwrap_or_default();
     let value = word.split_once('=').map_or("", |it| it.1).trim_matches(['"', '\'', '`', ',', ']']);
     Program::is_bare_interpreter(value)
+}
+
+/// The value may have spaces, as `$(command -v python2)` has, so it is taken to end at the next flag.
+fn has_python2_value(source: &Source, mention: &Mention) -> bool {
+    let value = line_around(source, mention.range.end).1.split_str("-D").next();
+    value.is_some_and(|it| it.to_ascii_lowercase().contains_str("python2"))
 }
 
 /// The command up to an offset, with the lines that it continues.

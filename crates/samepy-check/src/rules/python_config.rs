@@ -56,12 +56,10 @@ fn config_script<'c>(project: &Project, call: &'c Call) -> Option<(&'c Word, Str
 }
 
 fn pkg_config<'c>(project: &Project, call: &'c Call) -> Option<(&'c Word, String)> {
-    let asks = matches!(
-        project.name_of(call),
-        "pkg_check_modules" | "pkg_search_module" | "pkg_get_variable"
-    ) || project.programs(call).iter().any(|it| {
-        it.text == "pkg-config" || project.tree.text(it.span) == "${PKG_CONFIG_EXECUTABLE}"
-    });
+    let asks = Call::PKG_CONFIG.contains(&project.name_of(call))
+        || project.programs(call).iter().any(|it| {
+            it.text == "pkg-config" || project.tree.text(it.span) == "${PKG_CONFIG_EXECUTABLE}"
+        });
     let is_python = |word: &&Word| {
         let module = word.text.split(['<', '>', '=', ' ']).next().unwrap_or_default();
         let name = module.trim_end_matches("-embed").replacen("python-3", "python3", 1);

@@ -15,6 +15,7 @@ impl Migration<'_> {
                 && matches!(&*project.tree.command(read.at.site).name, "if" | "elseif")
         });
         let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.moves(it.name));
+        let passes_python2 = project.flags.iter().any(|it| it.is_python2 && self.moves(it.name));
         let is_named = |names: &[&str]| project.code_holds(names) || project.companions_hold(names);
         let has_chosen_version = self.searches.iter().any(|it| self.takes_chosen_version(it));
         let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
@@ -33,6 +34,7 @@ impl Migration<'_> {
             project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
             (tests_major && self.family == Family::Python3, "it tests for Python 2, which is no longer found"),
+            (passes_python2 && self.family == Family::Python3, "a script or document passes Python 2, which is no longer accepted"),
             (has_chosen_version, "the version that users choose is looked up as `python<version>` on PATH, and must be Python 3"),
             (is_named(&VERSION_LISTS) && !has_chosen_version, "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
             (is_named(&PACKAGE_SWITCHES), "a setting that disables or requires the old package now needs the new one's name"),
