@@ -2,9 +2,10 @@
 # has removed CMake's. Plain CMake fails there, and such a call gives no sign of itself, so this goes
 # by the text of the running file.
 
-# A macro, because only a macro can see which function is reading. It runs at each include() of a module.
+# A macro, because only a macro can see which function is reading. It runs at each include() of a module,
+# and at each use by the pin itself.
 macro(_samepy_on_module_path)
-  if(NOT _samepy_lent_CMAKE_MODULE_PATH)
+  if(NOT _samepy_lent_CMAKE_MODULE_PATH AND NOT CMAKE_CURRENT_FUNCTION MATCHES "^_samepy_")
     _samepy_on_module_path_in("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
   endif()
 endmacro()
