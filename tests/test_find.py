@@ -125,9 +125,9 @@ def test_the_facts(box):
         str(LIBRARY),
     )
     assert (facts["pybind11"]["version"], facts["nanobind"]["version"]) == ("2.13.6", "2.9.2")
-    assert facts["numpy"]["include_dir"] == str(SITE / "numpy/core/include")
+    assert facts["numpy"]["include_dir"] == Text(SITE / "numpy/core/include")
     numpy = box.json("find", lab.venv("3.12"))["numpy"]
-    assert numpy["include_dir"] == str(site_of(lab.venv("3.12"), "3.12") / "numpy/_core/include")
+    assert numpy["include_dir"] == Text(site_of(lab.venv("3.12"), "3.12") / "numpy/_core/include")
 
 
 @LINUX_LAB

@@ -169,10 +169,11 @@ def test_sub_builds_are_pinned_and_follow_a_switch(box, both_paths, cmake, gener
 @pytest.mark.parametrize("cmake", CMAKES)
 def test_a_prefix_path_keeps_its_value_and_loses_wherever_it_is_set(box, rival, cmake):
     box.use(cmake, first=[RIVAL.parent])
-    body = """
+    other = lab.prefix("3.14t")
+    body = f"""
         find_program(first python3)
-        set(given ${CMAKE_PREFIX_PATH})
-        set(CMAKE_PREFIX_PATH /usr)
+        set(given ${{CMAKE_PREFIX_PATH}})
+        set(CMAKE_PREFIX_PATH {other})
         find_program(second python3)
         find_program(nothing python3 NO_DEFAULT_PATH)
         show(first given second CMAKE_PREFIX_PATH)
@@ -180,7 +181,7 @@ def test_a_prefix_path_keeps_its_value_and_loses_wherever_it_is_set(box, rival, 
     project(box, body)
     real = found_python3(box)
     for result in (pin(box, f"-DCMAKE_PREFIX_PATH={rival}"), box.run("cmake", "build")):
-        assert list(shown(result).values()) == [real, str(rival), real, "/usr"]
+        assert list(shown(result).values()) == [real, str(rival), real, str(other)]
 
 
 def test_find_program_gives_the_real_python_of_a_conda_prefix(box):

@@ -14,6 +14,7 @@ from pinning import (
     LIBRARY,
     PYTHON,
     RIVAL,
+    RIVAL_BASE,
     WANTED,
     flat,
     found_python3,
@@ -42,8 +43,8 @@ def test_the_prefix_path_is_the_projects_own(box, cmake):
         show(CMAKE_PREFIX_PATH found)
     """
     project(box, body)
-    assert shown(pin(box, "-DCMAKE_PREFIX_PATH=/usr")) == {
-        "CMAKE_PREFIX_PATH": f"/usr;{box.root}/mine",
+    assert shown(pin(box, f"-DCMAKE_PREFIX_PATH={RIVAL_BASE}")) == {
+        "CMAKE_PREFIX_PATH": f"{RIVAL_BASE};{box.root}/mine",
         "found": found_python3(box),
     }
 

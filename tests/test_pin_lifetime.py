@@ -142,9 +142,11 @@ def test_without_the_binary_cmakes_modules_take_over(box, cmake):
     assert "because samepy is no longer installed" in result.stdout
 
     shutil.rmtree(box.root / "venv")
-    box.venv(python=THIRD)
+    # The module of CMake 3.18 does not know a free-threaded Python's library.
+    other = "3.12" if (THIRD, cmake) == ("3.14t", "3.18") else THIRD
+    box.venv(python=other)
     assert shown(box.run("cmake", "build"))["Python3_SOABI"].startswith(
-        abi_tag("3.6m" if THIRD == "3.6" else THIRD)
+        abi_tag("3.6m" if other == "3.6" else other)
     )
 
 
@@ -233,7 +235,7 @@ def test_the_users_own_hooks_all_run(box, both_paths):
         *("--toolchain", box.write("toolchain.cmake", "set(toolchain yes)")),
         f"-DCMAKE_PROJECT_INCLUDE={box.write('after.cmake', 'set(after yes)')}",
         f"-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES={box.write('provider.cmake', provider)}",
-        f"-DCMAKE_MODULE_PATH={box.root}/modules",
+        f"-DCMAKE_MODULE_PATH={box.root.as_posix()}/modules",
     )
     hooks = dict.fromkeys(["provided", "before", "after", "toolchain", "Mine_FOUND"], "yes")
     for result in (first, box.run("cmake", "build"), box.samepy("cmake", "build")):
@@ -278,7 +280,13 @@ def test_awkward_paths_stay_text(box, both_paths, generator):
     assert shown(box.run("cmake", "--build", "b é'd")) == {"prefix": str(venv)}
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a;b", "a `;`"), ("a[b", "a lone `[`")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        pytest.param("a;b", "a `;`", marks=pytest.mark.posix("venv refuses PATH's separator")),
+        ("a[b", "a lone `[`"),
+    ],
+)
 def test_paths_that_cmake_would_cut_are_refused(box, name, cause):
     project(box, "")
     assert cause in pin(box, python=box.venv(name), status=2).stderr

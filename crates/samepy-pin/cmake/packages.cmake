@@ -24,11 +24,12 @@ function(_samepy_on_conda_package variable access)
   set(package "${CMAKE_FIND_PACKAGE_NAME}")
   get_property(folder GLOBAL PROPERTY _samepy_offered_${package})
   get_property(opener GLOBAL PROPERTY _samepy_opened_prefix)
+  _samepy_compare_paths("${${package}_DIR}" "${folder}")
   if(
     folder
+    AND same
     AND NOT opener
     AND variable STREQUAL "${package}_VERSION"
-    AND "${${package}_DIR}" STREQUAL folder
     AND NOT access MATCHES "READ"
   )
     _samepy_load(pinned)
@@ -48,9 +49,10 @@ function(_samepy_offer_package package)
   # CMake keeps what it has found. If that was ours, or ours has changed, it must search again.
   get_property(help CACHE ${variable} PROPERTY HELPSTRING)
   set(last "$CACHE{_SAMEPY_${variable}}")
+  _samepy_compare_paths("$CACHE{${variable}}" "${last}")
   if(
     help MATCHES "^The (directory containing a CMake|copy that samepy)"
-    AND ("$CACHE{${variable}}" STREQUAL last OR NOT folder STREQUAL last)
+    AND (same OR NOT folder STREQUAL last)
     AND NOT "$CACHE{${variable}}" STREQUAL "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}"
     AND (last OR folder)
   )

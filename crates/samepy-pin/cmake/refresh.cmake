@@ -2,6 +2,18 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/facts.cmake")
 
+# Sets `same`. Windows ignores case and the kind of slash: Python may say `lib` where CMake says `Lib`.
+function(_samepy_compare_paths one other)
+  if(CMAKE_HOST_WIN32)
+    foreach(path one other)
+      string(REPLACE "\\" "/" ${path} "${${path}}")
+      string(TOLOWER "${${path}}" ${path})
+    endforeach()
+  endif()
+  string(COMPARE EQUAL "${one}" "${other}" same)
+  set(same ${same} PARENT_SCOPE)
+endfunction()
+
 # Runs the code that samepy answers with, which sets the caller's `answer_*` variables. If samepy
 # fails, so does the configure. `answered` is false if samepy is no longer installed.
 function(_samepy_ask)
@@ -63,7 +75,8 @@ function(_samepy_refresh)
   if(NOT answered)
     foreach(definition IN LISTS given)
       string(REGEX REPLACE "^[^=]*=" "" value "${definition}")
-      if(NOT value STREQUAL pin_executable)
+      _samepy_compare_paths("${value}" "${pin_executable}")
+      if(NOT same)
         message(
           FATAL_ERROR
           "samepy: this build is pinned to ${pin_executable}, and only samepy can switch all of it "

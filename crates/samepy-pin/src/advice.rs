@@ -89,7 +89,7 @@ impl Need {
 
 /// The start of a command that installs packages into this Python.
 pub(crate) fn install_command(python: &Interpreter) -> String {
-    let executable = Shell::HOST.word(&python.executable);
+    let executable = Shell::HOST.program(&python.executable);
     let made_by_uv = samepy_python::files::text(&python.prefix.join("pyvenv.cfg"))
         .is_some_and(|text| text.contains("\nuv = "));
     match (python.has_pip, made_by_uv) {

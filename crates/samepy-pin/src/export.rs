@@ -42,7 +42,7 @@ impl Pin {
 
     /// Lines for a POSIX shell's `eval`.
     pub fn as_shell_script(&self) -> String {
-        Shell::Posix.script(&self.settings())
+        Shell::Posix.script(&self.folder, &self.settings())
     }
 
     pub fn as_json(&self) -> serde_json::Value {

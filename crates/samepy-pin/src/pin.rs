@@ -143,8 +143,8 @@ impl Pin {
 
         let settings = pin.settings();
         let shells = [Shell::Posix, Shell::HOST];
-        let scripts =
-            shells.map(|shell| (shell.script_name().to_owned(), shell.script(&settings) + "\n"));
+        let scripts = shells
+            .map(|shell| (shell.script_name().to_owned(), shell.script(folder, &settings) + "\n"));
         let generated = [
             (record::FILE.to_owned(), format!("{:#}\n", serde_json::json!(record))),
             ("facts.cmake".to_owned(), pin.facts(&record)),

@@ -22,6 +22,13 @@ fn samepy() -> Option<PathBuf> {
     std::env::current_exe().ok().map(|file| files::real(&file))
 }
 
+/// Whether `program` is `own`, a link to it, or a copy, as people make on Windows.
+fn is_copy(program: &Path, own: &Path) -> bool {
+    let size = |file: &Path| file.metadata().map(|it| it.len()).ok();
+    files::same(program, own)
+        || (size(program) == size(own) && std::fs::read(program).ok() == std::fs::read(own).ok())
+}
+
 /// The first on PATH, or else the one installed beside samepy, whose folder then joins PATH.
 pub(crate) fn find(
     host: &mut Host,
@@ -30,7 +37,8 @@ pub(crate) fn find(
 ) -> Result<PathBuf, Error> {
     let own = samepy();
     let is_real = |program: &PathBuf| {
-        !is_stand_in(program) && !except.contains(program) && Some(files::real(program)) != own
+        let is_samepy = own.as_deref().is_some_and(|own| is_copy(program, own));
+        !is_stand_in(program) && !except.contains(program) && !is_samepy
     };
     if let Some(program) = host.var("SAMEPY_CMAKE").filter(|_| name == "cmake") {
         let found =

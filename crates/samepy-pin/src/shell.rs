@@ -51,6 +51,13 @@ impl Shell {
         }
     }
 
+    /// A program for a person to type. PowerShell would take a quoted one for a string.
+    pub fn program(self, path: &Path) -> String {
+        let text = self.text(path);
+        let is_plain = text.chars().all(|c| c.is_alphanumeric() || "\\:._-+~".contains(c));
+        if self == Self::Cmd && is_plain { text } else { self.word(path) }
+    }
+
     /// What goes in front of a custom command. Unlike `env`, it leaves built-ins such as `cd` working.
     pub fn launcher(self, pin: &Path) -> String {
         let load = if self == Self::Cmd { "call" } else { "." };
@@ -58,8 +65,9 @@ impl Shell {
         format!("{load} {} &&", self.word(&pin.join(self.script_name()))).replace('$', "$$")
     }
 
-    pub fn script(self, settings: &[Setting]) -> String {
-        let lines: Vec<_> = settings.iter().map(|setting| self.line(setting)).collect();
+    /// The text of a script that lies in `pin`.
+    pub fn script(self, pin: &Path, settings: &[Setting]) -> String {
+        let lines: Vec<_> = settings.iter().map(|setting| self.line(pin, setting)).collect();
         match self {
             Self::Posix => lines.join("\n"),
             Self::Cmd if lines.iter().all(|line| line.is_ascii()) => lines.join("\r\n"),
@@ -68,12 +76,16 @@ impl Shell {
         }
     }
 
-    fn line(self, setting: &Setting) -> String {
-        let joined = |paths: &[PathBuf]| {
-            let texts: Vec<_> = paths.iter().map(|path| self.text(path)).collect();
-            texts.join(self.path_separator())
+    fn line(self, pin: &Path, setting: &Setting) -> String {
+        let spelled = |path: &PathBuf| match (self, path.strip_prefix(pin)) {
+            (Self::Posix, _) => self.text(path),
+            // The script's own folder is right in any code page.
+            (Self::Cmd, Ok(inside)) => format!("%~dp0{}", self.text(inside)),
+            (Self::Cmd, Err(_)) => self.text(path).replace('%', "%%"),
         };
-        let literal = |text: String| text.replace('%', "%%");
+        let joined = |paths: &[PathBuf]| {
+            paths.iter().map(spelled).collect::<Vec<_>>().join(self.path_separator())
+        };
         match (self, setting) {
             (Self::Posix, Setting::Prepend(name, folders)) => {
                 format!("export {name}={}${{{name}:+:\"${name}\"}}", quote::shell(&joined(folders)))
@@ -83,10 +95,10 @@ impl Shell {
             }
             (Self::Posix, Setting::Set(name, None)) => format!("unset {name}"),
             (Self::Cmd, Setting::Prepend(name, folders)) => {
-                format!("@set \"{name}={};%{name}%\"", literal(joined(folders)))
+                format!("@set \"{name}={};%{name}%\"", joined(folders))
             }
             (Self::Cmd, Setting::Set(name, Some(path))) => {
-                format!("@set \"{name}={}\"", literal(self.text(path)))
+                format!("@set \"{name}={}\"", spelled(path))
             }
             // Removing a variable that is not set is a failure, which would stop the command.
             (Self::Cmd, Setting::Set(name, None)) => format!("@if defined {name} set \"{name}=\""),

@@ -46,7 +46,8 @@ pub(super) fn describe(
     // Distributions split these files off into the prefix.
     let shared = ["share", "lib"]
         .map(|folder| report.path("prefix").join(folder).join("cmake").join(kind.name));
-    let mut build_dirs = kind.build_dirs.iter().map(|folder| location.join(folder)).chain(shared);
+    let inside = |folder: &&str| location.join(folder.split('/').collect::<PathBuf>());
+    let mut build_dirs = kind.build_dirs.iter().map(inside).chain(shared);
     let build_dir = build_dirs.find(|folder| exists(&folder.join(kind.marker)));
 
     let folders =
