@@ -271,13 +271,15 @@ def test_awkward_paths_stay_text(box, both_paths, generator):
         add_custom_target(t ALL COMMAND python3 -c "import sys; print('-- prefix=<' + sys.prefix + '>')" VERBATIM)
     """
     project(box, body)
-    result = box.samepy("cmake", "--python", venv, "-S", "src", "-B", "b é'd", "-G", generator)
+    # MinGW's make hands cmd its commands in the wrong code page, in plain CMake too.
+    build = "b e'd" if generator == "MinGW Makefiles" else "b é'd"
+    result = box.samepy("cmake", "--python", venv, "-S", "src", "-B", build, "-G", generator)
     assert (
         shown(result)
-        == shown(box.run("cmake", "b é'd"))
+        == shown(box.run("cmake", build))
         == {"Python_EXECUTABLE": str(python_of(venv))}
     )
-    assert shown(box.run("cmake", "--build", "b é'd")) == {"prefix": str(venv)}
+    assert shown(box.run("cmake", "--build", build)) == {"prefix": str(venv)}
 
 
 @pytest.mark.parametrize(
