@@ -7,7 +7,7 @@ import pytest
 from doctoring import A, B, configure, faults, mend
 from pinning import BASE, HEADERS, LINUX_LAB, MAKEFILES, RIVAL_BASE, SITE, python_of
 from support import CASES
-from systems import HERE, LINUX
+from systems import HERE, LINUX, WINDOWS
 
 PYBIND11 = SITE / "pybind11/share/cmake/pybind11"
 GENERATORS = {"3.18": "Ninja", "3.22": MAKEFILES, "3.31": "Ninja", "4.5": "Ninja"}
@@ -172,7 +172,9 @@ def test_a_fault_of_the_project_is_named(box, name, cmake):
     box.run("cmake", "--build", "build")
     rule, detail = OTHERS[name]
     found = faults(box, "build")
-    assert list(found) == [rule]
+    # On Windows it also links python39.dll, and not the stable ABI's python3.dll.
+    also = ["links-libpython"] if HERE is WINDOWS and name.startswith("abi3") else []
+    assert list(found) == [*also, rule]
     assert detail in found[rule]
 
 

@@ -57,6 +57,7 @@ def test_a_directory_that_is_checked_out_at_its_own_path(box, download):
     assert starts(box, "build")
 
 
+@pytest.mark.posix("Wine gives the time of the last write as that of creation")
 def test_a_directory_that_is_unpacked_at_its_own_path(box, download):
     assert starts(box, "build")
     os.utime(download / "CMakeCache.txt", (1e9, 1e9))

@@ -207,13 +207,15 @@ def test_trace_sees_a_result_that_a_later_search_replaced(box):
 def test_a_switch_that_failed_halfway_is_a_stale_cache(box):
     project(box, MODULE, "C")
     configure(box, f"-DPython3_EXECUTABLE={A}")
-    configure(box, f"-DPython3_EXECUTABLE={B}", status=1)
+    # On Windows CMake does not notice.
+    configure(box, f"-DPython3_EXECUTABLE={B}", status=0 if HERE is WINDOWS else 1)
     found = faults(box, "build")["mixed-pythons"]
     assert "kept its headers" in found
     mend(box, found)
     assert faults(box, "build", "--python", B) == {}
 
 
+@pytest.mark.posix("on Windows pybind11 works the library out at each configure")
 def test_classic_pybind11_keeps_the_library_of_the_first_interpreter(box):
     project(box, "find_package(pybind11 CONFIG REQUIRED)", "CXX")
     configure(box, f"-DPYTHON_EXECUTABLE={A}", f"-Dpybind11_DIR={PYBIND11}")
@@ -236,7 +238,7 @@ def test_cmp0094_is_no_cause_where_the_wanted_python_was_out_of_sight(box):
     search = "cmake_minimum_required(VERSION 3.12)\nproject(demo NONE)\nfind_package(Python3)"
     box.write("src/CMakeLists.txt", search)
     configure(box, f"-DPYTHON_EXECUTABLE={A}")
-    assert "CMP0094" not in faults(box, "build")["ignored-request"]
+    assert "CMP0094" not in str(faults(box, "build")["ignored-request"])
 
 
 def test_bindings_that_cmake_did_not_look_for_in_the_python(box):
@@ -293,6 +295,7 @@ def test_the_pins_own_commands_are_not_foreign(box):
 
 @pytest.mark.parametrize("command", ["${CMAKE_COMMAND} -E env A=b python3 -V", "python3-config"])
 def test_trace_sees_other_bare_commands(box, command):
+    box.use(first=[B.parent] if HERE is WINDOWS else [])
     project(box, f"find_package(Python3 REQUIRED)\nexecute_process(COMMAND {command})")
     configure(box)
     assert list(faults(box, "build", "--trace")) == ["unpinned-command"]
@@ -306,5 +309,5 @@ def test_what_is_not_there_is_said(box):
     assert "samepy doctor ./build" in Text(box.samepy("doctor", ".", status=2).stderr)
     assert "nowhere" in box.samepy("doctor", "nowhere", status=2).stderr
     box.case("faulty/externalproject-not-forwarded", "outer")
-    box.run("cmake", "-S", "outer", "-B", "unbuilt")
+    box.run("cmake", "-S", "outer", "-B", "unbuilt", f"-DPython3_EXECUTABLE={A}")
     assert "not seen: the sub-build `inner`" in box.samepy("doctor", "unbuilt").stdout

@@ -1,4 +1,4 @@
-# Written by `samepy init`. Checksum: 5e4453e9
+# Written by `samepy init`. Checksum: 512c23ff
 # SamePython.cmake: one Python for the whole build. It needs CMake 3.18 and nothing else.
 # SPDX-License-Identifier: MIT OR Apache-2.0
 # Its commands are named samepy_*. `samepy init` upgrades this file, unless it has been edited.
@@ -23,7 +23,11 @@ function(_samepython_given out name)
   set(${out} "" PARENT_SCOPE)
   if(help STREQUAL "Set by SamePython.cmake" AND ${name} STREQUAL _SAMEPYTHON_PUBLISHED_${name})
   elseif(NOT "${${name}}" MATCHES "NOTFOUND$")
-    set(${out} "${${name}}" PARENT_SCOPE)
+    set(value "${${name}}")
+    if(CMAKE_HOST_WIN32 AND name MATCHES "(DIR|LIBRARY)$")
+      string(REPLACE "\\" "/" value "${value}")
+    endif()
+    set(${out} "${value}" PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -177,6 +181,10 @@ function(_samepython_choose_interpreter)
   set(layout "([^;]*)/(include|lib|lib64)/[^;]*(python3\\.[0-9]+[a-z]*)")
   string(REGEX MATCH "${layout}" file "${INCLUDE_DIR};${LIBRARY}")
   set(owner "NAMES;${CMAKE_MATCH_3};PATHS;${CMAKE_MATCH_1}/bin;NO_DEFAULT_PATH")
+  if(CMAKE_HOST_WIN32 AND NOT file)
+    string(REGEX MATCH "([^;]*)/(include/?;|libs/)" file "${INCLUDE_DIR};${LIBRARY}")
+    set(owner "NAMES;python;PATHS;${CMAKE_MATCH_1};NO_DEFAULT_PATH")
+  endif()
   if(EXECUTABLE)
     set(named ON)
   elseif(previous)
@@ -355,7 +363,7 @@ endfunction()
 # FindPython takes a prefix as a mere hint, and headers or a library on trust.
 function(_samepython_check_input input)
   get_property(name GLOBAL PROPERTY _samepython_given_${input})
-  set(value "${${name}}")
+  string(REPLACE "\\" "/" value "${${name}}")
   set(agrees OFF)
   if(NOT name OR CMAKE_CROSSCOMPILING OR NOT Python3_STDLIB)
     return()
@@ -460,6 +468,13 @@ function(_samepython_before_search)
   _samepython_read_input(EXECUTABLE)
   _samepython_choose_interpreter(${ARGN})
   _samepython_share("${python}" "${our_is_guest}")
+  if(CMAKE_HOST_WIN32 AND python AND NOT INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
+    # There the folder's name has no version, so FindPython takes any that CMAKE_PREFIX_PATH leads to.
+    _samepython_ask(headers "${python}" sys "sys.base_prefix + '/include'")
+    if(EXISTS "${headers}/Python.h")
+      set(Python3_INCLUDE_DIR "${headers}" PARENT_SCOPE)
+    endif()
+  endif()
   foreach(family IN ITEMS Python3 Python PYTHON)
     unset(${family}_EXECUTABLE PARENT_SCOPE) # It would hide the choice, which is in the cache.
   endforeach()

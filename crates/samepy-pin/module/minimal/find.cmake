@@ -33,6 +33,13 @@ function(_samepython_before_search)
   _samepython_read_input(EXECUTABLE)
   _samepython_choose_interpreter(${ARGN})
   _samepython_share("${python}" "${our_is_guest}")
+  if(CMAKE_HOST_WIN32 AND python AND NOT INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
+    # There the folder's name has no version, so FindPython takes any that CMAKE_PREFIX_PATH leads to.
+    _samepython_ask(headers "${python}" sys "sys.base_prefix + '/include'")
+    if(EXISTS "${headers}/Python.h")
+      set(Python3_INCLUDE_DIR "${headers}" PARENT_SCOPE)
+    endif()
+  endif()
   foreach(family IN ITEMS Python3 Python PYTHON)
     unset(${family}_EXECUTABLE PARENT_SCOPE) # It would hide the choice, which is in the cache.
   endforeach()

@@ -26,7 +26,7 @@ endfunction()
 # FindPython takes a prefix as a mere hint, and headers or a library on trust.
 function(_samepython_check_input input)
   get_property(name GLOBAL PROPERTY _samepython_given_${input})
-  set(value "${${name}}")
+  string(REPLACE "\\" "/" value "${${name}}")
   set(agrees OFF)
   if(NOT name OR CMAKE_CROSSCOMPILING OR NOT Python3_STDLIB)
     return()

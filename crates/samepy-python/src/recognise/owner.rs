@@ -146,7 +146,8 @@ fn interpreter(executable: &str) -> Owner {
         Some(home) => real(Path::new(&home).join(path::file_name(executable))),
         None => real(executable),
     };
-    if files::shebang(Path::new(&program)).is_some() {
+    if files::shebang(Path::new(&program)).is_some() || (config.is_none() && is_lone_exe(&program))
+    {
         // A shim or a wrapper could run anything.
         return Owner { executable: named.executable, ..Owner::default() };
     }
@@ -157,6 +158,13 @@ fn interpreter(executable: &str) -> Owner {
     // On macOS, /usr/bin/python3 is a stub.
     let base = own.base.filter(|_| !(cfg!(target_os = "macos") && program == "/usr/bin/python3"));
     Owner { abi, base, environment, ..named }
+}
+
+/// On Windows a shim, such as Scoop's, is a program too. A real `python.exe` has DLLs beside it.
+fn is_lone_exe(program: &str) -> bool {
+    let is_dll = |file: &std::path::PathBuf| files::name(file).to_lowercase().ends_with(".dll");
+    program.ends_with(".exe")
+        && !files::children(Path::new(path::parent(program))).iter().any(is_dll)
 }
 
 /// `python.exe` has no version in its name, but its DLL has.
