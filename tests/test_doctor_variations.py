@@ -204,11 +204,11 @@ def test_trace_sees_a_result_that_a_later_search_replaced(box):
     assert "FindPython3 ran more than once" in faults(box, "build", "--trace")["mixed-pythons"]
 
 
+@pytest.mark.posix("on Windows CMake switches the headers and the library too")
 def test_a_switch_that_failed_halfway_is_a_stale_cache(box):
     project(box, MODULE, "C")
     configure(box, f"-DPython3_EXECUTABLE={A}")
-    # On Windows CMake does not notice.
-    configure(box, f"-DPython3_EXECUTABLE={B}", status=0 if HERE is WINDOWS else 1)
+    configure(box, f"-DPython3_EXECUTABLE={B}", status=1)
     found = faults(box, "build")["mixed-pythons"]
     assert "kept its headers" in found
     mend(box, found)

@@ -161,7 +161,7 @@ def test_names_folders_and_a_library_that_turns_rtti_off(box):
     )
     python = lab.python("3.12")
     # Python does not look on PATH for MinGW's own DLLs.
-    static = ["-DCMAKE_MODULE_LINKER_FLAGS=-static"] if HERE is WINDOWS else []
+    static = ["-DCMAKE_SHARED_LINKER_FLAGS=-static"] if HERE is WINDOWS else []
     build(box, python, "-DCMAKE_BUILD_TYPE=Debug", *static)
     box.run("cmake", "--install", "build", "--prefix", "installed")
     assert imports(box, python, "build/out")

@@ -40,13 +40,18 @@ def test_the_reply_gives_the_findings_that_the_generators_own_files_give(box, cm
         box.write(f"{QUERY}/{name}", "")
     configure(box, "-G", generator, f"-DPython3_EXECUTABLE={A}")
 
+    def resolved(detail):
+        """A library is shown as the first target that links it spells it."""
+        return re.sub(r"-l\S+, which is ", "", detail)
+
     def judged():
         """Each reader meets the targets in its own order, and a message names the first few."""
         result = box.json("doctor", "build", status=1)
         (stray,) = [row for row in result["inputs"][0]["pythons"] if "3.12" in row["python"]]
         claims = {(claim["consumer"], claim["uses"], claim["value"]) for claim in stray["claims"]}
         return claims, [
-            (f["rule"], f["severity"], sorted(f["details"])) for f in result["findings"]
+            (f["rule"], f["severity"], sorted(map(resolved, f["details"])))
+            for f in result["findings"]
         ]
 
     direct = judged()
