@@ -1,5 +1,6 @@
 """Bare commands and sub-builds under a pin."""
 
+import json
 import shutil
 
 import lab
@@ -125,6 +126,37 @@ def test_the_projects_own_launcher_still_runs(box):
     )
     pin(box)
     assert shown(box.run("ninja", "-C", "build")) == {"launcher": "ran", "prefix": str(WANTED)}
+
+
+@pytest.mark.posix("symbolic links")
+@pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
+def test_a_target_named_like_cmakes_folder_of_output_lists_runs(box, generator):
+    box.use("4.5")
+    project(box, 'add_custom_target(c ALL COMMAND echo "-- c=<ran>" VERBATIM)')
+    for _ in range(2):
+        pin(box, "-G", generator)
+        assert shown(box.run("cmake", "--build", "build")) == {"c": "ran"}
+
+
+@pytest.mark.parametrize("query", ["project", "build", "user"])
+def test_output_lists_are_written_for_instrumentation_alone(box, query):
+    box.use("4.5")
+    body = "add_custom_command(OUTPUT made COMMAND ${CMAKE_COMMAND} -E touch made)\n"
+    body += "add_custom_target(t ALL DEPENDS made)\n"
+    project(box, body)
+    box.env["CMAKE_CONFIG_DIR"] = str(box.root / "user")
+    pin(box)
+    assert not list(box.root.glob("build/CMakeFiles/c/*"))
+
+    if query == "project":
+        project(box, body + "cmake_instrumentation(API_VERSION 1 DATA_VERSION 1)")
+    else:
+        folder = "build/.cmake" if query == "build" else "user"
+        box.write(f"{folder}/instrumentation/v1/query/q.json", '{"version": 1}')
+    pin(box)
+    box.run("cmake", "--build", "build")
+    records = box.root.glob("build/.cmake/instrumentation/v1/data/custom-*.json")
+    assert [json.loads(record.read_text())["outputs"] for record in records] == [["made"]]
 
 
 def nested_projects(box):

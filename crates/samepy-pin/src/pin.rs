@@ -41,6 +41,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "finish.cmake",
     "hand-over.cmake",
     "judge.cmake",
+    "output-lists.cmake",
     "own-packages.cmake",
     "packages.cmake",
     "path.cmake",
