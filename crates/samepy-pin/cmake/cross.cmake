@@ -108,6 +108,7 @@ function(_samepy_change_host)
   unset(_samepy_loaded)
   _samepy_adopt_python()
   _samepy_enter_environment()
+  _samepy_forget_program_searches()
 endfunction()
 
 # pybind11 and nanobind ask the host's interpreter for these, unless they are set.

@@ -6,6 +6,7 @@
 if(NOT COMMAND _execute_process)
   function(execute_process)
     set(_samepy_words "${ARGV}")
+    _samepy_require(sub-builds _samepy_spell_process)
     _samepy_spell_process(${ARGC})
     cmake_language(EVAL CODE "__execute_process(${_samepy_call})")
     foreach(_samepy_output IN LISTS _samepy_outputs)

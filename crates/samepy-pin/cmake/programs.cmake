@@ -1,96 +1,48 @@
-# Written by samepy. Makes find_program() give the pinned Python's commands, by their real paths.
+# Written by samepy. Makes find_program() give the pinned Python's commands.
 
-# find_program() reads this variable when it has to search, and not when its result is cached.
-function(_samepy_watch_programs)
-  variable_watch(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM _samepy_on_find_program)
+include("${CMAKE_CURRENT_LIST_DIR}/stand-ins.cmake")
+
+# A project may search thousands of times, so the callback is written anew with one test in it: whether
+# anything has changed since the last search was prepared.
+function(_samepy_define_program_callback has_changed otherwise)
+  set(files [["${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"]])
+  set(body "if(${has_changed})\n_samepy_prepare_program_search(${files})\n${otherwise}endif()")
+  cmake_language(EVAL CODE "macro(_samepy_on_find_program)\n${body}\nendmacro()")
 endfunction()
 
-# A macro, because only a macro can see which function is reading.
-macro(_samepy_on_find_program)
+# The names here are prefixed, since references to the project's variables are expanded.
+function(_samepy_prepare_program_search _samepy_file _samepy_function_file)
+  set(_samepy_inputs [[${CMAKE_PREFIX_PATH};${CMAKE_PROGRAM_PATH};$ENV{CMAKE_PREFIX_PATH}]])
+  set(_samepy_may_name_command "")
   # On Windows any path may get backslashes, and only a name that has no real program finds a stand-in.
   if(NOT CMAKE_HOST_WIN32)
-    _samepy_expect_stand_ins("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+    _samepy_load_program_calls("${_samepy_file}" "${_samepy_function_file}")
+    _samepy_expect_stand_ins()
+    string(CONFIGURE "${_samepy_words}" _samepy_expanded)
+    if(_samepy_expanded MATCHES "${_samepy_pattern}")
+      string(APPEND _samepy_inputs ";${_samepy_words}")
+    elseif(_samepy_words)
+      set(_samepy_may_name_command " OR \"${_samepy_words}\" MATCHES [==[${_samepy_pattern}]==]")
+    endif()
   endif()
-  if(CMAKE_PREFIX_PATH OR CMAKE_PROGRAM_PATH OR DEFINED ENV{CMAKE_PREFIX_PATH})
+  string(CONFIGURE "${_samepy_inputs}" _samepy_expanded)
+
+  set(otherwise "")
+  _samepy_look_for_python_in_prefixes()
+  if(has_other_python)
     _samepy_outrank_prefixes()
+    set(otherwise "else()\n_samepy_outrank_prefixes()\n")
   endif()
-endmacro()
-
-# A search may find a stand-in, and CMake does not tell which variable gets it. So the variables of
-# the running files' calls that name one of the commands are watched. What this misses is reported,
-# and replaced at the next configure. The names here are prefixed, since the calls are expanded.
-function(_samepy_expect_stand_ins)
-  get_property(_samepy_calls GLOBAL PROPERTY "_samepy_calls ${ARGV}")
-  if(NOT DEFINED _samepy_calls)
-    _samepy_read_program_calls(${ARGV})
-  endif()
-  if(NOT _samepy_calls)
-    return()
-  endif()
-  get_property(_samepy_pattern GLOBAL PROPERTY _samepy_command_pattern)
-  string(CONFIGURE "${_samepy_calls}" _samepy_calls)
-  string(REGEX MATCHALL "[(][^ )]+ [^)]*${_samepy_pattern}" _samepy_calls "${_samepy_calls}")
-  foreach(call IN LISTS _samepy_calls)
-    if(call MATCHES "^[(]([^ ]+)")
-      get_property(is_watched GLOBAL PROPERTY "_samepy_watches ${CMAKE_MATCH_1}")
-      if(NOT is_watched)
-        set_property(GLOBAL PROPERTY "_samepy_watches ${CMAKE_MATCH_1}" TRUE)
-        variable_watch("${CMAKE_MATCH_1}" _samepy_on_program_result)
-      endif()
-    endif()
-  endforeach()
+  # The user's text must stay inside its brackets. Without a `]` of its own, it only counts as changed.
+  string(REPLACE "]" "" now "${_samepy_file};${_samepy_function_file};${_samepy_expanded}")
+  set(next "\${CMAKE_CURRENT_LIST_FILE};\${CMAKE_CURRENT_FUNCTION_LIST_FILE};${_samepy_inputs}")
+  set(has_changed "NOT \"${next}\" STREQUAL [==[${now}]==]${_samepy_may_name_command}")
+  _samepy_define_program_callback("${has_changed}" "${otherwise}")
 endfunction()
 
-# Sets `_samepy_calls` to the arguments of the files' calls that may name one of the commands.
-function(_samepy_read_program_calls)
-  _samepy_pinned()
-  set_property(GLOBAL PROPERTY _samepy_command_pattern "(${pin_command_pattern})")
-  set(kept "")
-  foreach(file IN LISTS ARGV)
-    if(EXISTS "${file}")
-      file(READ "${file}" text)
-      string(REGEX REPLACE "#[^\n]*" "" text "${text}")
-      set(
-        call
-        "[^_a-z](find|FIND)_[A-Za-z_]*(program|PROGRAM)[ \t]*[(][^()]*([$]{|${pin_command_pattern})[^()]*[)]"
-      )
-      string(REGEX MATCHALL "${call}" calls " ${text}")
-      string(APPEND kept "${calls}")
-    endif()
-  endforeach()
-  # Only references to variables are left to expand.
-  string(REGEX REPLACE "[][ \t\r\n\";@\\\\]+" " " kept "${kept}")
-  string(REGEX REPLACE "[$][A-Za-z]+{|{[^}]*[^-A-Za-z0-9_./+{$}]" "" kept "${kept}")
-  string(REPLACE "( " "(" kept "${kept}")
-  set_property(GLOBAL PROPERTY "_samepy_calls ${ARGV}" "${kept}")
-  set(_samepy_calls "${kept}" PARENT_SCOPE)
-endfunction()
-
-function(_samepy_on_program_result variable access value)
-  get_filename_component(folder "${value}" DIRECTORY)
-  if(
-    NOT access STREQUAL "READ_ACCESS"
-    OR NOT folder STREQUAL "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bin"
-  )
-    return()
-  endif()
-  _samepy_pinned()
-  get_filename_component(name "${value}" NAME)
-  list(FIND pin_command_names "${name}" at)
-  if(NOT at EQUAL -1)
-    list(GET pin_command_programs ${at} program)
-    if("$CACHE{${variable}}" STREQUAL value)
-      set_property(CACHE ${variable} PROPERTY VALUE "${program}")
-    endif()
-    if(NOT "${${variable}}" STREQUAL program)
-      set(${variable} "${program}" PARENT_SCOPE)
-    endif()
-  endif()
-endfunction()
-
-# find_program() tries these variables before PATH, and one of their folders may have another Python.
-# The commands go first in CMAKE_PREFIX_PATH until _samepy_on_any_search(); no project code runs between.
-function(_samepy_outrank_prefixes)
+# Sets `has_other_python`. find_program() tries these variables' folders before PATH.
+function(_samepy_look_for_python_in_prefixes)
+  set(has_other_python FALSE PARENT_SCOPE)
   file(TO_CMAKE_PATH "$ENV{CMAKE_PREFIX_PATH}" from_environment)
   set(folders ${CMAKE_PREFIX_PATH} ${from_environment})
   list(TRANSFORM folders APPEND /bin)
@@ -98,14 +50,16 @@ function(_samepy_outrank_prefixes)
   foreach(folder IN LISTS folders CMAKE_PREFIX_PATH CMAKE_PROGRAM_PATH)
     if(EXISTS "${folder}/python3${pin_exe}" OR EXISTS "${folder}/python${pin_exe}")
       if(NOT folder STREQUAL pin_own_folder)
-        _samepy_begin_program_search()
+        set(has_other_python TRUE PARENT_SCOPE)
       endif()
       return()
     endif()
   endforeach()
 endfunction()
 
-function(_samepy_begin_program_search)
+# The commands go first in CMAKE_PREFIX_PATH while this search collects its folders. No project code
+# runs meanwhile.
+function(_samepy_outrank_prefixes)
   get_property(is_watching GLOBAL PROPERTY _samepy_searches_program SET)
   set_property(GLOBAL PROPERTY _samepy_searches_program TRUE)
   if(NOT is_watching)
@@ -114,6 +68,7 @@ function(_samepy_begin_program_search)
       variable_watch(CMAKE_FIND_ROOT_PATH_MODE_${kind} _samepy_on_other_search)
     endforeach()
     variable_watch(CMAKE_FIND_APPBUNDLE _samepy_before_prefixes)
+    variable_watch(CMAKE_SYSTEM_IGNORE_PATH _samepy_after_prefixes)
   endif()
 endfunction()
 
@@ -130,4 +85,8 @@ function(_samepy_before_prefixes)
     list(APPEND prefixes ${CMAKE_PREFIX_PATH})
     _samepy_lend_variable(CMAKE_PREFIX_PATH prefixes)
   endif()
+endfunction()
+
+function(_samepy_after_prefixes)
+  _samepy_return_variable(CMAKE_PREFIX_PATH)
 endfunction()

@@ -2,21 +2,47 @@
 # has removed CMake's. Plain CMake fails there, and such a call gives no sign of itself, so this goes
 # by the text of the running file.
 
-# A macro, because only a macro can see which function is reading. It runs at each include() of a module,
-# and at each use by the pin itself.
+# This runs at each include() of a module and each find_package(), so it makes one test. A pair of files
+# that needs nothing is marked by a command of its name, which if() can see without a variable. A macro,
+# because only a macro can see which function is reading.
 macro(_samepy_on_module_path)
-  if(NOT _samepy_lent_CMAKE_MODULE_PATH AND NOT CMAKE_CURRENT_FUNCTION MATCHES "^_samepy_")
-    _samepy_on_module_path_in("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  if(
+    _samepy_shows_removed_modules
+    OR NOT COMMAND "_samepy_plain ${CMAKE_CURRENT_LIST_FILE};${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+  )
+    _samepy_on_module_path_in(
+      "${CMAKE_CURRENT_LIST_FILE}"
+      "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+      "${CMAKE_CURRENT_FUNCTION}"
+    )
   endif()
 endmacro()
 
-function(_samepy_on_module_path_in)
-  get_property(includes GLOBAL PROPERTY "_samepy_includes ${ARGV}")
-  if("${includes}${_samepy_shows_removed_modules}" STREQUAL "FALSE")
-    return()
+function(_samepy_on_module_path_in file function_file reader)
+  set(files "${file};${function_file}")
+  string(FIND "${file}" "${CMAKE_ROOT}/" in_cmake)
+  if(
+    reader MATCHES "^_samepy_"
+    OR (in_cmake EQUAL 0 AND NOT reader AND NOT _samepy_shows_removed_modules)
+  )
+    function("_samepy_plain ${files}")
+    endfunction()
+  elseif(NOT _samepy_lent_CMAKE_MODULE_PATH)
+    _samepy_show_removed_modules_if_included()
   endif()
-  _samepy_includes_removed_module(${ARGV})
-  set_property(GLOBAL PROPERTY "_samepy_includes ${ARGV}" ${includes})
+endfunction()
+
+# A part of _samepy_on_module_path_in.
+macro(_samepy_show_removed_modules_if_included)
+  get_property(includes GLOBAL PROPERTY "_samepy_includes ${files}")
+  if("${includes}" STREQUAL "")
+    _samepy_includes_removed_module(${files})
+    set_property(GLOBAL PROPERTY "_samepy_includes ${files}" ${includes})
+  endif()
+  if(NOT includes)
+    function("_samepy_plain ${files}")
+    endfunction()
+  endif()
   set(ours "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/removed-modules")
   set(folders "${CMAKE_MODULE_PATH}")
   list(REMOVE_ITEM folders "${ours}")
@@ -27,7 +53,7 @@ function(_samepy_on_module_path_in)
     set(CMAKE_MODULE_PATH "${folders}" PARENT_SCOPE)
     unset(_samepy_shows_removed_modules PARENT_SCOPE)
   endif()
-endfunction()
+endmacro()
 
 # Sets `includes`, if one of these files does so and does no more with the module path than extend it.
 function(_samepy_includes_removed_module)

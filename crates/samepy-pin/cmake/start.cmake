@@ -1,22 +1,15 @@
 # Written by samepy. What the pin does at the start of a configure.
 
+# samepy may have rewritten this file since enter.cmake read it, unless `samepy cmake` is running.
+get_property(_samepy_part GLOBAL PROPERTY _samepy_supervised)
+if(NOT _samepy_part)
+  include("${CMAKE_CURRENT_LIST_DIR}/refresh.cmake")
+endif()
+
 foreach(
   _samepy_part
   IN
-  ITEMS
-    refresh
-    path
-    steps
-    programs
-    sub-builds
-    packages
-    find-hooks
-    search
-    redirects
-    answer
-    answer-development
-    targets
-    finish
+  ITEMS path steps packages find-hooks search redirects answer answer-development targets finish
 )
   include("${CMAKE_CURRENT_LIST_DIR}/${_samepy_part}.cmake")
 endforeach()
@@ -63,11 +56,20 @@ function(_samepy_start)
   _samepy_enter_environment()
   _samepy_watch_searches()
   _samepy_watch_packages()
-  _samepy_watch_programs()
-  _samepy_watch_sub_builds()
+  variable_watch(done_stamp_file _samepy_on_done_stamp_file)
   _samepy_reach_steps()
   if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
     cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _samepy_finish)
+  endif()
+endfunction()
+
+# A wrapper around ExternalProject_Add would hide the caller's policies from it. Instead this runs when
+# that function sets `done_stamp_file`: by then it has stored its arguments in properties of the target
+# `name`, and has not yet made the configure step from them.
+function(_samepy_on_done_stamp_file variable access)
+  if(access STREQUAL "MODIFIED_ACCESS" AND TARGET "${name}")
+    _samepy_require(sub-builds _samepy_pin_external_project)
+    _samepy_pin_external_project("${name}")
   endif()
 endfunction()
 

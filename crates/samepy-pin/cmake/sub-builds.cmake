@@ -1,12 +1,5 @@
 # Written by samepy. Carries the pin into each CMake that the project starts.
 
-# A wrapper around ExternalProject_Add would hide the caller's policies from it. Instead a watch runs
-# when that function sets `done_stamp_file`: by then it has stored its arguments in properties of
-# the target `name`, and has not yet made the configure step from them.
-function(_samepy_watch_sub_builds)
-  variable_watch(done_stamp_file _samepy_on_external_project)
-endfunction()
-
 # Sets `arguments` to those that pin a sub-build.
 function(_samepy_sub_build_arguments)
   _samepy_pinned()
@@ -42,10 +35,7 @@ function(_samepy_read_word state word)
   set(_samepy_state ${state} PARENT_SCOPE)
 endfunction()
 
-function(_samepy_on_external_project variable access)
-  if(NOT access STREQUAL "MODIFIED_ACCESS" OR NOT TARGET "${name}")
-    return()
-  endif()
+function(_samepy_pin_external_project name)
   get_property(is_external TARGET "${name}" PROPERTY _EP_IS_EXTERNAL_PROJECT)
   get_property(is_done TARGET "${name}" PROPERTY _samepy_pinned)
   if(NOT is_external OR is_done)

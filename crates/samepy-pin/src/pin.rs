@@ -50,6 +50,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "refresh.cmake",
     "removed-modules.cmake",
     "search.cmake",
+    "stand-ins.cmake",
     "start.cmake",
     "steps.cmake",
     "sub-builds.cmake",
