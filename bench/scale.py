@@ -1,7 +1,7 @@
 """Time a pinned configure of large projects beside plain CMake's, with the verdict included.
 
-Usage: bench/scale.py [SIZE...]      Generated projects, each with one search for the interpreter
-       bench/scale.py --llvm TREE    LLVM with clang and MLIR's bindings
+Usage: bench/scale.py [SIZE...] [KIND...]    Generated projects, with one search for Python
+       bench/scale.py --llvm TREE            LLVM with clang and MLIR's bindings
 """
 
 from __future__ import annotations
@@ -24,8 +24,7 @@ project(large C)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 enable_testing()
 """
-SEARCHES = ["find_program(p{0} sh)", "find_path(i{0} stdio.h)", "find_library(l{0} m)"]
-SEARCHES += ["find_package(Local CONFIG PATHS ${{CMAKE_SOURCE_DIR}})"]
+Lines = Callable[[Path, int], list[str]]
 
 
 def targets(root: Path, size: int) -> list[str]:
@@ -41,9 +40,34 @@ def directories(root: Path, size: int) -> list[str]:
     return [f"add_subdirectory(d{index})" for index in range(size)]
 
 
-def searches(root: Path, size: int) -> list[str]:
-    (root / "LocalConfig.cmake").touch()
-    return [SEARCHES[index % len(SEARCHES)].format(index) for index in range(size)]
+def calls(*templates: str) -> Lines:
+    """The templates in turn. The package `Local` is in the source folder."""
+
+    def lines(root: Path, size: int) -> list[str]:
+        (root / "LocalConfig.cmake").touch()
+        return [templates[index % len(templates)].format(index) for index in range(size)]
+
+    return lines
+
+
+KINDS: dict[str, Lines] = {
+    "targets": targets,
+    "directories": directories,
+    "searches": calls(
+        "find_program(p{0} sh)",
+        "find_path(i{0} stdio.h)",
+        "find_library(l{0} m)",
+        "find_package(Local CONFIG PATHS ${{CMAKE_SOURCE_DIR}})",
+    ),
+    "failed-searches": calls(
+        "find_program(p{0} absent{0} HINTS ${{CMAKE_SOURCE_DIR}})",
+        "find_path(i{0} absent{0}.h)",
+        "find_library(l{0} absent{0})",
+    ),
+    # The two calls that run one of the pin's watches, alone.
+    "failed-programs": calls("find_program(p{0} absent{0})"),
+    "packages": calls("set(Local_DIR ${{CMAKE_SOURCE_DIR}})\nfind_package(Local)"),
+}
 
 
 def best(title: str, ours: Callable[[], float], plain: Callable[[], float], runs: int) -> None:
@@ -51,19 +75,17 @@ def best(title: str, ours: Callable[[], float], plain: Callable[[], float], runs
     print(f"{title:40}{mine:10.0f} ms{theirs:10.0f} ms{mine / theirs:8.2f}x", flush=True)
 
 
-def generated(
-    bench: Bench, samepy: Path, kind: Callable[[Path, int], list[str]], size: int
-) -> None:
+def generated(bench: Bench, samepy: Path, kind: str, size: int) -> None:
     source = bench.root / "source"
     source.mkdir()
-    (source / "CMakeLists.txt").write_text(HEAD + "\n".join(kind(source, size)))
+    (source / "CMakeLists.txt").write_text(HEAD + "\n".join(KINDS[kind](source, size)))
     ours: list[str | Path] = [samepy, "cmake", "-S", source, "-B", "ours"]
     plain: list[str | Path] = ["cmake", "-S", source, "-B", "plain"]
     bench.run(*ours)
     bench.run(*plain)
-    title = f"{size:,} {kind.__name__}"
+    title = f"{size:,} {kind}"
     best(title, lambda: bench.wall(*ours), lambda: bench.wall(*plain), RUNS)
-    if kind is directories:
+    if kind == "directories":
         listing = ["ctest", "-N", "--test-dir"]
         best(
             "  ctest -N",
@@ -109,8 +131,10 @@ def main() -> None:
         if sys.argv[1:2] == ["--llvm"]:
             llvm(bench, samepy, Path(sys.argv[2]).resolve())
             return
-        for size in map(int, sys.argv[1:] or ["3000", "30000"]):
-            for kind in (targets, directories, searches):
+        sizes = [int(word) for word in sys.argv[1:] if word.isdigit()]
+        kinds = [word for word in sys.argv[1:] if not word.isdigit()]
+        for size in sizes or [3000, 30000]:
+            for kind in kinds or KINDS:
                 generated(bench, samepy, kind, size)
 
 

@@ -141,13 +141,16 @@ macro(_samepy_take_over_config_mode variable)
   endif()
 endmacro()
 
-# CMake's module, or the project's copy of it, is running and samepy did not start it.
 macro(_samepy_on_other_module variable)
-  if(
-    NOT _samepy_running
-    AND CMAKE_CURRENT_LIST_FILE MATCHES "/FindPython(/Support|3|Libs)?[.]cmake$"
-    AND NOT DEFINED _samepy_package
-  )
+  if(NOT DEFINED _samepy_package)
+    _samepy_join_other_module(${variable})
+  endif()
+endmacro()
+
+# CMake's module, or the project's copy of it, may be running although samepy did not start it.
+macro(_samepy_join_other_module variable)
+  _samepy_is_in_other_module()
+  if(_samepy_joined)
     _samepy_require(hand-over _samepy_lend)
     _samepy_join_search(${variable})
     _samepy_lend(${_samepy_joined} "${_samepy_python}")
@@ -155,6 +158,16 @@ macro(_samepy_on_other_module variable)
     unset(_samepy_python)
   endif()
 endmacro()
+
+# Sets `_samepy_joined` if so. A function, because a match would replace the project's last one.
+function(_samepy_is_in_other_module)
+  if(
+    NOT _samepy_running
+    AND CMAKE_CURRENT_LIST_FILE MATCHES "/FindPython(/Support|3|Libs)?[.]cmake$"
+  )
+    set(_samepy_joined TRUE PARENT_SCOPE)
+  endif()
+endfunction()
 
 # The pin's `.pc` files are the host's until the toolchain is known.
 function(_samepy_on_pkg_config)

@@ -98,3 +98,22 @@ function(_samepy_define_skipped_interpreters)
     endif()
   endforeach()
 endfunction()
+
+# An executable that the project sets and never searches with escapes the checks on searches.
+function(_samepy_warn_of_unsearched_mix)
+  get_property(reported GLOBAL PROPERTY _samepy_reported_mix)
+  _samepy_pinned()
+  foreach(name IN LISTS pin_executable_names)
+    if(NOT reported AND IS_ABSOLUTE "${${name}}" AND NOT "${${name}}" STREQUAL pin_executable)
+      set(answer_mix "")
+      _samepy_ask(ask search "input=${name}" "value=${${name}}" forces=TRUE)
+      if(answer_mix)
+        message(
+          WARNING
+          "samepy: the project sets ${name} to ${answer_mix}, which is another installation than "
+          "the pinned ${pin_executable}."
+        )
+      endif()
+    endif()
+  endforeach()
+endfunction()

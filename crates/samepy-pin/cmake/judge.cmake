@@ -20,6 +20,7 @@ function(_samepy_judge_cache)
     _samepy_find_user("${name}" "${path}")
     if(user)
       _samepy_pinned()
+      _samepy_require(redirects _samepy_stop_or_warn)
       _samepy_stop_or_warn(
         "samepy: the target ${user} would mix two Pythons.\n  pinned: ${pin_executable}\n  ${name}: ${path}\n"
         "Remove that entry with `cmake -U ${name} ${CMAKE_BINARY_DIR}`, or set it to this Python's."

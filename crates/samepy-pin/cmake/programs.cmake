@@ -2,42 +2,52 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/stand-ins.cmake")
 
-# A project may search thousands of times, so the callback is written anew with one test in it: whether
-# anything has changed since the last search was prepared.
-function(_samepy_define_program_callback has_changed otherwise)
-  set(files [["${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"]])
-  set(body "if(${has_changed})\n_samepy_prepare_program_search(${files})\n${otherwise}endif()")
-  cmake_language(EVAL CODE "macro(_samepy_on_find_program)\n${body}\nendmacro()")
-endfunction()
-
+# Prepares this search, and writes the callback anew so that later ones cost a test or two until something
+# changes. That callback runs in the project's scope, where it must set nothing, CMAKE_MATCH_<n> included.
 # The names here are prefixed, since references to the project's variables are expanded.
 function(_samepy_prepare_program_search _samepy_file _samepy_function_file)
-  set(_samepy_inputs [[${CMAKE_PREFIX_PATH};${CMAKE_PROGRAM_PATH};$ENV{CMAKE_PREFIX_PATH}]])
-  set(_samepy_may_name_command "")
+  set(_samepy_files [["${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"]])
+  set(_samepy_rest "")
   # On Windows any path may get backslashes, and only a name that has no real program finds a stand-in.
   if(NOT CMAKE_HOST_WIN32)
     _samepy_load_program_calls("${_samepy_file}" "${_samepy_function_file}")
     _samepy_expect_stand_ins()
-    string(CONFIGURE "${_samepy_words}" _samepy_expanded)
-    if(_samepy_expanded MATCHES "${_samepy_pattern}")
-      string(APPEND _samepy_inputs ";${_samepy_words}")
-    elseif(_samepy_words)
-      set(_samepy_may_name_command " OR \"${_samepy_words}\" MATCHES [==[${_samepy_pattern}]==]")
+    if(NOT _samepy_words STREQUAL "")
+      string(CONFIGURE "${_samepy_words}" _samepy_now)
+      _samepy_spell_has_changed("${_samepy_words}" "${_samepy_now}")
+      set(arguments "\"${_samepy_words}\" [[${_samepy_pattern}]] ${_samepy_files}")
+      set(_samepy_rest "if(${has_changed})\n_samepy_on_other_words(${arguments})\nendif()\n")
     endif()
   endif()
-  string(CONFIGURE "${_samepy_inputs}" _samepy_expanded)
-
-  set(otherwise "")
   _samepy_look_for_python_in_prefixes()
   if(has_other_python)
     _samepy_outrank_prefixes()
-    set(otherwise "else()\n_samepy_outrank_prefixes()\n")
+    string(APPEND _samepy_rest "_samepy_outrank_prefixes()\n")
   endif()
-  # The user's text must stay inside its brackets. Without a `]` of its own, it only counts as changed.
-  string(REPLACE "]" "" now "${_samepy_file};${_samepy_function_file};${_samepy_expanded}")
-  set(next "\${CMAKE_CURRENT_LIST_FILE};\${CMAKE_CURRENT_FUNCTION_LIST_FILE};${_samepy_inputs}")
-  set(has_changed "NOT \"${next}\" STREQUAL [==[${now}]==]${_samepy_may_name_command}")
-  _samepy_define_program_callback("${has_changed}" "${otherwise}")
+
+  set(prefixes [[${CMAKE_PREFIX_PATH};${CMAKE_PROGRAM_PATH};$ENV{CMAKE_PREFIX_PATH}]])
+  string(CONFIGURE "${prefixes}" now)
+  _samepy_spell_has_changed(
+    "\${CMAKE_CURRENT_LIST_FILE};\${CMAKE_CURRENT_FUNCTION_LIST_FILE};${prefixes}"
+    "${_samepy_file};${_samepy_function_file};${now}"
+  )
+  set(body "if(${has_changed})\n_samepy_prepare_program_search(${_samepy_files})\n")
+  string(APPEND body "else()\n${_samepy_rest}endif()\n")
+  cmake_language(EVAL CODE "macro(_samepy_on_find_program)\n${body}endmacro()")
+endfunction()
+
+# Sets `has_changed` to a condition for if(): that `references` no longer expand to `now`.
+function(_samepy_spell_has_changed references now)
+  # The user's text must stay inside its brackets. One that loses a `]` here always counts as changed.
+  string(REPLACE "]" "" now "${now}")
+  set(has_changed "NOT \"${references}\" STREQUAL [[${now}]]" PARENT_SCOPE)
+endfunction()
+
+# The variables in the running files' calls have new values, as in a loop.
+function(_samepy_on_other_words _samepy_now _samepy_pattern _samepy_file _samepy_function_file)
+  if(_samepy_now MATCHES "${_samepy_pattern}")
+    _samepy_prepare_program_search("${_samepy_file}" "${_samepy_function_file}")
+  endif()
 endfunction()
 
 # Sets `has_other_python`. find_program() tries these variables' folders before PATH.

@@ -69,15 +69,6 @@ function(_samepy_replace_found_file name python)
   set_property(CACHE ${name} PROPERTY VALUE "${own}")
 endfunction()
 
-# Sets `changed`: the project may have installed or upgraded a package since this configure began.
-function(_samepy_may_have_changed witness)
-  get_property(pythonpath GLOBAL PROPERTY _samepy_pythonpath)
-  set(changed TRUE PARENT_SCOPE)
-  if(EXISTS "${witness}" AND "$ENV{PYTHONPATH}" STREQUAL "${pythonpath}")
-    set(changed FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
 # Sets `input` and `value` to a variable that the project has changed and its value, and `forces`
 # to whether CMake would then take nothing else. The other arguments are the pinned Python's.
 function(_samepy_where_project_points package own_executable own_venv own_prefixes)
@@ -158,23 +149,4 @@ function(_samepy_stop_or_warn fault cure)
     set(_SAMEPY_REFUSAL "${lines}" CACHE INTERNAL "")
     message(FATAL_ERROR "${fault}${cure} `samepy cmake --allow-mixed` makes this a warning.")
   endif()
-endfunction()
-
-# An executable that the project sets and never searches with escapes the checks above.
-function(_samepy_warn_of_unsearched_mix)
-  get_property(reported GLOBAL PROPERTY _samepy_reported_mix)
-  _samepy_pinned()
-  foreach(name IN LISTS pin_executable_names)
-    if(NOT reported AND IS_ABSOLUTE "${${name}}" AND NOT "${${name}}" STREQUAL pin_executable)
-      set(answer_mix "")
-      _samepy_ask(ask search "input=${name}" "value=${${name}}" forces=TRUE)
-      if(answer_mix)
-        message(
-          WARNING
-          "samepy: the project sets ${name} to ${answer_mix}, which is another installation than "
-          "the pinned ${pin_executable}."
-        )
-      endif()
-    endif()
-  endforeach()
 endfunction()

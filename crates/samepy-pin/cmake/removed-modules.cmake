@@ -7,23 +7,20 @@
 # because only a macro can see which function is reading.
 macro(_samepy_on_module_path)
   if(
-    _samepy_shows_removed_modules
-    OR NOT COMMAND "_samepy_plain ${CMAKE_CURRENT_LIST_FILE};${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+    NOT
+      COMMAND
+        "_samepy_plain${_samepy_shows_removed_modules} ${CMAKE_CURRENT_LIST_FILE};${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
   )
-    _samepy_on_module_path_in(
-      "${CMAKE_CURRENT_LIST_FILE}"
-      "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
-      "${CMAKE_CURRENT_FUNCTION}"
-    )
+    _samepy_on_module_path_in("${CMAKE_CURRENT_FUNCTION}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
   endif()
 endmacro()
 
-function(_samepy_on_module_path_in file function_file reader)
-  set(files "${file};${function_file}")
-  string(FIND "${file}" "${CMAKE_ROOT}/" in_cmake)
+function(_samepy_on_module_path_in function_name function_file)
+  set(files "${CMAKE_CURRENT_LIST_FILE};${function_file}")
+  string(FIND "${files}" "${CMAKE_ROOT}/" in_cmake)
   if(
-    reader MATCHES "^_samepy_"
-    OR (in_cmake EQUAL 0 AND NOT reader AND NOT _samepy_shows_removed_modules)
+    function_name MATCHES "^_samepy_"
+    OR (in_cmake EQUAL 0 AND NOT function_file AND NOT _samepy_shows_removed_modules)
   )
     function("_samepy_plain ${files}")
     endfunction()
@@ -36,7 +33,7 @@ endfunction()
 macro(_samepy_show_removed_modules_if_included)
   get_property(includes GLOBAL PROPERTY "_samepy_includes ${files}")
   if("${includes}" STREQUAL "")
-    _samepy_includes_removed_module(${files})
+    _samepy_includes_removed_module("${CMAKE_CURRENT_LIST_FILE}" "${function_file}")
     set_property(GLOBAL PROPERTY "_samepy_includes ${files}" ${includes})
   endif()
   if(NOT includes)
@@ -56,9 +53,9 @@ macro(_samepy_show_removed_modules_if_included)
 endmacro()
 
 # Sets `includes`, if one of these files does so and does no more with the module path than extend it.
-function(_samepy_includes_removed_module)
+function(_samepy_includes_removed_module list_file function_file)
   set(includes FALSE PARENT_SCOPE)
-  foreach(file IN LISTS ARGV)
+  foreach(file IN ITEMS "${list_file}" "${function_file}")
     string(FIND "${file}" "${CMAKE_ROOT}/" in_cmake)
     string(FIND "${file}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/" in_pin)
     if(NOT in_cmake EQUAL 0 AND NOT in_pin EQUAL 0 AND EXISTS "${file}")

@@ -19,11 +19,11 @@ endfunction()
 
 # Sets `_samepy_pattern`, which matches the commands' names; `_samepy_calls`, the arguments of the files'
 # calls that may name one; and `_samepy_words`, what in those can make a later search differ.
-function(_samepy_load_program_calls)
+function(_samepy_load_program_calls list_file function_file)
   get_property(is_read GLOBAL PROPERTY "_samepy_calls ${ARGV}" SET)
   _samepy_pinned()
   if(NOT is_read)
-    _samepy_read_program_calls("${pin_command_pattern}" ${ARGV})
+    _samepy_read_program_calls("${pin_command_pattern}" "${list_file}" "${function_file}")
     set_property(GLOBAL PROPERTY "_samepy_calls ${ARGV}" "${calls}")
     set_property(GLOBAL PROPERTY "_samepy_words ${ARGV}" "${words}")
   endif()
@@ -34,10 +34,10 @@ function(_samepy_load_program_calls)
   set(_samepy_pattern "${pin_command_pattern}" PARENT_SCOPE)
 endfunction()
 
-# Sets `calls` and `words`, from the files that follow `pattern`.
-function(_samepy_read_program_calls pattern)
+# Sets `calls` and `words`.
+function(_samepy_read_program_calls pattern list_file function_file)
   set(kept "")
-  foreach(file IN LISTS ARGN)
+  foreach(file IN ITEMS "${list_file}" "${function_file}")
     if(EXISTS "${file}")
       file(READ "${file}" text)
       string(REGEX REPLACE "#[^\n]*" "" text "${text}")

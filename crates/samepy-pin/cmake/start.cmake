@@ -9,7 +9,7 @@ endif()
 foreach(
   _samepy_part
   IN
-  ITEMS path steps packages find-hooks search redirects answer answer-development targets finish
+  ITEMS path steps packages find-hooks search answer answer-development targets finish
 )
   include("${CMAKE_CURRENT_LIST_DIR}/${_samepy_part}.cmake")
 endforeach()

@@ -43,8 +43,8 @@ impl Code {
         self.macros + &calls(&self.values, " PARENT_SCOPE")
     }
 
-    /// A macro that each search calls several times. CMake's time goes by the command, so one command
-    /// sets all the variables whose values can be items of a list.
+    /// A macro that each search calls several times. CMake's time goes by the command and the
+    /// argument, so one of each names all the variables whose values can be items of a list.
     pub fn into_macro(self, name: &str) -> String {
         let (items, others): (Vec<_>, Vec<_>) =
             self.values.into_iter().partition(|(_, value)| !value.contains([';', '[', ']', '\\']));
@@ -52,7 +52,7 @@ impl Code {
         let list = calls(&[("_samepy_values".to_owned(), items.join(";") + ";")], "");
         format!(
             "macro({name})\n{list}  list(POP_FRONT _samepy_values {})\n{}endmacro()\n",
-            names.join(" "),
+            names.join(";"),
             calls(&others, "")
         )
     }
