@@ -159,6 +159,20 @@ def test_output_lists_are_written_for_instrumentation_alone(box, query):
     assert [json.loads(record.read_text())["outputs"] for record in records] == [["made"]]
 
 
+@pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
+def test_a_bare_python_that_instrumentation_unpins_is_reported(box, generator):
+    box.use("4.5")
+    body = "add_custom_command(OUTPUT made COMMAND python3 -V)\n"
+    body += "add_custom_target(bare ALL DEPENDS made COMMAND python3 -V)\n"
+    project(box, body)
+    assert "warning" not in pin(box, "-G", generator).stderr
+
+    project(box, body + "cmake_instrumentation(API_VERSION 1 DATA_VERSION 1)")
+    warning = pin(box).stderr
+    assert "warning[unpinned-command]" in warning and "whichever `python3`" in warning
+    assert "unpinned-command" in box.samepy("doctor", "build", status=1).output
+
+
 def nested_projects(box):
     def external(name, options):
         source = f'SOURCE_DIR {box.root / name} INSTALL_COMMAND ""'

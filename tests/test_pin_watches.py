@@ -29,15 +29,15 @@ STAND_INS = pytest.mark.posix("on Windows the stand-in is the only `python3`")
         ("find_library(x{0} absent{0})", 0),
         ("find_package(Absent CONFIG QUIET)", 0),
         ("find_package(Absent QUIET)", 1),
-        ("find_program(x{0} absent{0})", 1),
-        ("set(n {0})\nfind_program(x${{n}} absent${{n}} HINTS ${{CMAKE_SOURCE_DIR}}/{0})", 5),
+        ("find_program(x{0} absent{0})", 2),
+        ("set(n {0})\nfind_program(x${{n}} absent${{n}} HINTS ${{CMAKE_SOURCE_DIR}}/{0})", 6),
     ],
 )
 def test_a_search_for_something_else_runs_next_to_none_of_the_pin(box, call, most):
     def pins_commands(count):
         body = "find_package(Python3 REQUIRED)\nfind_program(PY python3)\n"
         project(box, body + "\n".join(map(call.format, range(count))), minimum="3.18...4.5")
-        pin(box, "--fresh", "--trace", "--trace-redirect=trace", f"-DCMAKE_PREFIX_PATH={box.root}")
+        pin(box, "--fresh", "--trace", "--trace-redirect=trace")
         lines = (box.root / "trace").read_text(encoding="utf-8").splitlines()
         return sum("/.samepy/" in line.split("):")[0] and not END.search(line) for line in lines)
 
@@ -70,8 +70,8 @@ def test_each_search_of_a_loop_gives_a_real_path(box, cmake, folder):
     box.use(cmake, first=[RIVAL.parent])
     box.write(f"{folder}/outright.cmake", "find_program(${result} python3)")
     body = """
-        foreach(name absent python3 other python3-config)
-          find_program(by_${name} ${name})
+        foreach(ARGNAME absent python3 other python3-config)
+          find_program(by_${ARGNAME} ${ARGNAME})
         endforeach()
         foreach(result one two)
           include(outright.cmake)
@@ -101,6 +101,20 @@ def test_a_prefix_that_comes_and_goes_between_searches(box, cmake):
     project(box, body)
     pinned = dict.fromkeys(["first", "second", "after"], found_python3(box))
     assert shown(pin(box)) == pinned | {"CMAKE_PREFIX_PATH": ""}
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_a_python_that_appears_in_a_prefix_between_searches(box, cmake):
+    box.use(cmake, first=[RIVAL.parent])
+    body = f"""
+        list(APPEND CMAKE_PREFIX_PATH ${{CMAKE_BINARY_DIR}}/deps)
+        find_program(before absent)
+        execute_process(COMMAND {RIVAL.as_posix()} -m venv --without-pip ${{CMAKE_BINARY_DIR}}/deps)
+        find_program(found python3)
+        show(found)
+    """
+    project(box, body)
+    assert shown(pin(box)) == {"found": found_python3(box)}
 
 
 @pytest.mark.parametrize("cmake", CMAKES)

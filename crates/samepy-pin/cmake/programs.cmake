@@ -2,12 +2,12 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/stand-ins.cmake")
 
-# Prepares this search, and writes the callback anew so that later ones cost a test or two until something
-# changes. That callback runs in the project's scope, where it must set nothing, CMAKE_MATCH_<n> included.
+# Prepares this search, and writes the callback anew so that later ones from the same files cost a test or
+# two. That callback runs in the project's scope, where it must set nothing, CMAKE_MATCH_<n> included.
 # The names here are prefixed, since references to the project's variables are expanded.
 function(_samepy_prepare_program_search _samepy_file _samepy_function_file)
   set(_samepy_files [["${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"]])
-  set(_samepy_rest "")
+  set(_samepy_if_other_words "")
   # On Windows any path may get backslashes, and only a name that has no real program finds a stand-in.
   if(NOT CMAKE_HOST_WIN32)
     _samepy_load_program_calls("${_samepy_file}" "${_samepy_function_file}")
@@ -16,24 +16,28 @@ function(_samepy_prepare_program_search _samepy_file _samepy_function_file)
       string(CONFIGURE "${_samepy_words}" _samepy_now)
       _samepy_spell_has_changed("${_samepy_words}" "${_samepy_now}")
       set(arguments "\"${_samepy_words}\" [[${_samepy_pattern}]] ${_samepy_files}")
-      set(_samepy_rest "if(${has_changed})\n_samepy_on_other_words(${arguments})\nendif()\n")
+      set(_samepy_if_other_words "elseif(${has_changed})\n_samepy_on_other_words(${arguments})")
     endif()
   endif()
-  _samepy_look_for_python_in_prefixes()
-  if(has_other_python)
-    _samepy_outrank_prefixes()
-    string(APPEND _samepy_rest "_samepy_outrank_prefixes()\n")
-  endif()
+  _samepy_outrank_prefixes()
 
-  set(prefixes [[${CMAKE_PREFIX_PATH};${CMAKE_PROGRAM_PATH};$ENV{CMAKE_PREFIX_PATH}]])
-  string(CONFIGURE "${prefixes}" now)
+  # A Python may appear in a prefix at any time, so each search looks for one.
   _samepy_spell_has_changed(
-    "\${CMAKE_CURRENT_LIST_FILE};\${CMAKE_CURRENT_FUNCTION_LIST_FILE};${prefixes}"
-    "${_samepy_file};${_samepy_function_file};${now}"
+    [[${CMAKE_CURRENT_LIST_FILE};${CMAKE_CURRENT_FUNCTION_LIST_FILE}]]
+    "${_samepy_file};${_samepy_function_file}"
   )
-  set(body "if(${has_changed})\n_samepy_prepare_program_search(${_samepy_files})\n")
-  string(APPEND body "else()\n${_samepy_rest}endif()\n")
-  cmake_language(EVAL CODE "macro(_samepy_on_find_program)\n${body}endmacro()")
+  cmake_language(
+    EVAL CODE
+      "macro(_samepy_on_find_program)
+        if(${has_changed})
+          _samepy_prepare_program_search(${_samepy_files})
+        ${_samepy_if_other_words}
+        endif()
+        if(CMAKE_PREFIX_PATH OR CMAKE_PROGRAM_PATH OR DEFINED ENV{CMAKE_PREFIX_PATH})
+          _samepy_outrank_prefixes()
+        endif()
+      endmacro()"
+  )
 endfunction()
 
 # Sets `has_changed` to a condition for if(): that `references` no longer expand to `now`.
@@ -50,9 +54,8 @@ function(_samepy_on_other_words _samepy_now _samepy_pattern _samepy_file _samepy
   endif()
 endfunction()
 
-# Sets `has_other_python`. find_program() tries these variables' folders before PATH.
-function(_samepy_look_for_python_in_prefixes)
-  set(has_other_python FALSE PARENT_SCOPE)
+# find_program() tries these variables before PATH, and one of their folders may have another Python.
+function(_samepy_outrank_prefixes)
   file(TO_CMAKE_PATH "$ENV{CMAKE_PREFIX_PATH}" from_environment)
   set(folders ${CMAKE_PREFIX_PATH} ${from_environment})
   list(TRANSFORM folders APPEND /bin)
@@ -60,7 +63,7 @@ function(_samepy_look_for_python_in_prefixes)
   foreach(folder IN LISTS folders CMAKE_PREFIX_PATH CMAKE_PROGRAM_PATH)
     if(EXISTS "${folder}/python3${pin_exe}" OR EXISTS "${folder}/python${pin_exe}")
       if(NOT folder STREQUAL pin_own_folder)
-        set(has_other_python TRUE PARENT_SCOPE)
+        _samepy_begin_program_search()
       endif()
       return()
     endif()
@@ -69,7 +72,7 @@ endfunction()
 
 # The commands go first in CMAKE_PREFIX_PATH while this search collects its folders. No project code
 # runs meanwhile.
-function(_samepy_outrank_prefixes)
+function(_samepy_begin_program_search)
   get_property(is_watching GLOBAL PROPERTY _samepy_searches_program SET)
   set_property(GLOBAL PROPERTY _samepy_searches_program TRUE)
   if(NOT is_watching)

@@ -63,7 +63,7 @@ function(_samepy_read_program_calls pattern list_file function_file)
   list(APPEND words ${commands})
   list(REMOVE_DUPLICATES words)
   # In the callback these would be its own arguments.
-  list(FILTER words EXCLUDE REGEX "{ARG[CNV]")
+  list(FILTER words EXCLUDE REGEX "{ARG(C|N|V[0-9]*)}")
   set(words "${words}" PARENT_SCOPE)
 endfunction()
 

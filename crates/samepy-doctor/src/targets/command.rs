@@ -13,6 +13,8 @@ pub struct Run {
     pub value: String,
     /// Whether the command starts it, and does not just pass it on.
     pub is_program: bool,
+    /// Whether the command has loaded a pin's PATH by then.
+    pub has_pins_path: bool,
 }
 
 pub fn runs(text: &str, shell: Shell) -> Vec<Run> {
@@ -20,11 +22,15 @@ pub fn runs(text: &str, shell: Shell) -> Vec<Run> {
         |text: &str| ["ython", "py", "pip", "stubgen"].iter().any(|it| text.contains(it));
     let mut runs = Vec::new();
     let mut is_next_a_program = true;
+    let (mut has_pins_path, mut is_instrumented) = (false, false);
     for word in words::split(if may_be_pythons(text) { without_cmd(text) } else { "" }, shell) {
         let is_program = is_next_a_program;
+        has_pins_path |= word.ends_with("env.sh") || word.ends_with("env.bat");
+        is_instrumented |= word == "--instrument";
         // `env` and `cmake -E env` run the first word that is not a setting.
         is_next_a_program = matches!(&*word, "&&" | "||" | ";" | "|" | "env" | "/usr/bin/env")
-            || (is_program && (word.contains('=') || word == "--"));
+            || (is_program && word.contains('='))
+            || ((is_program || is_instrumented) && word == "--");
         let (part, value) = if is_program && is_interpreter_name(&word) {
             (Part::Interpreter, word.into_owned())
         } else {
@@ -35,7 +41,8 @@ pub fn runs(text: &str, shell: Shell) -> Vec<Run> {
         };
         // The pin's stand-ins run the pinned Python.
         if !layout::is_python2(&value) && !crate::build::is_pins(&value) {
-            runs.push(Run { part, value, is_program: is_program && !is_next_a_program });
+            let is_program = is_program && !is_next_a_program;
+            runs.push(Run { part, value, is_program, has_pins_path });
         }
     }
     runs

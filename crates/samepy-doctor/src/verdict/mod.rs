@@ -29,7 +29,7 @@ use crate::machine::{Access, Machine, Python};
 use crate::report::{distinct, listed};
 use crate::rules;
 use crate::targets::install::{self, Rules};
-use crate::targets::{Kind, Target, Targets, Toolchain, Tree};
+use crate::targets::{Kind, Run, Target, Targets, Toolchain, Tree};
 
 /// The Python that a build directory is pinned to.
 #[derive(Clone, Copy)]
@@ -121,6 +121,7 @@ impl<'a> Build<'a> {
         findings.extend(platform::check(self, &usage));
         findings.extend(destination::check(self));
         findings.extend(self.unknown_flags(&usage));
+        findings.extend(self.unpinned_commands());
         findings
     }
 
@@ -151,6 +152,23 @@ impl<'a> Build<'a> {
         let reason =
             format!("{} will get {} only when built", names(&targets), listed(&distinct(flags)));
         (!targets.is_empty() && self.tree.is_local).then(|| unproved(reason))
+    }
+
+    /// CMake's instrumentation, for one, replaces the launcher that gives commands the pin's PATH.
+    fn unpinned_commands(&self) -> Option<Finding> {
+        self.tree.cache.value("SAMEPY_PIN")?;
+        let is_bare =
+            |run: &&Run| run.is_program && !run.has_pins_path && !path::is_absolute(&run.value);
+        let bare = |target: &'a Target| Some((target, target.runs.iter().find(is_bare)?));
+        let (targets, runs): (Vec<_>, Vec<_>) = self.targets().iter().filter_map(bare).unzip();
+        let message = format!(
+            "{} {} whichever `{}` is first on PATH, since the pin's launcher has been replaced",
+            names(&targets),
+            verb(&targets, "runs", "run"),
+            runs.first()?.value
+        );
+        let help = "use ${Python3_EXECUTABLE} there, or activate this Python's environment before you build";
+        Some(Finding::new(rules::BARE, Severity::Warning, message).help(help))
     }
 
     fn targets(&self) -> &'a [Target] {
