@@ -34,6 +34,14 @@ def explanation(cmake, python, request, key, theirs):
         "PYTHONLIBS_FOUND",
     )
 
+    # First, since no other request can vouch for a value that CMake always gets wrong.
+    if (
+        cmake < (3, 28)
+        and python["implementation"] == "pypy"
+        and key.endswith(("_SOABI", "SUFFIX"))
+    ):
+        return "PyPy's suffix lacks the platform"
+
     unguided = ["no_interpreter", "legacy", "legacy_module"]
     if HERE is WINDOWS:
         unguided.append("no_interpreter_named")
@@ -56,12 +64,6 @@ def explanation(cmake, python, request, key, theirs):
         and (outcome or DEVELOPMENT.search(key))
     ):
         return "no headers without a library"
-    if (
-        cmake < (3, 28)
-        and python["implementation"] == "pypy"
-        and key.endswith(("_SOABI", "SUFFIX"))
-    ):
-        return "PyPy's suffix lacks the platform"
     stable_tag = theirs.get(f"{family}_SOSABI", "abi3")
     if (
         stable_tag != "abi3"
