@@ -25,6 +25,7 @@ function(_samepy_forget_program_searches)
   macro(_samepy_on_find_program)
     _samepy_require(programs _samepy_prepare_program_search)
     _samepy_prepare_program_search("${CMAKE_CURRENT_LIST_FILE}" "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+    _samepy_outrank_prefixes()
   endmacro()
 endfunction()
 
@@ -127,10 +128,9 @@ endfunction()
 
 # A search in CONFIG mode starts no find module. It sets one of these variables before it loads a file,
 # and the other when it has ended.
-function(_samepy_on_config_result)
-  _samepy_return_variable(CMAKE_MODULE_PATH)
-  _samepy_return_variable(CMAKE_FIND_PACKAGE_PREFER_CONFIG)
-endfunction()
+macro(_samepy_on_config_result)
+  _samepy_return_search_path("${CMAKE_FIND_PACKAGE_NAME}")
+endmacro()
 
 # samepy's configuration file takes the place of a package manager's. A part of _samepy_on_any_search.
 macro(_samepy_take_over_config_mode variable)

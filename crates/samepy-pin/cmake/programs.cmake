@@ -2,7 +2,7 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/stand-ins.cmake")
 
-# Prepares this search, and writes the callback anew so that later ones from the same files cost a test or
+# Expects stand-ins, and writes the callback anew so that later searches from the same files cost a test or
 # two. That callback runs in the project's scope, where it must set nothing, CMAKE_MATCH_<n> included.
 # The names here are prefixed, since references to the project's variables are expanded.
 function(_samepy_prepare_program_search _samepy_file _samepy_function_file)
@@ -19,13 +19,12 @@ function(_samepy_prepare_program_search _samepy_file _samepy_function_file)
       set(_samepy_if_other_words "elseif(${has_changed})\n_samepy_on_other_words(${arguments})")
     endif()
   endif()
-  _samepy_outrank_prefixes()
 
-  # A Python may appear in a prefix at any time, so each search looks for one.
   _samepy_spell_has_changed(
     [[${CMAKE_CURRENT_LIST_FILE};${CMAKE_CURRENT_FUNCTION_LIST_FILE}]]
     "${_samepy_file};${_samepy_function_file}"
   )
+  # A Python may appear in a prefix at any time, so each search looks for one.
   cmake_language(
     EVAL CODE
       "macro(_samepy_on_find_program)

@@ -1,10 +1,11 @@
 # Written by samepy. What the pin does at the start of a configure.
 
-# samepy may have rewritten this file since enter.cmake read it, unless `samepy cmake` is running.
-get_property(_samepy_part GLOBAL PROPERTY _samepy_supervised)
-if(NOT _samepy_part)
+# samepy may have rewritten refresh.cmake since enter.cmake read it, unless `samepy cmake` is running.
+get_property(_samepy_is_supervised GLOBAL PROPERTY _samepy_supervised)
+if(NOT _samepy_is_supervised)
   include("${CMAKE_CURRENT_LIST_DIR}/refresh.cmake")
 endif()
+unset(_samepy_is_supervised)
 
 foreach(
   _samepy_part
