@@ -11,6 +11,8 @@ DEVELOPMENT = re.compile(
 
 # These spoil many keys at once, so samepy's values are held against CMake's in other requests.
 WHOLESALE = ("another Python's files", "a failed search forgets the interpreter")
+# Here samepy's value is held against the interpreter's own.
+PYPY_SUFFIX = "PyPy's suffix lacks the platform"
 
 
 def files_of(theirs):
@@ -40,7 +42,7 @@ def explanation(cmake, python, request, key, theirs):
         and python["implementation"] == "pypy"
         and key.endswith(("_SOABI", "SUFFIX"))
     ):
-        return "PyPy's suffix lacks the platform"
+        return PYPY_SUFFIX
 
     unguided = ["no_interpreter", "legacy", "legacy_module"]
     if HERE is WINDOWS:

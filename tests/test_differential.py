@@ -5,7 +5,7 @@ from pathlib import Path
 
 import lab
 import pytest
-from known_differences import WHOLESALE, explanation, has_own_files
+from known_differences import PYPY_SUFFIX, WHOLESALE, explanation, has_own_files
 from pinning import python_of
 from systems import HERE, WINDOWS
 
@@ -152,6 +152,8 @@ def vouched_for(expected, python):
 def is_excused(cmake, python, request, key, theirs, ours, vouched):
     """CMake must be wrong for a known reason, and samepy must say what CMake says where it is right."""
     reason = explanation(numbers(cmake), python, request, key, theirs)
+    if reason == PYPY_SUFFIX and key.endswith("_SOABI") and ours:
+        return ours == meaning(python["soabi"])
     if reason not in WHOLESALE or key == "message" or not ours:
         return reason
     known = vouched.get(key.replace("Python3", "Python"))
