@@ -5,6 +5,8 @@ use std::io;
 use std::path::Path;
 
 pub const FILE_NAME: &str = "CMakeCache.txt";
+/// The entry in which a pin identifies its Python.
+pub const PIN_ENTRY: &str = "SAMEPY_PIN";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -81,6 +83,10 @@ impl Cache {
     pub fn value(&self, name: &str) -> Option<&str> {
         let value = self.entry(name)?.value.as_str();
         has_value(value).then_some(value)
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.value(PIN_ENTRY).is_some()
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {

@@ -11,9 +11,10 @@ pub(crate) fn prepare(pin: &Path, target: &Installation) -> Result<Installation,
     let mut target = target.clone();
     // Debian's `pyconfig.h` includes another from below /usr/include. Naming that folder would put
     // the sysroot's C library ahead of the compiler's own, so the pin has one with that file alone.
-    if let (Some(shared), Some(headers)) = (&target.multiarch_include_dir, &target.include_dir) {
-        let triplet = target.soabi_platform();
-        let below = Path::new(triplet).join(files::name(headers)).join("pyconfig.h");
+    if let (Some(shared), Some(folder)) =
+        (&target.multiarch_include_dir, target.multiarch_subfolder())
+    {
+        let below = folder.join("pyconfig.h");
         let own = pin.join("target-include");
         let text = format!("#include \"{}\"\n", quote::path(&shared.join(&below)));
         files::write(&own.join(below), text.as_bytes()).map_err(Error::writing(&own))?;

@@ -51,8 +51,7 @@ fn text(python: &Installation, embeds: bool) -> String {
         libraries += &format!(" {extra}");
     }
     // Debian's own file also names the folder of the real `pyconfig.h`.
-    let triplet = python.soabi_platform();
-    let multiarch = headers.and_then(|it| Some(it.parent()?.join(triplet).join(it.file_name()?)));
+    let multiarch = headers.and_then(|it| Some(it.parent()?.join(python.multiarch_subfolder()?)));
     let multiarch = multiarch.filter(|folder| folder.is_dir());
     let folders = [headers, multiarch.as_deref(), python.multiarch_include_dir.as_deref()];
     let flags: Vec<_> =

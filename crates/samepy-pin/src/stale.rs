@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use samepy_cmake::cache::{Cache, Entry};
+use samepy_cmake::cache::{Cache, Entry, PIN_ENTRY};
 use samepy_cmake::names::{self, Family, LEGACY_EXTRAS};
 use samepy_cmake::system;
 use samepy_python::recognise::{layout, path};
@@ -13,7 +13,7 @@ use crate::traces::Traces;
 use crate::{Choice, commands, facts, inputs, packages, quote};
 
 /// What the entries that can go stale while the Python stays have in them.
-const MARKS: [&str; 4] = ["SAMEPY_PIN", "build-env-", "/builds-v", "/.samepy/"];
+const MARKS: [&str; 4] = [PIN_ENTRY, "build-env-", "/builds-v", "/.samepy/"];
 
 /// As much of a build's cache as [`changes`] needs.
 pub(crate) fn read_cache(build: &Path, choice: &Choice) -> Cache {
@@ -42,7 +42,7 @@ fn result_names() -> impl Iterator<Item = String> {
 
 pub(crate) fn is_switch(cache: &Cache, choice: &Choice) -> bool {
     let is = |name, path: &PathBuf| cache.value(name) == Some(&quote::path(path));
-    match cache.value("SAMEPY_PIN") {
+    match cache.value(PIN_ENTRY) {
         Some(id) if id.contains('-') => id != facts::identity(&choice.python, choice.target()),
         // Format 1's identifier cannot be worked out again.
         Some(_) => {

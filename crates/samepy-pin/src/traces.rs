@@ -66,7 +66,7 @@ impl<'a> Traces<'a> {
             old_stdlibs,
             old_series,
             destinations: install_prefix.into_iter().chain([slashed(build_dir)]).collect(),
-            was_pinned: cache.value("SAMEPY_PIN").is_some(),
+            was_pinned: cache.is_pinned(),
         }
     }
 

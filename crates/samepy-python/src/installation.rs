@@ -197,6 +197,11 @@ impl Installation {
         self.soabi().splitn(3, '-').last().unwrap_or_default()
     }
 
+    /// Where Debian would keep the real `pyconfig.h`, below `include`: `x86_64-linux-gnu/python3.11`.
+    pub fn multiarch_subfolder(&self) -> Option<PathBuf> {
+        Some(Path::new(self.soabi_platform()).join(self.include_dir.as_ref()?.file_name()?))
+    }
+
     /// `abi3` and its like, best first.
     pub fn stable_abi_tags(&self) -> impl Iterator<Item = &str> {
         let tags = self.extension_suffixes.iter().map(|suffix| suffix_tag(suffix));

@@ -38,7 +38,7 @@ impl Toolchain {
             .and_then(|it| files::text(&it.join("CMakeSystem.cmake")))
             .unwrap_or_default();
         // Only a pin records what a toolchain file has set, so without one its word is taken.
-        let may_have_sysroot = tree.cache.value("SAMEPY_PIN").is_none()
+        let may_have_sysroot = !tree.cache.is_pinned()
             && tree.cache.value("CMAKE_TOOLCHAIN_FILE").is_some()
             && value_in(&system, "CMAKE_CROSSCOMPILING") == Some("TRUE");
         let is_cross = may_have_sysroot || is_cross_build(tree.folder, tree.cache);

@@ -42,10 +42,7 @@ pub fn explain(
             && origin.written.is_none()
             && origin.settable().is_empty()
     };
-    if build.tree.cache.value("SAMEPY_PIN").is_none()
-        && !build.is_cross
-        && pairs().all(is_asked_for)
-    {
+    if !build.tree.cache.is_pinned() && !build.is_cross && pairs().all(is_asked_for) {
         let entries =
             origins.iter().flat_map(|origin| &origin.entries).map(|(entry, _)| entry.name.as_str());
         let checked = build.tree.cache.entries().map(|entry| entry.name.as_str()).filter(|name| {

@@ -156,7 +156,9 @@ impl<'a> Build<'a> {
 
     /// CMake's instrumentation, for one, replaces the launcher that gives commands the pin's PATH.
     fn unpinned_commands(&self) -> Option<Finding> {
-        self.tree.cache.value("SAMEPY_PIN")?;
+        if !self.tree.cache.is_pinned() {
+            return None;
+        }
         let is_bare =
             |run: &&Run| run.is_program && !run.has_pins_path && !path::is_absolute(&run.value);
         let bare = |target: &'a Target| Some((target, target.runs.iter().find(is_bare)?));

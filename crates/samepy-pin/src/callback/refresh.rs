@@ -47,7 +47,7 @@ impl Callback<'_> {
         if switches {
             code.extend(given.keys().map(|name| unset(name) + "\n"));
         }
-        if cache.value("SAMEPY_PIN").is_some() && stale::is_switch(&cache, &choice) {
+        if cache.is_pinned() && stale::is_switch(&cache, &choice) {
             code += &(say(&format!("now using {}", choice.python)) + "\n");
         }
         Ok(code)
