@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
-use super::{Call, Project, Word};
+use super::{Call, Project, Search, Word};
 use crate::tree::{Site, Span};
 
 /// A project of the tree that this one configures separately.
@@ -76,6 +76,19 @@ impl Project<'_> {
         call.visible.filter(|_| {
             !call.may_be_unsearched || search().is_some_and(|it| self.implies(call.at, it.at))
         })
+    }
+
+    /// The search whose Python a `find_*` command pays no heed to. There is none for a command that is
+    /// told where to look, or that only a fallback or a cross build runs.
+    pub fn search_ignored_by(&self, call: &Call) -> Option<&Search> {
+        let earlier = self.searches_before(call.at).next_back();
+        let search = earlier.or_else(|| self.searches_after(call.at).next())?;
+        let is_deliberate = call.has("HINTS")
+            || call.has("NO_DEFAULT_PATH")
+            || call.words.iter().skip(1).any(|it| it.text.is_from_python())
+            || self.is_fallback(call.at, search.family)
+            || self.is_tested(call.at, |it| it.contains("CROSSCOMPIL"));
+        (!is_deliberate).then_some(search)
     }
 
     /// Commands that run both with and without one family's interpreter in scope.

@@ -31,24 +31,13 @@ fn check(project: &Project, report: &mut Report) {
         else {
             continue;
         };
-        let earlier = project.searches_before(call.at).next_back();
-        let Some(search) = earlier.or_else(|| project.searches_after(call.at).next()) else {
-            continue;
-        };
-        let is_steered = call.has("HINTS")
-            || call.has("NO_DEFAULT_PATH")
-            || rest.iter().any(|it| it.text.is_from_python());
+        let Some(search) = project.search_ignored_by(call) else { continue };
         let steers = project
             .searches_after(call.at)
             .any(|it| it.input("EXECUTABLE").or(it.input("ROOT_DIR")).is_some());
         // `find_program` does nothing when its variable is set already.
-        let is_found = earlier.is_some_and(|it| name::executable(it.family) == *variable.text);
-        if is_steered
-            || steers
-            || is_found
-            || project.is_fallback(call.at, search.family)
-            || project.is_tested(call.at, |it| it.contains("CROSSCOMPIL"))
-        {
+        let earlier = project.searches_before(call.at).next_back();
+        if steers || earlier.is_some_and(|it| name::executable(it.family) == *variable.text) {
             continue;
         }
         let executable = name::executable(call.visible.unwrap_or(search.family));

@@ -11,6 +11,7 @@ mod development_without_interpreter;
 mod distutils;
 mod empty_string_test;
 mod find_program_python;
+mod find_python_files;
 mod hard_coded_site_dir;
 mod ignored_input;
 mod late_hint;
@@ -58,6 +59,7 @@ pub static RULES: &[Rule] = &[
     newest_python_wins::RULE,
     bare_python::RULE,
     find_program_python::RULE,
+    find_python_files::RULE,
     python_config::RULE,
     hard_coded_site_dir::RULE,
     target_in_execute_process::RULE,
