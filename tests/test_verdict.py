@@ -7,7 +7,18 @@ import shutil
 import lab
 import pytest
 from doctoring import MODULE, B, configure, faults, mend, notes, project
-from pinning import HEADERS, LIBRARY, RIVAL_BASE, SITE, WANTED, headers_of, library_of, pin, site_of
+from pinning import (
+    HEADERS,
+    LIBRARY,
+    PYTHON,
+    RIVAL_BASE,
+    SITE,
+    WANTED,
+    headers_of,
+    library_of,
+    pin,
+    site_of,
+)
 from systems import HERE, WINDOWS
 
 MAKEFILES = "MinGW Makefiles" if HERE is WINDOWS else "Unix Makefiles"
@@ -148,6 +159,35 @@ def test_the_fix_replaces_the_entries_that_hold_the_strays(box):
     assert "CMAKE_C_FLAGS:STRING=-O1 -I" in (box.root / "build/CMakeCache.txt").read_text()
 
 
+OTHER_PARENT, OTHER_LEAF = OTHER_HEADERS.rsplit("/", 1)
+OWN_SEARCH = f"""
+    find_path(OWN_HEADERS Python.h PATHS {OTHER_PARENT} PATH_SUFFIXES {OTHER_LEAF} NO_DEFAULT_PATH)
+    target_include_directories(@ PRIVATE ${{OWN_HEADERS}})
+"""
+
+
+def test_the_projects_own_search_is_named_with_its_line(box):
+    targets(box, {"stray": OWN_SEARCH})
+    lines = (box.root / "src/CMakeLists.txt").read_text().splitlines()
+    (line,) = [number for number, text in enumerate(lines, 1) if "find_path" in text]
+    output = stops(box, "mixed-pythons")
+    assert f"OWN_HEADERS, which src/CMakeLists.txt:{line} searches for" in output.replace("\\", "/")
+    assert "to mend the project, take that folder out" in output
+    mend(box, output)
+    assert faults(box, "build") == {}
+
+
+def test_an_entry_is_no_fault_once_the_targets_have_left_it(box):
+    own = f"-DPython3_EXECUTABLE={PYTHON}"
+    targets(box, {"stray": OWN_SEARCH})
+    configure(box, own)
+    assert list(faults(box, "build")) == ["mixed-pythons"]
+    targets(box, {"stray": ""})
+    configure(box, own)
+    assert "OWN_HEADERS" in (box.root / "build/CMakeCache.txt").read_text()
+    assert faults(box, "build") == {}
+
+
 @elf
 @pytest.mark.parametrize("generator", NINJA_FIRST)
 @pytest.mark.parametrize(
@@ -278,6 +318,8 @@ def test_a_static_libpython_that_cannot_go_into_a_shared_library(box, generator)
         box, "static-libpython", "-G", generator, f"-DPython3_LIBRARY={archive}", **options
     )
     assert "recompile with -fPIC" in box.run("cmake", "--build", "build", status=None).output
+    unprobed = faults(box, "build", "--no-run")["static-libpython"]
+    assert "Python3_LIBRARY" in unprobed and "--enable-shared" not in unprobed
     mend(box, output)
     box.run("cmake", "--build", "build")
 

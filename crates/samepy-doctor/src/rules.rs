@@ -72,9 +72,10 @@ rules! {
     generator, a fault of the Debug configuration alone is a note.";
 
     STATIC_LIBPYTHON = "static-libpython", "A shared library links a static libpython that is not position-independent",
-    "A Python that was built without `--enable-shared` has only `libpython.a`, compiled for programs. \
-    The linker will refuse it with \"recompile with -fPIC\". Use a Python that has a shared libpython. \
-    An extension module needs none, and links `Python3::Module`.";
+    "`libpython.a` is compiled for programs, and the linker will refuse it with \"recompile with -fPIC\". \
+    If a setting such as `Python3_LIBRARY` chose it over the shared library, run the printed command. A Python \
+    that was built without `--enable-shared` has no other, so use another Python. An extension module needs \
+    no libpython, and links `Python3::Module`.";
 
     WRONG_COMPILER = "wrong-compiler", "The compiler is for another processor than the target's Python",
     "The modules would get the target's suffix, and code that the target cannot run. Use the toolchain \

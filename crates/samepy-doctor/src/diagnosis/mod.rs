@@ -15,7 +15,7 @@ mod targets;
 use samepy_python::recognise::{Owner, Part, Tag, layout, path};
 use samepy_report::{Finding, Severity};
 
-use crate::claim::{Case, Claim, Consumer, Given};
+use crate::claim::{Case, Claim, Given};
 use crate::machine::{Access, Machine, Python};
 use crate::verdict::Home;
 use crate::wanted::Wanted;
@@ -51,8 +51,8 @@ struct Trial<'a> {
 
 pub fn judge(mut case: Case, machine: &Machine, wanted: Option<&Wanted>) -> Report {
     let mut own = std::mem::take(&mut case.findings);
-    let uses: Vec<_> =
-        case.claims.iter().filter_map(|claim| resolve(claim, &case, machine)).collect();
+    let uses = case.claims.iter().filter_map(|claim| resolve(claim, &case, machine)).collect();
+    let uses = targets::without_idle_entries(uses, &case);
     let asks = asks(&case, machine);
     let groups = group::by_installation(&uses, case.circumstances.is_cross);
     let rows = groups.iter().map(Group::row).collect();
@@ -127,14 +127,6 @@ fn installed(trial: &Trial) -> Vec<Finding> {
 fn resolve<'a>(claim: &'a Claim, case: &Case, machine: &Machine) -> Option<Use<'a>> {
     // A venv that the build makes for itself may not be there yet.
     if case.holds(&claim.value) && machine.lacks(&claim.value) {
-        return None;
-    }
-    // An entry does harm only through a target, and the verdict looks at those.
-    let is_left_to_verdict = claim.part == Part::Dependency
-        || (case.circumstances.is_pinned && matches!(claim.part, Part::Headers | Part::Library));
-    let has_targets =
-        case.directory.as_ref().is_some_and(|it| it.generated.targets.unread.is_empty());
-    if matches!(claim.consumer, Consumer::Entry(_)) && is_left_to_verdict && has_targets {
         return None;
     }
     let found = machine.identify(&claim.part, &claim.value);

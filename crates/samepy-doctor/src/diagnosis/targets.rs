@@ -7,7 +7,7 @@ use samepy_report::{Finding, display_path};
 
 use super::{Trial, Use};
 use crate::binary::{Loader, program};
-use crate::claim::Consumer;
+use crate::claim::{Case, Consumer};
 use crate::machine::Python;
 use crate::rules;
 use crate::targets::Tree;
@@ -22,6 +22,29 @@ pub fn check(trial: &Trial) -> Vec<Finding> {
         finding.details.retain(|line| !line.starts_with("fix:"));
     }
     findings
+}
+
+/// A cached folder or library does harm only through a target, and the verdict looks at those. With no
+/// pin, it still counts if a target has its Python, or while no target shows which Python is compiled in.
+pub fn without_idle_entries<'a>(mut uses: Vec<Use<'a>>, case: &Case) -> Vec<Use<'a>> {
+    if case.directory.as_ref().is_none_or(|it| !it.generated.targets.unread.is_empty()) {
+        return uses;
+    }
+    let is_file = |it: &Use| matches!(it.claim.part, Part::Headers | Part::Library);
+    let mut compiled_in: Vec<Python> = Vec::new();
+    for it in uses.iter().filter(|it| matches!(it.claim.consumer, Consumer::Target(_))) {
+        if is_file(it) && !compiled_in.iter().any(|known| known.owner == it.python.owner) {
+            compiled_in.push(it.python.clone());
+        }
+    }
+    let is_idle = |it: &Use| {
+        let is_unused = !compiled_in.is_empty()
+            && !compiled_in.iter().any(|python| python.same_installation(&it.python));
+        it.claim.part == Part::Dependency
+            || (is_file(it) && (case.circumstances.is_pinned || is_unused))
+    };
+    uses.retain(|it| !(matches!(it.claim.consumer, Consumer::Entry(_)) && is_idle(it)));
+    uses
 }
 
 /// Where a CMake file of the project or of a package spells a path out.

@@ -33,7 +33,15 @@ pub fn explain(
     let pairs = || strays.iter().zip(&origins);
     let settings = pairs().map(|(stray, origin)| Some((origin, replacement(build, stray)?)));
     if let Some(arguments) = settings.collect::<Option<Vec<_>>>().and_then(|it| definitions(&it)) {
-        return explained(finding, &causes, Some(&build.command(&build.request(), &arguments)));
+        let finding =
+            explained(finding, &causes, Some(&build.command(&build.request(), &arguments)));
+        return match pairs().find(|(_, origin)| origin.found_at.is_some()) {
+            Some((stray, origin)) => finding.help(format!(
+                "the fix mends this build directory; to mend the project, {}",
+                advice(stray, origin)
+            )),
+            None => finding,
+        };
     }
     // The pin steers pkg-config and `python3-config`, once their cached answers are dropped.
     let is_asked_for = |(stray, origin): (&Stray, &Origin)| {

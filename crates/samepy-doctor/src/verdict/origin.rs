@@ -2,7 +2,7 @@
 //! This is looked for only once there is a fault.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use samepy_cmake::cache::Entry;
 use samepy_cmake::syntax;
@@ -17,6 +17,8 @@ pub struct Origin<'a> {
     /// The entries that hold it, each with the spelling that it has there.
     pub entries: Vec<(&'a Entry, String)>,
     pub written: Option<Written>,
+    /// `file:line` of the `find_*` command that fills the first entry.
+    pub found_at: Option<String>,
 }
 
 /// A command that spells it out.
@@ -51,7 +53,15 @@ impl<'a> Origin<'a> {
         if entries.iter().any(|(entry, _)| entry.kind != "INTERNAL") {
             entries.retain(|(entry, _)| entry.kind != "INTERNAL");
         }
-        Self { entries, written: build.tree.is_local.then(|| written(build, spellings)).flatten() }
+        let files = if build.tree.is_local { projects_files(build) } else { Vec::new() };
+        let written = spellings.iter().find_map(|spelling| {
+            files.iter().find_map(|(text, file)| written_in(build, file, text, spelling))
+        });
+        let found = entries.first().filter(|(entry, _)| entry.was_found);
+        let found_at = found.and_then(|(entry, _)| {
+            files.iter().find_map(|(text, file)| found_in(build, file, text, &entry.name))
+        });
+        Self { entries, written, found_at }
     }
 
     /// The entries, if setting them is enough.
@@ -85,7 +95,10 @@ impl fmt::Display for Origin<'_> {
             None if names.is_empty() => {
                 f.write_str("the project or one of its packages, which works the value out")
             }
-            None => f.write_str(&entries),
+            None => match &self.found_at {
+                Some(place) => write!(f, "{entries}, which {place} searches for by itself"),
+                None => f.write_str(&entries),
+            },
         }
     }
 }
@@ -103,7 +116,8 @@ pub fn position(text: &str, spelling: &str) -> Option<usize> {
     })
 }
 
-fn written(build: &Build, spellings: &[&str]) -> Option<Written> {
+/// The text of each CMake file that the configure read from the project or its packages.
+fn projects_files(build: &Build) -> Vec<(String, PathBuf)> {
     let cache = build.tree.cache;
     let is_not_the_projects = |file: &str| {
         cache.value("CMAKE_ROOT").is_some_and(|root| path::is_inside(file, root))
@@ -113,14 +127,20 @@ fn written(build: &Build, spellings: &[&str]) -> Option<Written> {
     };
     let inputs =
         build.tree.inputs().into_iter().filter(|file| !is_not_the_projects(&slashed(file)));
-    let mut texts: Vec<_> = inputs.filter_map(|file| Some((files::text(&file)?, file))).collect();
-    texts.retain(|(text, _)| spellings.iter().any(|spelling| text.contains(spelling)));
-    spellings.iter().find_map(|spelling| {
-        texts.iter().find_map(|(text, file)| written_in(build, file, text, spelling))
-    })
+    inputs.filter_map(|file| Some((files::text(&file)?, file))).collect()
+}
+
+fn found_in(build: &Build, file: &Path, text: &str, entry: &str) -> Option<String> {
+    text.find(entry)?;
+    let commands = syntax::parse(text.as_bytes()).commands;
+    let searches = commands.iter().filter(|it| it.name.starts_with("find_"));
+    let mut results = searches.filter_map(|it| Some(it.arguments.first()?.content.clone()));
+    let result = results.find(|it| text.get(it.clone()) == Some(entry))?;
+    place(build, file, text, result.start)
 }
 
 fn written_in(build: &Build, file: &Path, text: &str, spelling: &str) -> Option<Written> {
+    text.find(spelling)?;
     let is_passive = |name: &str| matches!(name, "if" | "elseif" | "message" | "option");
     let commands = syntax::parse(text.as_bytes()).commands;
     let (command, offset) =
@@ -139,17 +159,19 @@ fn written_in(build: &Build, file: &Path, text: &str, spelling: &str) -> Option<
         command.arguments.iter().filter_map(|it| text.get(it.content.clone())).collect();
     let is_default = command.name.starts_with("find_")
         || (&*command.name == "set" && words.contains(&"CACHE") && !words.contains(&"FORCE"));
-    let line = text.get(..offset)?.matches('\n').count() + 1;
     Some(Written {
-        place: format!("{}:{line}", shown(file, &build.machine.host.cwd)),
+        place: place(build, file, text, offset)?,
         package: package_of(build, &slashed(file)),
         default_of: words.first().filter(|_| is_default).map(|name| (*name).to_owned()),
     })
 }
 
-fn shown(file: &Path, cwd: &Path) -> String {
+/// `file:line`.
+fn place(build: &Build, file: &Path, text: &str, offset: usize) -> Option<String> {
+    let line = text.get(..offset)?.matches('\n').count() + 1;
     let file = path::normalised(&slashed(file));
-    Some(display_path(Path::new(&file), cwd)).filter(|it| !it.starts_with("../..")).unwrap_or(file)
+    let near = display_path(Path::new(&file), &build.machine.host.cwd);
+    Some(format!("{}:{line}", if near.starts_with("../..") { file } else { near }))
 }
 
 /// `find_package` caches the folder of a package's configuration as `<name>_DIR`.

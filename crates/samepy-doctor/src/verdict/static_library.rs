@@ -44,16 +44,22 @@ fn finding(build: &Build, archive: &str, mut targets: Vec<&Target>) -> Option<Fi
         verb(&targets, "links", "link"),
     );
     let finding = Finding::new(rules::STATIC_LIBPYTHON, build.severity_for(&targets), message);
-    let module = "an extension module needs no libpython, so link Python3::Module there";
-    let Some(shared) = build.installation().and_then(|python| python.shared_library.as_deref())
-    else {
+    let module =
+        "if it is an extension module, it needs no libpython: link Python3::Module instead";
+    let origin = Origin::of(build, &[archive]);
+    let Some(python) = build.installation() else {
+        let help = format!(
+            "link a shared libpython; `samepy list` shows the Pythons that have one; {module}"
+        );
+        return Some(explained(finding, &[format!("it comes from {origin}")], None).help(help));
+    };
+    let Some(shared) = python.shared_library.as_deref() else {
         let cause = "this Python was built without --enable-shared".to_owned();
         let help = format!(
             "switch to a Python that has a shared libpython, which `samepy list` shows; {module}"
         );
         return Some(explained(finding, &[cause], None).help(help));
     };
-    let origin = Origin::of(build, &[archive]);
     let wishes = ["Python3_USE_STATIC_LIBS", "Python_USE_STATIC_LIBS"].into_iter();
     let wishes: Vec<_> = wishes.filter(|name| build.tree.cache.value(name).is_some()).collect();
     let (cause, arguments) = match wishes.first() {
@@ -69,6 +75,6 @@ fn finding(build: &Build, archive: &str, mut targets: Vec<&Target>) -> Option<Fi
     let fix = arguments.map(|arguments| build.command(&build.request(), &arguments));
     Some(
         explained(finding, &[cause], fix.as_deref())
-            .help(format!("link {}; {module}", slashed(shared))),
+            .help(format!("this Python has a shared libpython, {}; {module}", slashed(shared))),
     )
 }
