@@ -1,7 +1,7 @@
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::model::{Call, Project, Search, Word};
+use crate::model::{Call, Project, Word};
 
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -12,8 +12,8 @@ pub(super) const RULE: Rule = Rule {
 found. They take the first match on the system, so a module can be compiled for one Python and imported
 by another. Ask FindPython3 for `Development.Module` or `Development.Embed`, and link its targets.
 
-It is not reported in a fallback or a cross build, when the folders or names are worked out, or when
-the result steers the search.",
+It is not reported in a fallback, a cross build or a find module for Python, when it is given `HINTS`
+or works its folders out, or when the result steers the search.",
     },
     check,
 };
@@ -27,17 +27,8 @@ fn check(project: &Project, report: &mut Report) {
             "find_library" => (names(call).find(is_library), "library", "Embed", "Python"),
             _ => continue,
         };
-        // A value that can't be followed is most often the interpreter's own answer.
-        let is_worked_out = || call.words.iter().any(|it| !it.text.is_known());
-        let Some((word, search)) = word
-            .filter(|_| !is_worked_out())
-            .and_then(|word| Some((word, project.search_ignored_by(call)?)))
-        else {
-            continue;
-        };
-        if project.searches_after(call.at).any(is_steered) {
-            continue;
-        }
+        let Some(word) = word.filter(|_| !is_deliberate(project, call)) else { continue };
+        let Some(search) = project.search_ignored_by(call) else { continue };
         report.push(
             Diagnostic::warning(word.span, format!("this may find the {what} of another Python"))
                 .label(project.place(search), "the project's Python is found here")
@@ -48,8 +39,13 @@ fn check(project: &Project, report: &mut Report) {
     }
 }
 
-fn is_steered(search: &Search) -> bool {
-    search.input("INCLUDE_DIR").or(search.input("LIBRARY")).is_some()
+fn is_deliberate(project: &Project, call: &Call) -> bool {
+    // A value that can't be followed is most often the interpreter's own answer.
+    call.words.iter().any(|it| !it.text.is_known() || it.text.contains("python2"))
+        || project.tree.source(call.at.site.file).file_name().starts_with("FindPython")
+        || project
+            .searches_after(call.at)
+            .any(|it| it.input("INCLUDE_DIR").or(it.input("LIBRARY")).is_some())
 }
 
 /// The words that name what is looked for, and no folder.
