@@ -114,7 +114,7 @@ def llvm(bench: Bench, samepy: Path, tree: Path) -> None:
             shutil.rmtree(bench.root / command[-1], ignore_errors=True)
         return bench.wall(*command, *line)
 
-    for title, is_first, runs in (("first configure", True, 2), ("again", False, 3)):
+    for title, is_first, runs in (("first configure", True, 3), ("again", False, RUNS)):
         best(
             f"LLVM, {title}",
             partial(configure, is_first, samepy, "cmake", "-B", "ours"),

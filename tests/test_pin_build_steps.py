@@ -60,6 +60,15 @@ def test_bare_commands(box, cmake, generator):
     assert f"test=<{WANTED}>" in box.run("ctest", "-V", cwd=box.root / "build").stdout
 
 
+@pytest.mark.posix("on Windows a folder has several spellings")
+def test_a_test_has_the_pins_folder_once_and_every_other_in_its_order(box):
+    project(box, "enable_testing()\nadd_test(NAME path COMMAND printenv PATH)")
+    pin(box)
+    own, others = f"{WANTED}/bin", f"{WANTED}/bin2:/a b;c:{box.env['PATH']}"
+    result = box.run("ctest", "-V", cwd=box.root / "build", env={"PATH": f"{own}:{others}"})
+    assert f"1: {own}:{box.root}/build/.samepy/bin:{others}\n" in result.stdout
+
+
 EARLY = """
     cmake_minimum_required(VERSION 3.18)
     find_program(found NAMES python3 python)

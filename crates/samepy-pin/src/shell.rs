@@ -123,8 +123,16 @@ pub(crate) fn cmake_script(settings: &[Setting]) -> String {
         if let Setting::Prepend(name, folders) = setting {
             let separator = Shell::HOST.path_separator();
             let folders: Vec<_> = folders.iter().map(|folder| quote::path(folder)).collect();
+            code += &format!("  set(_samepy_rest \"{separator}$ENV{{{name}}}\")\n");
+            // CTest tries each folder for each test, so an active venv's is moved, and not repeated.
+            for folder in &folders {
+                let entry = quote::cmake(&format!("{separator}{folder}{separator}"));
+                code += &format!(
+                    "  string(REPLACE {entry} \"{separator}\" _samepy_rest \"${{_samepy_rest}}\")\n"
+                );
+            }
             code += &format!(
-                "  set(_samepy_folders {})\n  set(ENV{{{name}}} \"${{_samepy_folders}}{separator}$ENV{{{name}}}\")\n",
+                "  set(_samepy_folders {})\n  set(ENV{{{name}}} \"${{_samepy_folders}}${{_samepy_rest}}\")\n",
                 quote::cmake(&folders.join(separator))
             );
         }
