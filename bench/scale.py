@@ -7,6 +7,7 @@ Usage: bench/scale.py [SIZE...] [KIND...]    Generated projects, with one search
 from __future__ import annotations
 
 import shutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -71,8 +72,11 @@ KINDS: dict[str, Lines] = {
 
 
 def best(title: str, ours: Callable[[], float], plain: Callable[[], float], runs: int) -> None:
-    mine, theirs = map(min, zip(*[(ours(), plain()) for _ in range(runs)]))
-    print(f"{title:40}{mine:10.0f} ms{theirs:10.0f} ms{mine / theirs:8.2f}x", flush=True)
+    """Also gives the median ratio within a pair of runs, which one lucky run cannot move."""
+    pairs = [(ours(), plain()) for _ in range(runs)]
+    mine, theirs = map(min, zip(*pairs))
+    ratios = f"{mine / theirs:8.2f}x{statistics.median(a / b for a, b in pairs):8.2f}x"
+    print(f"{title:40}{mine:10.0f} ms{theirs:10.0f} ms{ratios}", flush=True)
 
 
 def generated(bench: Bench, samepy: Path, kind: str, size: int) -> None:
@@ -127,7 +131,7 @@ def main() -> None:
     samepy = lab.build()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch).resolve(), RUNS)
-        print(f"{'':40}{'samepy':>13}{'plain':>13}{'ratio':>9}")
+        print(f"{'':40}{'samepy':>13}{'plain':>13}{'best':>9}{'median':>9}")
         if sys.argv[1:2] == ["--llvm"]:
             llvm(bench, samepy, Path(sys.argv[2]).resolve())
             return
