@@ -17,7 +17,9 @@ pub enum Mode {
     #[default]
     Configure,
     Workflow,
-    /// `--build`, `-E`, `--version` and everything else that configures nothing.
+    Build,
+    Install,
+    /// `-E`, `--version` and everything else that has no build directory.
     Other,
 }
 
@@ -61,8 +63,13 @@ pub struct Folders {
 impl CommandLine {
     pub fn parse(arguments: &[OsString]) -> Self {
         let other = Self { mode: Mode::Other, ..Self::default() };
-        if arguments.is_empty() {
-            return other;
+        match arguments.split_first() {
+            None => return other,
+            Some((first, rest)) if first == "--build" => return Self::of_step(Mode::Build, rest),
+            Some((first, rest)) if first == "--install" => {
+                return Self::of_step(Mode::Install, rest);
+            }
+            Some(_) => {}
         }
         let mut line = Self::default();
         let mut rest = arguments;
@@ -94,6 +101,30 @@ impl CommandLine {
             may_be_a_value = matches!(item, Item::Flag(_));
         }
         line
+    }
+
+    /// What follows `--build` or `--install`. The directory, if it is named, comes first.
+    fn of_step(mode: Mode, mut rest: &[OsString]) -> Self {
+        let mut line = Self { mode, ..Self::default() };
+        if let Some((Item::Word(folder), _)) = options::read(rest) {
+            line.build = Some(folder.into());
+        }
+        while let Some((item, length)) = options::read(rest) {
+            match item {
+                Item::Flag(flag) if flag == "--" => break,
+                Item::Valued { option: option @ ("--preset" | "--presets-file"), value } => {
+                    line.take(option, &value.unwrap_or_default());
+                }
+                _ => {}
+            }
+            rest = &rest[length..];
+        }
+        line
+    }
+
+    /// The directory that `--build` or `--install` names.
+    pub fn named_build(&self) -> Option<&Path> {
+        self.build.as_deref()
     }
 
     fn take(&mut self, option: &str, value: &str) {
@@ -218,8 +249,7 @@ mod tests {
     #[test]
     fn other_modes() {
         for arguments in [
-            &["--build", "b"][..],
-            &["-E", "env"],
+            &["-E", "env"][..],
             &["-DA=1", "-P", "x.cmake"],
             &["--version"],
             &["--help-module", "X"],
@@ -227,6 +257,10 @@ mod tests {
         ] {
             assert_eq!(parse(arguments).mode, Mode::Other, "{arguments:?}");
         }
+        let build = parse(&["--build", "b", "--target", "t", "--", "--preset", "x"]);
+        assert_eq!((build.mode, build.named_build()), (Mode::Build, Some(Path::new("b"))));
+        assert_eq!(build.preset, None);
+        assert_eq!(parse(&["--build", "-j2", "--preset=x"]).preset.as_deref(), Some("x"));
         assert_eq!(parse(&["--workflow", "ci"]).preset.as_deref(), Some("ci"));
     }
 

@@ -9,6 +9,7 @@ use samepy_cmake::command_line::{CommandLine, Definitions, Mode};
 use samepy_python::recognise::{self, layout};
 use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Request, Target, Wish};
 
+use crate::build::PinnedBuild;
 use crate::invocation::{Configure, presets};
 use crate::outcome::Pending;
 use crate::pin::{self, FOLDER, executable_names, write_preload};
@@ -41,8 +42,10 @@ pub struct Plan {
     pub command: Command,
     /// The configure to judge when `command` has ended.
     pub pending: Option<Pending>,
+    /// The build to judge when `command` has ended.
+    pub built: Option<PinnedBuild>,
     /// To be run if all that succeeds.
-    pub sequel: Option<Command>,
+    pub sequel: Option<Box<Plan>>,
     /// The Python, unless the user has been told already.
     pub chosen: Option<Found>,
     pub warnings: Vec<String>,
@@ -50,7 +53,14 @@ pub struct Plan {
 
 impl Plan {
     pub(crate) fn unpinned(command: Command) -> Self {
-        Self { command, pending: None, sequel: None, chosen: None, warnings: Vec::new() }
+        Self {
+            command,
+            pending: None,
+            built: None,
+            sequel: None,
+            chosen: None,
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -75,9 +85,23 @@ pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result
                 line.presets_file.iter().flat_map(|file| ["--presets-file".into(), file.into()]),
             );
             first.extend(line.fresh.then(|| "--fresh".into()));
+            let configure = plan(host.clone(), options, &first)?;
+            let built =
+                configure.pending.as_ref().map(|it| PinnedBuild::configured(&host, &it.build));
+            let inside = built.as_ref().map(PinnedBuild::environment).transpose()?;
+            let mut command = inside.unwrap_or(host).command(&cmake);
             command.args(arguments.iter().filter(|argument| *argument != "--fresh"));
             started.note(&mut command);
-            return Ok(Plan { sequel: Some(command), ..plan(host, options, &first)? });
+            let sequel = Plan { built, ..Plan::unpinned(command) };
+            return Ok(Plan { sequel: Some(Box::new(sequel)), ..configure });
+        }
+        (Mode::Build | Mode::Install, _) if !is_reentered => {
+            let build = PinnedBuild::named_by(&host, &line);
+            if let Some(build) = &build {
+                command = build.environment()?.command(&cmake);
+            }
+            command.args(arguments);
+            Plan { built: build.filter(|_| line.mode == Mode::Build), ..Plan::unpinned(command) }
         }
         _ => {
             command.args(arguments);
@@ -136,6 +160,7 @@ impl Configure {
         Ok(Plan {
             command,
             pending: Some(pending),
+            built: None,
             sequel: None,
             chosen: is_news.then_some(chosen),
             warnings,

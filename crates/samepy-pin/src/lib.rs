@@ -3,6 +3,7 @@
 //! A [`Pin`] is a folder: the files of `cmake/`, the facts about one Python, and its commands.
 
 mod advice;
+pub mod build;
 pub mod callback;
 mod commands;
 pub mod configure;

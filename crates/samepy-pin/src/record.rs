@@ -74,6 +74,23 @@ impl Record {
         self.fallback.as_ref().filter(|_| executable == self.executable && !executable.exists())
     }
 
+    /// `host`, with the PYTHONPATH of the last configure if it has none.
+    pub fn environment(&self, mut host: Host) -> Host {
+        if host.var("PYTHONPATH").is_none() {
+            host.set_var("PYTHONPATH", self.pythonpath.as_ref().map(Into::into));
+        }
+        host
+    }
+
+    /// The pinned Python, as it is now.
+    pub fn python(&self, host: &Host) -> Result<Interpreter, Error> {
+        let origin = "the pinned Python is unusable (choose another with `samepy cmake --python`)"
+            .to_owned();
+        let python = host.probe(self.successor(&self.executable).unwrap_or(&self.executable));
+        Ok(python
+            .map_err(|error| samepy_python::Error::Asked { origin, error: Box::new(error) })?)
+    }
+
     /// The same choice, with `python` in place of the recorded one.
     pub fn choice(&self, python: Interpreter) -> Result<Choice, Error> {
         let is_kept = python.executable == self.executable;

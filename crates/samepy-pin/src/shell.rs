@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use samepy_python::Host;
+
 use crate::quote;
 
 /// A change to a build step's environment.
@@ -9,6 +11,23 @@ pub(crate) enum Setting<'a> {
     Prepend(&'static str, Vec<PathBuf>),
     /// `None` is a removal.
     Set(&'static str, Option<&'a PathBuf>),
+}
+
+/// Makes the changes in the environment of a program that samepy starts.
+pub(crate) fn apply(settings: &[Setting], host: &mut Host) {
+    for setting in settings {
+        match setting {
+            Setting::Set(name, value) => host.set_var(name, value.map(Into::into)),
+            Setting::Prepend(name, first) => {
+                let old = host.var(name).unwrap_or_default();
+                let rest =
+                    std::env::split_paths(&old).filter(|it| !old.is_empty() && !first.contains(it));
+                if let Ok(folders) = std::env::join_paths(first.iter().cloned().chain(rest)) {
+                    host.set_var(name, Some(folders));
+                }
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,47 +1,35 @@
-//! Running another program, and judging the configure that it was.
+//! Running another program, and judging the configure or the build that it was.
 
-use std::io::Write;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::Context;
-use samepy_doctor::Pinned;
 use samepy_pin::configure::Plan;
-use samepy_pin::outcome::Pending;
-use samepy_report::{Severity, render};
 
-use crate::notice;
+use crate::{notice, verdict};
 
 pub fn plan(mut plan: Plan) -> anyhow::Result<ExitCode> {
     notice::warnings(&plan.warnings);
     if let Some(chosen) = &plan.chosen {
         notice::chosen(chosen);
     }
+    if let Some(build) = plan.built {
+        let status = wait_for(&mut plan.command)?;
+        let is_mixed =
+            status.success() && !verdict::after_build(&build.host, &build.folder, &build.choice()?);
+        return Ok(if is_mixed { ExitCode::FAILURE } else { end_like(status) });
+    }
     let Some(pending) = plan.pending else { return replace_with(plan.command) };
     samepy_doctor::prepare(&pending.build, pending.generator.as_deref());
     let status = wait_for(&mut plan.command)?;
-    if !judge(&pending, status.success()) {
+    let outcome = pending.outcome(status.success());
+    notice::warnings(&outcome.warnings);
+    if !status.success() {
+        return Ok(end_like(status));
+    }
+    if !verdict::after_configure(&pending.host, &pending.build, &outcome.choice) {
         return Ok(ExitCode::FAILURE);
     }
-    match plan.sequel.filter(|_| status.success()) {
-        Some(sequel) => replace_with(sequel),
-        None => Ok(end_like(status)),
-    }
-}
-
-/// Prints what is wrong with a configure. False if it was shown to mix, or cannot work.
-fn judge(pending: &Pending, succeeded: bool) -> bool {
-    let outcome = pending.outcome(succeeded);
-    notice::warnings(&outcome.warnings);
-    if !succeeded {
-        return true;
-    }
-    let choice = &outcome.choice;
-    let pinned =
-        Pinned { python: &choice.python, target: choice.target(), allow_mixed: choice.allow_mixed };
-    let mut findings = samepy_doctor::verdict(&pending.host, &pending.build, &pinned);
-    findings.retain(|finding| finding.fails());
-    anstream::stderr().write_all(render::text(&findings).as_bytes()).ok();
-    findings.iter().all(|finding| finding.severity < Severity::Error)
+    plan.sequel.map_or(Ok(ExitCode::SUCCESS), |sequel| self::plan(*sequel))
 }
 
 /// On Unix the program takes this process's place, so signals and the exit status are its own.

@@ -8,6 +8,7 @@ mod notice;
 mod output;
 mod progress;
 mod table;
+mod verdict;
 
 use std::ffi::OsString;
 use std::io;

@@ -46,6 +46,7 @@ struct File {
     version: u32,
     include: Vec<String>,
     configure_presets: Vec<Written>,
+    build_presets: Vec<Value>,
     workflow_presets: Vec<Value>,
 }
 
@@ -134,26 +135,20 @@ impl<'a> Presets<'a> {
         step.ok_or_else(|| self.unknown(workflow))
     }
 
-    /// The presets that one inherits from directly.
-    fn parents(&self, name: &str) -> Vec<String> {
-        let inherits = self.written(name).map(|(_, preset)| &preset.inherits);
-        let names = inherits.map_or(&[][..], |value| {
-            value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-        });
-        names.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+    /// The configure preset that a build preset builds.
+    pub fn configured_by(&self, build: &str) -> Result<&str, Error> {
+        let written = |name: &str| {
+            let mut presets = self.files.iter().flat_map(|(_, file)| &file.build_presets);
+            presets.find(|preset| preset["name"] == name)
+        };
+        lineage(build, |name| Some(&written(name)?["inherits"]))
+            .iter()
+            .find_map(|name| written(name)?["configurePreset"].as_str())
+            .ok_or_else(|| self.unknown(build))
     }
 
-    /// `name` and all that it inherits from, once each, in the order in which they prevail.
     fn lineage(&self, name: &str) -> Vec<String> {
-        let mut pending = vec![name.to_owned()];
-        let mut lineage = Vec::new();
-        while let Some(name) = pending.pop() {
-            if !lineage.contains(&name) {
-                pending.extend(self.parents(&name).into_iter().rev());
-                lineage.push(name);
-            }
-        }
-        lineage
+        lineage(name, |name| Some(&self.written(name)?.1.inherits))
     }
 
     /// Whether `name` is `ancestor`, or inherits from it at any depth.
@@ -274,6 +269,22 @@ impl Written {
             self.environment.entry(name.clone()).or_insert_with(|| value.clone());
         }
     }
+}
+
+/// `name` and all that it inherits from, once each, in the order in which they prevail.
+fn lineage<'a>(name: &str, inherits: impl Fn(&str) -> Option<&'a Value>) -> Vec<String> {
+    let mut pending = vec![name.to_owned()];
+    let mut lineage = Vec::new();
+    while let Some(name) = pending.pop() {
+        if !lineage.contains(&name) {
+            let parents = inherits(&name).map_or(&[][..], |value| {
+                value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+            });
+            pending.extend(parents.iter().rev().filter_map(Value::as_str).map(str::to_owned));
+            lineage.push(name);
+        }
+    }
+    lineage
 }
 
 fn parse(text: &str) -> Result<File, String> {

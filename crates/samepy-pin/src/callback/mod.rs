@@ -73,12 +73,9 @@ impl<'a> Details<'a> {
 }
 
 impl<'a> Callback<'a> {
-    pub fn open(mut host: Host, folder: &'a Path) -> Result<Self, Error> {
+    pub fn open(host: Host, folder: &'a Path) -> Result<Self, Error> {
         let record = Record::read(folder)?.ok_or_else(|| Error::DamagedPin(folder.to_owned()))?;
-        if host.var("PYTHONPATH").is_none() {
-            host.set_var("PYTHONPATH", record.pythonpath.as_ref().map(Into::into));
-        }
-        Ok(Self { host, folder, record })
+        Ok(Self { host: record.environment(host), folder, record })
     }
 
     pub fn ask(&self, topic: Topic, details: &[String]) -> Result<String, Error> {
@@ -132,12 +129,7 @@ impl<'a> Callback<'a> {
     }
 
     fn pinned(&self) -> Result<Interpreter, Error> {
-        let origin = "the pinned Python is unusable (choose another with `samepy cmake --python`)"
-            .to_owned();
-        let executable = &self.record.executable;
-        let python = self.host.probe(self.record.successor(executable).unwrap_or(executable));
-        Ok(python
-            .map_err(|error| samepy_python::Error::Asked { origin, error: Box::new(error) })?)
+        self.record.python(&self.host)
     }
 }
 

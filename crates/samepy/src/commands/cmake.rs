@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self) -> anyhow::Result<ExitCode> {
-        if CommandLine::parse(&self.arguments).mode != Mode::Other {
+        if matches!(CommandLine::parse(&self.arguments).mode, Mode::Configure | Mode::Workflow) {
             self.take_late_options()?;
         }
         let host = Host::current()?;
