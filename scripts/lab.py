@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -32,13 +33,11 @@ TOOLS = [
     "uv==0.13.15",
 ]
 
+# Each wheel's version, by its series.
 CMAKES = {
-    "3.18": "3.18.4.post1",
-    "3.22": "3.22.6",
-    "3.25": "3.25.2",
-    "3.28": "3.28.4",
-    "3.31": "3.31.10",
-    "4.5": "4.5.1",
+    ".".join(line.split(".")[:2]): line
+    for line in (ROOT / "crates/samepy-cmake/versions.txt").read_text().splitlines()
+    if line[:1].isdigit()
 }
 
 # conda-forge environments, each with a trait that the tests need.
@@ -77,6 +76,29 @@ CONDA_AARCH64 = ["--platform=linux-aarch64", "python 3.12.*"]
 AARCH64_WHEELS = ["--python-platform=aarch64-manylinux_2_28", "--python-version=3.12", "numpy==2.*"]
 DEBIAN_AARCH64 = ["python3.11-minimal", "libpython3.11-dev", "python3-numpy"]
 CONDA_MACOS = ["--platform=osx-arm64", "python 3.12.*"]
+
+
+def debian_packages(packages: list[str]) -> None:
+    """Install those that are missing, as root or through sudo."""
+
+    def is_installed(package: str) -> bool:
+        query = ["dpkg-query", "-Wf", "${db:Status-Status}", package]
+        return subprocess.run(query, capture_output=True, text=True).stdout == "installed"
+
+    if not shutil.which("dpkg-query"):
+        print(f"lab: install your system's {', '.join(packages)}", file=sys.stderr)
+    elif missing := [package for package in packages if not is_installed(package)]:
+        print(f"lab: installing Debian's {', '.join(missing)}", file=sys.stderr)
+        apt = [
+            "env",
+            "DEBIAN_FRONTEND=noninteractive",
+            "apt-get",
+            "-qq",
+            "-oDPkg::Lock::Timeout=600",
+        ]
+        apt[:0] = ["sudo"] if os.geteuid() else []
+        run(*apt, "update")
+        run(*apt, "install", "--no-install-recommends", *missing)
 
 
 def tool(name: str) -> Path:

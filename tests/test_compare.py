@@ -1,20 +1,26 @@
-"""The script that compares plain and pinned configures."""
+"""The script that compares plain and pinned builds of real projects."""
 
-import sys
-
-import lab
+import compare
+import generated
+import projects
 import pytest
-from pinning import project
-from support import SAMEPY
+from pinning import WANTED, pin, project
 
 
-@pytest.mark.linux("the script uses the lab of Linux")
-def test_it_tells_a_tree_that_differs_from_one_that_does_not(box):
-    body = "find_package(Python3)\nadd_custom_target(gen COMMAND Python3::Interpreter {})"
-    same = project(box, body.format("-V"), name="same")
-    other = project(box, body.format("${SAMEPY_PIN}"), name="other")
-    trees = box.write("trees", f"{same}\n{other}\n")
-    env = {"SAMEPY_BINARY": SAMEPY, "SAMEPY_LAB": lab.LAB}
-    said = box.run(sys.executable, lab.ROOT / "scripts/compare.py", trees, env=env, status=1).stdout
-    assert f"{same}: the same" in said
-    assert f"{other}: differs" in said
+@pytest.mark.posix("the script is for Linux")
+@pytest.mark.parametrize("generator", compare.GENERATORS)
+@pytest.mark.parametrize(("word", "outcome"), [("-V", "the same"), ("${SAMEPY_PIN}", "DIFFERS")])
+def test_it_tells_a_tree_that_differs_from_one_that_does_not(box, generator, word, outcome):
+    body = "find_package(Python3)\nadd_custom_target(t COMMAND Python3::Interpreter -V)\n"
+    project(box, body + f"enable_testing()\nadd_test(NAME t COMMAND python3 {word})")
+    box.put_first(WANTED / "bin")
+    box.run("cmake", "-S", "src", "-B", "build", "-G", generator)
+    plain = generated.read(box.root / "build")
+    pin(box, "--fresh", "-G", generator)
+    assert compare.judge(plain, generated.read(box.root / "build"), "") == outcome
+
+
+def test_the_list_has_each_kind_and_ten_to_build():
+    listed = projects.read()
+    assert len(listed) >= 40 and len({it.kind for it in listed}) == 11
+    assert sum(bool(it.use) for it in listed) >= 10
