@@ -45,7 +45,6 @@ THIRD = "3.6" if HERE is LINUX else "3.14t"
 
 MAKEFILES = "MinGW Makefiles" if HERE is WINDOWS else "Unix Makefiles"
 LINUX_LAB = pytest.mark.linux("only its lab has this Python or CMake")
-REMOVED_MODULES = pytest.mark.posix("on Windows, include() fails where CMP0148 removes a module")
 
 # The oldest and the newest always; the rest on demand.
 CMAKES = [

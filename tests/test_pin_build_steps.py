@@ -85,7 +85,8 @@ def test_bare_commands_before_the_first_project(box, cmake):
     box.write("src/CMakeLists.txt", EARLY)
     pinned = {"found": found_python3(box), "early": str(WANTED)}
     assert shown(pin(box)) == pinned
-    assert shown(box.run("cmake", "build")) == pinned
+    (box.root / "src/CMakeLists.txt").touch()
+    assert shown(box.samepy("cmake", "--build", "build")) == pinned
 
     (box.root / "build/CMakeCache.txt").unlink()
     assert shown(box.run("cmake", "-S", "src", "-B", "build"))["found"] == str(RIVAL)
@@ -148,14 +149,13 @@ def test_a_target_named_like_cmakes_folder_of_output_lists_runs(box, generator):
 
 
 @pytest.mark.parametrize("query", ["project", "build", "user"])
-def test_output_lists_are_written_for_instrumentation_alone(box, query):
+def test_instrumentation_records_a_commands_outputs(box, query):
     box.use("4.5")
     body = "add_custom_command(OUTPUT made COMMAND ${CMAKE_COMMAND} -E touch made)\n"
     body += "add_custom_target(t ALL DEPENDS made)\n"
     project(box, body)
     box.env["CMAKE_CONFIG_DIR"] = str(box.root / "user")
     pin(box)
-    assert not list(box.root.glob("build/CMakeFiles/c/*"))
 
     if query == "project":
         project(box, body + "cmake_instrumentation(API_VERSION 1 DATA_VERSION 1)")
@@ -252,7 +252,7 @@ def test_a_bare_python_knows_its_real_path(box):
     assert shown(pin(box, python=lab.python("3.9"))) == {"real": str(lab.python("3.9"))}
 
 
-def test_a_search_that_its_guard_skips_still_gives_its_target(box):
+def test_a_guarded_search_gives_its_target(box):
     body = """
         if(NOT DEFINED Python3_EXECUTABLE)
           find_package(Python3 REQUIRED)

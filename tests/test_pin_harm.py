@@ -93,9 +93,11 @@ def test_find_program_gives_real_paths_from_a_folder_that_is_shared(box, cmake):
 
 
 @pytest.mark.posix("on Windows the stand-in is the only `python3`")
-def test_a_stand_in_that_stays_in_the_cache_is_reported(box):
-    project(box, "cmake_language(CALL find_program PY python3)")
-    assert "PY is " in pin(box, python=BASE).stderr
+def test_a_stand_in_in_the_cache_is_replaced_once(box):
+    project(box, "cmake_language(CALL find_program PY python3)\nshow(PY)")
+    first, second = pin(box, python=BASE), pin(box, python=BASE)
+    assert shown(first) == shown(second) == {"PY": f"{BASE}/bin/python3"}
+    assert "configuring again" in first.stderr and "configuring again" not in second.stderr
 
 
 def test_the_private_results_that_projects_read(box, both_paths):
@@ -217,7 +219,7 @@ def test_nothing_of_the_pin_is_installed_and_no_target_is_added(box):
         listing = box.run("ninja", "-C", build, "-t", "targets", "all").stdout.splitlines()
         return {line for line in listing if "/" not in line}
 
-    assert targets("build") - {"PreLoad.cmake: phony"} == targets("plain")
+    assert targets("build") == targets("plain")
 
 
 def build_environment(box, name):

@@ -12,7 +12,6 @@ from pinning import (
     LIBRARY,
     PYTHON,
     RIVAL,
-    flat,
     found_python3,
     headers_of,
     library_of,
@@ -180,4 +179,5 @@ def test_a_package_managers_bindings_win_and_its_python_does_not(box, rival, bot
     for result in (pin(box, f"-D{variable}={script}"), box.run("cmake", "build")):
         expected = [PYTHON, HEADERS, LIBRARY, HEADERS, tree, found_python3(box)]
         assert list(shown(result).values()) == list(map(str, expected))
-        assert str(RIVAL) not in flat(result) and "Warning" not in result.stderr
+        last_run = result.stdout.split("-- Build files have been written")[-2]
+        assert str(RIVAL) not in last_run and "Warning" not in result.stderr

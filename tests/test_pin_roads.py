@@ -13,7 +13,6 @@ from pinning import (
     LIBRARY,
     LINUX_LAB,
     PYTHON,
-    REMOVED_MODULES,
     RIVAL,
     WANTED,
     flat,
@@ -40,15 +39,6 @@ def test_a_projects_own_name_for_python_3(box):
     """
     project(box, body)
     assert shown(pin(box)) == {"PYTHON3_EXECUTABLE": str(PYTHON)}
-
-
-@pytest.mark.parametrize("cmake", CMAKES)
-@pytest.mark.parametrize("minimum", ["3.18", pytest.param("3.18...4.5", marks=REMOVED_MODULES)])
-def test_include_after_a_comment_that_names_the_module_path(box, cmake, minimum):
-    box.use(cmake, first=[RIVAL.parent])
-    body = "# helpers live in ${CMAKE_MODULE_PATH}/\ninclude(FindPythonLibs)\nshow(PYTHON_INCLUDE_DIRS)"
-    project(box, body, minimum=minimum, languages="C")
-    assert shown(pin(box)) == {"PYTHON_INCLUDE_DIRS": str(HEADERS)}
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
@@ -107,30 +97,6 @@ def test_a_switch_without_samepy_is_refused(box):
     box.run("cmake", "build", f"-DPython3_EXECUTABLE={PYTHON}")
 
 
-def changed_cmake(box, old, new):
-    """Puts a CMake first on PATH in whose modules `old` has been renamed."""
-    real = lab.cmake("4.5").parent.parent
-    modules = next(real.glob("share/*/Modules"))
-    copy = box.root / "cmake" / modules.relative_to(real)
-    shutil.copytree(modules, copy)
-    (box.root / "cmake/bin").mkdir()
-    shutil.copy(lab.cmake("4.5"), box.root / "cmake/bin")
-    shutil.copytree(modules.parent / "Templates", copy.parent / "Templates")
-    for file in copy.glob("ExternalProject*.cmake"):
-        file.write_text(file.read_text().replace(old, new))
-    box.use(first=[box.root / "cmake/bin", RIVAL.parent])
-
-
-def test_a_hook_that_did_not_fire_is_reported(box):
-    changed_cmake(box, "done_stamp_file", "finished_stamp_file")
-    project(box, "", name="inner")
-    project(
-        box, f"include(ExternalProject)\nExternalProject_Add(inner SOURCE_DIR {box.root}/inner)"
-    )
-    for result in (pin(box), box.run("cmake", "build")):
-        assert "could not be carried into the sub-build inner" in flat(result)
-
-
 def test_a_pin_that_the_project_displaces_is_reported(box):
     box.write("src/CMakeLists.txt", 'set(CMAKE_PROJECT_INCLUDE_BEFORE "")\nproject(p NONE)\n')
     assert "the pin was not loaded" in pin(box).stderr
@@ -173,14 +139,15 @@ def test_an_install_step_runs_the_pinned_python(box, cmake, component):
     )
     project(box, "add_subdirectory(sub)\nget_cmake_property(all COMPONENTS)\nshow(all)")
     assert shown(pin(box)) == {"all": "docs"}
-    assert shown(box.run("cmake", "--install", "build", *component)) == {"prefix": str(WANTED)}
+    assert shown(box.samepy("cmake", "--install", "build", *component)) == {"prefix": str(WANTED)}
+    assert shown(box.run("ninja", "-C", "build", "install")) == {"prefix": str(WANTED)}
 
 
 @pytest.mark.parametrize("cmake", CMAKES)
-def test_a_cmake_that_execute_process_starts_is_pinned(box, cmake):
+def test_a_cmake_that_execute_process_starts_has_the_environment(box, cmake):
     box.use(cmake, first=[RIVAL.parent])
-    inner = "find_package(Python3 COMPONENTS Development)\nfind_package(PythonLibs)\n"
-    project(box, inner + "show(Python3_LIBRARIES PYTHON_LIBRARIES)", "inner", "3.10", "C")
+    inner = "find_package(Python3 COMPONENTS Interpreter Development)\nshow(Python3_LIBRARIES)"
+    project(box, inner, "inner", languages="C")
     body = f"""
         execute_process(
           COMMAND ${{CMAKE_COMMAND}} -S {box.root}/inner -B ${{CMAKE_BINARY_DIR}}/inner
@@ -191,7 +158,7 @@ def test_a_cmake_that_execute_process_starts_is_pinned(box, cmake):
         message(STATUS "said=<${{status}} ${{said}}>")
     """
     project(box, body)
-    assert list(shown(pin(box)).values()) == [str(LIBRARY), str(LIBRARY), '0 a;b  ${c} \\d "e"']
+    assert list(shown(pin(box)).values()) == [str(LIBRARY), '0 a;b  ${c} \\d "e"']
 
 
 def test_a_project_that_wraps_execute_process_too(box):
@@ -231,15 +198,14 @@ target_link_libraries(a PRIVATE headers)
 """
 
 
-def test_a_plain_run_stops_on_a_foreign_entry_that_a_target_uses(box):
-    project(box, USES_ENTRY, languages="C")
-    pin(box)
-    box.run("cmake", "build", f"-DUNUSED={headers_of('3.12')}")
-    text = flat(box.run("cmake", "build", f"-DEXTRA={headers_of('3.12')}", status=1))
-    assert "the target a would mix two Pythons" in text and "cmake -U EXTRA" in text
+def test_a_foreign_entry_from_a_plain_run_stops_the_build(box):
+    project(box, USES_ENTRY.replace('a.c ""', 'a.c "#include <Python.h>"'), languages="C")
+    pin(box, f"-DEXTRA={HEADERS}", f"-DUNUSED={headers_of('3.12')}")
+    box.samepy("cmake", "--build", "build")
+    box.run("cmake", "build", f"-DEXTRA={headers_of('3.12')}")
+    assert "mixed-pythons" in box.samepy("cmake", "--build", "build", status=1).stderr
     pin(box, "--allow-mixed")
-    assert "would mix" in flat(box.run("cmake", "build"))
-    assert "would mix" not in flat(box.run("cmake", "-U", "EXTRA", "build"))
+    assert "mixed-pythons" in box.samepy("cmake", "--build", "build").stderr
 
 
 def test_a_configure_under_run_gets_the_verdict(box):

@@ -12,7 +12,6 @@ from pinning import (
     LIBRARY,
     LINUX_LAB,
     PYTHON,
-    REMOVED_MODULES,
     RIVAL,
     RIVAL_BASE,
     WANTED,
@@ -68,7 +67,6 @@ WAYS = {
         *(("3.10", way) for way in WAYS),
         ("3.18...4.5", "find_package"),
         ("3.18...4.5", "find_dependency"),
-        pytest.param("3.18...4.5", "include", marks=REMOVED_MODULES),
     ],
 )
 def test_every_family_by_every_way(box, cmake, minimum, way):

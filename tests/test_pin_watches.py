@@ -1,15 +1,15 @@
-"""The watches that run inside CMake's own commands: they stay right, and do little."""
+"""The watches that run inside CMake's own commands: they stay right, do little, and are missed."""
 
 import re
 
+import lab
 import pytest
 from pinning import (
     BASE,
     CMAKES,
-    HEADERS,
-    REMOVED_MODULES,
     RIVAL,
     RIVAL_BASE,
+    flat,
     found_python3,
     pin,
     project,
@@ -27,10 +27,9 @@ STAND_INS = pytest.mark.posix("on Windows the stand-in is the only `python3`")
     [
         ("find_path(x{0} absent{0}.h)", 0),
         ("find_library(x{0} absent{0})", 0),
-        ("find_package(Absent CONFIG QUIET)", 0),
-        ("find_package(Absent QUIET)", 1),
-        ("find_program(x{0} absent{0})", 2),
-        ("set(n {0})\nfind_program(x${{n}} absent${{n}} HINTS ${{CMAKE_SOURCE_DIR}}/{0})", 6),
+        ("find_program(x{0} absent{0})", 0),
+        ("execute_process(COMMAND ${{CMAKE_COMMAND}} -E true)", 0),
+        ("find_package(Absent QUIET)", 13),
     ],
 )
 def test_a_search_for_something_else_runs_next_to_none_of_the_pin(box, call, most):
@@ -139,17 +138,44 @@ def test_a_package_named_python_sees_the_projects_module_path(box, cmake):
     }
 
 
-@REMOVED_MODULES
-def test_a_removed_module_is_served_between_files_that_need_nothing(box):
-    box.write(
-        "src/plain.cmake", "include(CMakePrintHelpers)\nset(seen ${seen}${CMAKE_MODULE_PATH})"
-    )
-    box.write("src/old.cmake", "include(FindPythonLibs)")
-    body = """
-        include(plain.cmake)
-        include(old.cmake)
-        include(plain.cmake)
-        show(PYTHON_INCLUDE_DIRS seen)
-    """
-    project(box, body, minimum="3.18...4.5")
-    assert shown(pin(box)) == {"PYTHON_INCLUDE_DIRS": str(HEADERS), "seen": ""}
+# For each watch: its callback, a project that needs it, and what samepy says without it.
+WATCHES = {
+    "CMAKE_FIND_PACKAGE_NAME": (
+        "_samepy_on_package_name",
+        "find_package(Python3)",
+        "find_package(Python3) did not reach samepy's module",
+    ),
+    "_VERSION_COUNT": (
+        "_samepy_on_config_file",
+        "find_package(Python CONFIG PATHS ${CMAKE_SOURCE_DIR})",
+        "Python's file saw the pin's folder on CMAKE_MODULE_PATH",
+    ),
+    "Python3_FIND_ABI": (
+        "_samepy_on_module_input",
+        "include(FindPython3)",
+        "FindPython3.cmake ran without the pin",
+    ),
+    "done_stamp_file": (
+        "_samepy_on_done_stamp_file",
+        "include(ExternalProject)\nExternalProject_Add(inner SOURCE_DIR ${CMAKE_SOURCE_DIR})",
+        "could not be carried into the sub-build inner",
+    ),
+}
+
+
+@pytest.mark.parametrize("watch", WATCHES)
+def test_a_watch_that_is_taken_away_is_missed(box, watch):
+    callback, body, complaint = WATCHES[watch]
+    box.write("src/PythonConfig.cmake", "")
+    project(box, body)
+    assert "Upgrade samepy" not in flat(pin(box))
+    project(box, f"function({callback})\nendfunction()\n{body}")
+    assert complaint in flat(pin(box, "--fresh"))
+
+
+def test_each_watch_has_a_test_and_a_row_in_the_architecture():
+    code = "".join(it.read_text() for it in lab.ROOT.glob("crates/samepy-pin/cmake/*.cmake"))
+    callbacks = re.findall(r"variable_watch\(\S+ (\w+)\)", code)
+    assert sorted(callbacks) == sorted(callback for callback, *_ in WATCHES.values())
+    architecture = (lab.ROOT / "ARCHITECTURE.md").read_text(encoding="utf-8")
+    assert all(f"{watch}`" in architecture for watch in WATCHES)

@@ -1,10 +1,12 @@
-"""What the release with format 1 stored still opens whole.
+"""What earlier releases stored still opens whole.
 
-stored/pins-1.tar.xz holds a project that this release configured three ways: `build` with
+stored/pins-N.tar.xz holds a project that the release with format N configured three ways: `build` with
 `samepy cmake`, `initial` with `cmake -C "$(samepy pin)"`, and the preset `py` with `samepy pin`.
 """
 
 import json
+import os
+import re
 import tarfile
 
 import lab
@@ -15,10 +17,10 @@ from support import SAMEPY
 pytestmark = pytest.mark.linux("the pins were stored on Linux")
 
 
-@pytest.fixture
-def expected(box, rival):
+@pytest.fixture(params=[1, 2])
+def expected(request, box, rival):
     """Unpacks the pins, and returns what their project shows."""
-    with tarfile.open(lab.ROOT / "tests/stored/pins-1.tar.xz") as archive:
+    with tarfile.open(lab.ROOT / f"tests/stored/pins-{request.param}.tar.xz") as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
             text = archive.extractfile(member).read().decode()
             file = box.root / member.name
@@ -27,6 +29,14 @@ def expected(box, rival):
             file.chmod(member.mode)
     (box.tools / "samepy").symlink_to(SAMEPY)
     venv = box.venv(python="3.9")
+    # Format 2 identifies a Python by a digest of its paths, which are other ones here.
+    box.samepy("cmake", "--python", venv, "-S", "src", "-B", "here")
+    identifier = re.compile("SAMEPY_PIN:INTERNAL=2-.*")
+    here = identifier.search((box.root / "here/CMakeCache.txt").read_text())[0]
+    for cache in (box.root / name / "CMakeCache.txt" for name in ("build", "initial")):
+        date = cache.stat().st_mtime_ns
+        cache.write_text(identifier.sub(here, cache.read_text()))
+        os.utime(cache, ns=(date, date))
     return {
         "Python3_EXECUTABLE": f"{venv}/bin/python",
         "Python3_INCLUDE_DIRS": str(HEADERS),
@@ -43,6 +53,7 @@ def test_a_build_directory(box, expected, build, how):
     result = box.run(*how, build)
     assert shown(result).items() >= expected.items()
     assert "now using" not in result.output and "is reset" not in result.output
+    assert "Warning" not in result.output and not (box.root / build / "PreLoad.cmake").exists()
     assert shown(box.run("cmake", build)) == expected
     assert shown(box.run("ninja", "-C", build)) == {"prefix": f"{box.root}/venv"}
 
@@ -67,13 +78,5 @@ def test_an_initial_cache_for_a_new_build(box, expected):
     assert shown(result) == {**expected, "MINE": "", "hooked": ""}
 
 
-def test_the_calls_back_to_samepy(box, expected):
-    def call(*arguments):
-        return box.samepy("__cmake", box.root / "build/.samepy", *arguments).stdout
-
-    own = expected["Python3_EXECUTABLE"]
-    assert call("describe", own).startswith("# relation same, holds the pin\n  set(py_name")
-    assert call("describe", RIVAL).startswith("# relation other\n")
-    assert call("is-foreign", own, HEADERS) == "no\n"
-    assert call("is-foreign", RIVAL, HEADERS) == "yes\n"
-    assert "It has no NumPy" in call("advise", own, "--versions=>=3", "numpy")
+def test_a_build_that_samepy_starts(box, expected):
+    assert shown(box.samepy("cmake", "--build", "build"))["prefix"] == f"{box.root}/venv"

@@ -7,6 +7,10 @@ use std::path::Path;
 pub const FILE_NAME: &str = "CMakeCache.txt";
 /// The entry in which a pin identifies its Python.
 pub const PIN_ENTRY: &str = "SAMEPY_PIN";
+/// How the comment of an entry starts that was given with `-D`, and that nothing has declared since.
+pub const PASSED_HELP: &str = "No help, variable specified on the command";
+/// The same for the result of a `find_*` command.
+pub const FOUND_HELP: [&str; 2] = ["Path to a ", "The directory containing"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -65,9 +69,8 @@ impl Cache {
                 name: name.to_owned(),
                 kind: kind.unwrap_or("UNINITIALIZED").to_owned(),
                 value: value.to_owned(),
-                from_command_line: help.starts_with("No help, variable specified on the command"),
-                was_found: help.starts_with("Path to a ")
-                    || help.starts_with("The directory containing"),
+                from_command_line: help.starts_with(PASSED_HELP),
+                was_found: FOUND_HELP.iter().any(|start| help.starts_with(start)),
                 line,
             };
             Some((entry.name.clone(), entry))

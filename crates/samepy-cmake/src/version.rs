@@ -9,6 +9,12 @@ pub struct CmakeVersion {
 }
 
 impl CmakeVersion {
+    /// The first release after the newest that samepy is tested with.
+    pub fn first_unknown() -> Option<Self> {
+        let newest = include_str!("../versions.txt").lines().rev().find_map(Self::parse)?;
+        Some(Self::new(newest.major, newest.minor + 1))
+    }
+
     pub const fn new(major: u32, minor: u32) -> Self {
         Self { major, minor }
     }

@@ -17,6 +17,7 @@ function(_samepy_plan_library command name)
   set(arg_USE_SABI "")
   cmake_parse_arguments(PARSE_ARGV 2 arg "${flags}" "${with_value}" "")
 
+  _samepy_may_be_unset(arg_UNPARSED_ARGUMENTS ${p}_SOSABI)
   set(type MODULE)
   set(needs Module)
   if(arg_STATIC OR arg_SHARED)

@@ -11,6 +11,7 @@ function(_samepy_advise package python)
     return()
   endif()
 
+  _samepy_may_be_unset(${package}_FIND_VERSION_RANGE ${package}_FIND_VERSION)
   set(call ${package} ${${package}_FIND_VERSION_RANGE})
   if(NOT ${package}_FIND_VERSION_RANGE)
     list(APPEND call ${${package}_FIND_VERSION})
@@ -51,6 +52,7 @@ function(_samepy_describe_needs package python)
     list(APPEND needs headers)
   endif()
   _samepy_family(${package})
+  _samepy_may_be_unset(${family}_LIBRARY)
   if(
     "${package};${components}" MATCHES "Libs|Development(;|$|[.]Embed)"
     AND NOT EXISTS "${${family}_LIBRARY}"

@@ -1,5 +1,8 @@
 # Written by samepy. Answers FindPythonInterp and FindPythonLibs from the facts.
 
+_samepy_require(answer _samepy_answer)
+_samepy_require(advice _samepy_advise)
+
 macro(_samepy_answer_legacy package python)
   if("${package}" STREQUAL "PythonInterp")
     _samepy_answer_interp(${python})
@@ -24,7 +27,6 @@ function(_samepy_answer_interp python)
   if(py_is_target AND DEFINED PythonLibsNew_FIND_COMPONENTS)
     _samepy_tell_classic_pybind11()
   endif()
-  _samepy_require(advice _samepy_advise)
   _samepy_advise(PythonInterp ${python})
   set(reason "${advice}")
   _samepy_report(PythonInterp REQUIRED_VARS PYTHON_EXECUTABLE VERSION_VAR PYTHON_VERSION_STRING)
@@ -32,6 +34,7 @@ endfunction()
 
 function(_samepy_cache_development_files python)
   _samepy_load(${python})
+  _samepy_may_be_unset(PYTHON_INCLUDE_DIR)
   _samepy_choose_library(PYTHON ${python})
   # Scripts pass the library that sysconfig names, which conda and others do not ship.
   if(library AND NOT EXISTS "${library}")
@@ -56,7 +59,7 @@ function(_samepy_cache_development_files python)
 endfunction()
 
 function(_samepy_cache_legacy_files INCLUDE_DIR LIBRARY)
-  _samepy_pinned()
+  _samepy_load_pin()
   set(types PATH FILEPATH)
   foreach(part INCLUDE_DIR LIBRARY)
     if(NOT ${part})
@@ -98,29 +101,9 @@ function(_samepy_answer_libs python)
     set(PYTHON_${name} "${PYTHON_${name}}" PARENT_SCOPE)
   endforeach()
   set(PYTHON_LIBRARY "${PYTHON_LIBRARIES}" PARENT_SCOPE)
-  _samepy_define_legacy_functions()
-  _samepy_require(advice _samepy_advise)
+  # Projects use these commands without loading them, since CMake's module has.
+  include(SelectLibraryConfigurations)
   _samepy_advise(PythonLibs ${python})
   set(reason "${advice}")
   _samepy_report(PythonLibs REQUIRED_VARS PYTHON_LIBRARIES PYTHON_INCLUDE_DIRS VERSION_VAR PYTHONLIBS_VERSION_STRING)
-endfunction()
-
-# FindPythonLibs has two undocumented commands. Whoever calls one gets CMake's own.
-function(_samepy_define_legacy_functions)
-  foreach(command PYTHON_ADD_MODULE PYTHON_WRITE_MODULES_HEADER)
-    if(NOT COMMAND ${command})
-      cmake_language(
-        EVAL CODE
-          "function(${command})\n_samepy_load_legacy_functions()\n${command}(\${ARGV})\nendfunction()"
-      )
-    endif()
-  endforeach()
-endfunction()
-
-function(_samepy_load_legacy_functions)
-  set(_samepy_running TRUE)
-  set(PythonLibs_FIND_QUIETLY TRUE)
-  _samepy_require(hand-over _samepy_lend)
-  _samepy_allow_deprecated_modules(PythonLibs)
-  include("${CMAKE_ROOT}/Modules/FindPythonLibs.cmake")
 endfunction()

@@ -1,18 +1,13 @@
 # Written by samepy. Stands in for CMake's module, or a package configuration, of the same name.
 
-if(NOT COMMAND _samepy_search)
-  # A sub-build that was handed the module path, and nothing else.
+# A sub-build may have been handed the module path, and nothing else.
+if(NOT COMMAND _samepy_start)
   include("${CMAKE_CURRENT_LIST_DIR}/../enter.cmake")
 endif()
+_samepy_require(find-package _samepy_begin_call)
 
-string(
-  REGEX MATCH
-  "Python(3|Interp|Libs)?(Config)?[.]cmake$"
-  _samepy_package
-  "${CMAKE_CURRENT_LIST_FILE}"
-)
-set(_samepy_package "Python${CMAKE_MATCH_1}")
-_samepy_return_search_path(${_samepy_package})
+_samepy_package_of("${CMAKE_CURRENT_LIST_FILE}")
+_samepy_restore_search_path(${_samepy_package})
 # Policies are the caller's here, and samepy's own inside its functions.
 set(_samepy_numpy_policy "")
 if(POLICY CMP0201)
@@ -21,17 +16,30 @@ endif()
 
 _samepy_search(${_samepy_package})
 if(_samepy_module)
-  _samepy_require(hand-over _samepy_lend)
-  _samepy_lend(${_samepy_package} "${_samepy_python}")
+  _samepy_require(hand-over _samepy_hand_over)
+  _samepy_hand_over(${_samepy_package} "${_samepy_python}")
   list(APPEND _samepy_running "${_samepy_module}")
-  _samepy_allow_deprecated_modules(${_samepy_package})
-  include("${_samepy_module}")
+  include("${CMAKE_CURRENT_LIST_DIR}/../include-module.cmake")
   # The module may have searched too, and changed the variables of this file.
   _samepy_take_back("${CMAKE_CURRENT_LIST_FILE}")
-elseif(_samepy_package MATCHES "Interp|Libs")
+elseif(_samepy_package STREQUAL "PythonInterp" OR _samepy_package STREQUAL "PythonLibs")
   _samepy_require(answer-legacy _samepy_answer_legacy)
   _samepy_answer_legacy(${_samepy_package} ${_samepy_python})
+  # FindPythonLibs has two undocumented commands. Whoever calls one gets CMake's own, which is loaded
+  # here since it records the policies in force.
+  if(_samepy_package STREQUAL "PythonLibs" AND NOT COMMAND PYTHON_ADD_MODULE)
+    foreach(_samepy_command PYTHON_ADD_MODULE PYTHON_WRITE_MODULES_HEADER)
+      function(${_samepy_command})
+        set(_samepy_running TRUE)
+        set(PythonLibs_FIND_QUIETLY TRUE)
+        set(_samepy_module "${CMAKE_ROOT}/Modules/FindPythonLibs.cmake")
+        include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../include-module.cmake")
+        cmake_language(CALL ${CMAKE_CURRENT_FUNCTION} ${ARGV})
+      endfunction()
+    endforeach()
+  endif()
 else()
+  _samepy_require(answer _samepy_answer)
   _samepy_answer(${_samepy_package} ${_samepy_python} "${_samepy_numpy_policy}")
   if(
     TARGET ${_samepy_package}::Module

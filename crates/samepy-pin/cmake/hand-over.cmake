@@ -1,40 +1,26 @@
 # Written by samepy. Prepares a search that CMake's own module, or the project's, will answer.
 
-# For a module that is running already. Sets `_samepy_joined` to its package, and `_samepy_python`.
-function(_samepy_join_search variable)
-  string(REGEX REPLACE "_FIND_.*" "" package ${variable})
-  if("${CMAKE_FIND_PACKAGE_NAME}" STREQUAL package)
-    get_property(said GLOBAL PROPERTY _samepy_said_hook_failed)
-    set_property(GLOBAL PROPERTY _samepy_said_hook_failed TRUE)
-    if(NOT said)
-      message(
-        WARNING
-        "samepy: find_package(${package}) did not reach samepy's module, because it has changed in "
-        "CMake ${CMAKE_VERSION}. CMake's module is given the pinned files. Upgrade samepy."
-      )
-    endif()
-  endif()
-  _samepy_choose_python(${package})
-  set(_samepy_joined ${package} PARENT_SCOPE)
-  set(_samepy_python "${python}" PARENT_SCOPE)
-endfunction()
+_samepy_require(answer _samepy_answer)
 
 # Sets the module's inputs in the caller's scope, until _samepy_take_back().
-function(_samepy_lend package python)
+function(_samepy_hand_over package python)
   if(NOT python)
     return()
   endif()
-  _samepy_pinned()
+  _samepy_load_pin()
   _samepy_load(${python})
-  get_property(current GLOBAL PROPERTY _samepy_current)
+  get_property(state GLOBAL PROPERTY _samepy_state)
+  string(COMPARE NOTEQUAL "${state}" orphaned current)
   set(chosen ${python})
   _samepy_settle_toolchain()
+  _samepy_may_be_unset(${package}_ARTIFACTS_PREFIX ${package}_FIND_COMPONENTS)
   set(p ${package}${${package}_ARTIFACTS_PREFIX})
+  _samepy_may_be_unset(${p}_INCLUDE_DIR)
   set(components ${${package}_FIND_COMPONENTS})
 
   if(package MATCHES "Interp|Libs")
     set(PYTHON_EXECUTABLE "${py_executable}" CACHE FILEPATH "${pin_help}")
-  elseif(NOT cross OR NOT ${p}_EXECUTABLE)
+  elseif(NOT cross OR NOT ${p}_EXECUTABLE OR ${p}_EXECUTABLE STREQUAL pin_executable)
     set(${p}_EXECUTABLE "${py_executable}" PARENT_SCOPE)
   endif()
 
@@ -42,12 +28,12 @@ function(_samepy_lend package python)
     # The executable is all that this search needs.
   elseif(cross AND NOT target)
     # The host's python3-config, headers and library must not be found for the target.
-    get_property(path GLOBAL PROPERTY _samepy_original_path)
-    if(DEFINED _samepy_package)
+    get_property(serves_target GLOBAL PROPERTY _samepy_serves_target)
+    if(DEFINED _samepy_package AND NOT serves_target)
       set(_samepy_path_before "$ENV{PATH}" PARENT_SCOPE)
-      set(ENV{PATH} "${path}")
+      _samepy_remove_from_environment(PATH ${pin_commands})
       _samepy_host_folders_to_ignore()
-      _samepy_lend_variable(CMAKE_IGNORE_PATH ignored)
+      _samepy_override_variable(CMAKE_IGNORE_PATH ignored)
     endif()
   elseif(package STREQUAL "PythonLibs")
     _samepy_require(answer-legacy _samepy_answer_legacy)
@@ -63,12 +49,12 @@ function(_samepy_lend package python)
       endif()
     endforeach()
   else()
-    _samepy_lend_development_files()
+    _samepy_hand_over_development_files()
   endif()
 endfunction()
 
-# A part of _samepy_lend.
-macro(_samepy_lend_development_files)
+# A part of _samepy_hand_over.
+macro(_samepy_hand_over_development_files)
   # A library that an earlier search cached makes one for Development.Module fail before CMake 3.25,
   # and vcpkg's wrapper sets these to its own Python's.
   foreach(name LIBRARY_RELEASE LIBRARY_DEBUG INCLUDE_DIR CONFIG)
@@ -76,7 +62,7 @@ macro(_samepy_lend_development_files)
     unset(_${p}_${name} PARENT_SCOPE)
   endforeach()
   if(current AND py_include_dir AND NOT IS_ABSOLUTE "${${p}_INCLUDE_DIR}")
-    _samepy_lend_variable(${p}_INCLUDE_DIR py_include_dir)
+    _samepy_override_variable(${p}_INCLUDE_DIR py_include_dir)
   endif()
   if(current AND (components MATCHES "Development(;|$|[.]Embed)" OR py_modules_link))
     _samepy_choose_library(${p} ${chosen})
@@ -85,10 +71,10 @@ macro(_samepy_lend_development_files)
       # A file that does not exist stops the search from taking another Python's.
       set(library "${py_base_prefix}/no-libpython")
     endif()
-    _samepy_lend_variable(${p}_LIBRARY library)
+    _samepy_override_variable(${p}_LIBRARY library)
   endif()
   if(py_is_target AND py_numpy_dir AND NOT ${p}_NumPy_INCLUDE_DIR)
-    _samepy_lend_variable(${p}_NumPy_INCLUDE_DIR py_numpy_dir)
+    _samepy_override_variable(${p}_NumPy_INCLUDE_DIR py_numpy_dir)
   endif()
   # Only the interpreter can stand in for unknown headers, or make free-threaded ones acceptable.
   if(
@@ -100,14 +86,12 @@ macro(_samepy_lend_development_files)
 endmacro()
 
 function(_samepy_take_back module_file)
-  string(REGEX MATCH "Python(3|Interp|Libs)?(Config)?[.]cmake$" package "${module_file}")
-  set(package "Python${CMAKE_MATCH_1}")
-  set(p ${package}${${package}_ARTIFACTS_PREFIX})
-  foreach(name ${p}_INCLUDE_DIR ${p}_LIBRARY ${p}_NumPy_INCLUDE_DIR CMAKE_IGNORE_PATH)
-    _samepy_return_variable(${name})
-  endforeach()
+  _samepy_package_of("${module_file}")
+  _samepy_may_be_unset(${_samepy_package}_ARTIFACTS_PREFIX)
+  set(p ${_samepy_package}${${_samepy_package}_ARTIFACTS_PREFIX})
+  _samepy_restore_variables(${p}_INCLUDE_DIR ${p}_LIBRARY ${p}_NumPy_INCLUDE_DIR CMAKE_IGNORE_PATH)
   foreach(name LIBRARIES LIBRARY_RELEASE)
-    if("${${p}_${name}}" MATCHES "/no-libpython$")
+    if(${p}_${name} MATCHES "/no-libpython$")
       set(${p}_${name} ${p}_LIBRARY-NOTFOUND PARENT_SCOPE)
     endif()
   endforeach()
@@ -122,19 +106,33 @@ function(_samepy_take_back module_file)
   # The module has the suffix from the host's interpreter.
   _samepy_settle_toolchain()
   _samepy_load(${python})
+  _samepy_may_be_unset(CMAKE_SYSTEM_PROCESSOR)
+  get_property(serves_target GLOBAL PROPERTY _samepy_serves_target)
   if(target AND ${p}_SOABI)
     set(${p}_SOABI "${py_soabi}" PARENT_SCOPE)
   elseif(
     cross
-    AND "${${p}_SOABI}" STREQUAL py_soabi
+    AND NOT serves_target
+    AND ${p}_SOABI STREQUAL py_soabi
     AND NOT py_soabi MATCHES "${CMAKE_SYSTEM_PROCESSOR}-"
   )
     set(${p}_SOABI "" PARENT_SCOPE)
   endif()
+  # On Windows one pyconfig.h serves both ABIs, and CMake's module defines this only from 3.30 on.
+  foreach(name Module SABIModule Python)
+    if(WIN32 AND py_free_threaded AND TARGET ${p}::${name} AND NOT ${p}_DEFINITIONS)
+      set_property(
+        TARGET ${p}::${name}
+        APPEND
+        PROPERTY INTERFACE_COMPILE_DEFINITIONS Py_GIL_DISABLED=1
+      )
+    endif()
+  endforeach()
 endfunction()
 
 function(_samepy_host_folders_to_ignore)
   _samepy_load(pinned)
+  _samepy_may_be_unset(CMAKE_IGNORE_PATH)
   set(ignored ${CMAKE_IGNORE_PATH})
   # Folders are ignored before they are moved under the target's root, which has a /usr too.
   if(NOT (py_base_prefix MATCHES "^/usr(/local)?$" AND (CMAKE_SYSROOT OR CMAKE_FIND_ROOT_PATH)))
@@ -154,15 +152,3 @@ function(_samepy_find_development_files executable)
   find_package(Python3 QUIET COMPONENTS Interpreter Development)
   _samepy_cache_legacy_files("${Python3_INCLUDE_DIRS}" "${Python3_LIBRARY_RELEASE}")
 endfunction()
-
-# The pin serves these searches under any policy version. Going back to a version without CMP0148,
-# unlike setting it to OLD, draws no warning. A macro, to reach the caller's policies.
-macro(_samepy_allow_deprecated_modules package)
-  if(POLICY CMP0148 AND "${package}" MATCHES "Interp|Libs")
-    cmake_policy(GET CMP0148 _samepy_removed)
-    if(_samepy_removed STREQUAL "NEW")
-      cmake_policy(VERSION 3.26)
-    endif()
-    unset(_samepy_removed)
-  endif()
-endmacro()

@@ -2,19 +2,30 @@
 # would bring in another installation.
 
 # Sets `python` to the one that this search gets. samepy is asked only if the project has changed an
-# input, or NumPy may have changed since the configure began.
-function(_samepy_follow_project package python target)
+# input, or NumPy may have changed since the configure began. Reads `cross` and `target`.
+function(_samepy_follow_project package python)
   _samepy_family(${package})
   _samepy_load(${python})
-  _samepy_where_project_points(${package} "${py_executable}" "${py_venv}" "${py_prefix};${py_base_prefix}")
+  _samepy_may_be_unset(${package}_ARTIFACTS_PREFIX ${family}_INCLUDE_DIR ${family}_LIBRARY)
+  _samepy_where_project_points(${package} ${family})
+  # Without a target, the files and the executable that a cross build names are its own affair.
+  set(judges TRUE)
+  if(cross AND NOT target)
+    set(judges FALSE)
+    set(forces FALSE)
+  endif()
   set(question "")
-  if(input)
+  if(input AND (judges OR NOT input MATCHES "_EXECUTABLE$"))
     set(question "input=${input}" "value=${value}" "forces=${forces}")
   endif()
-  if(NOT package STREQUAL "PythonInterp")
+  if(judges AND NOT package STREQUAL "PythonInterp")
     foreach(name ${family}_INCLUDE_DIR ${family}_LIBRARY)
       set(own "${py_include_dirs};${py_shared_library};${py_static_library}")
-      if(IS_ABSOLUTE "${${name}}" AND NOT "${${name}}" IN_LIST own AND NOT _samepy_lent_${name})
+      if(
+        IS_ABSOLUTE "${${name}}"
+        AND NOT "${${name}}" IN_LIST own
+        AND NOT _samepy_overrides_${name}
+      )
         list(APPEND question "file=${name}=${${name}}")
       endif()
     endforeach()
@@ -40,7 +51,7 @@ endfunction()
 
 # A part of _samepy_follow_project.
 macro(_samepy_act_on_search_answer)
-  if(answer_warning)
+  if(answer_warning AND judges)
     message(WARNING "samepy: ${answer_warning}")
   endif()
   if(answer_mix)
@@ -48,8 +59,8 @@ macro(_samepy_act_on_search_answer)
   endif()
   foreach(name IN LISTS answer_foreign)
     # A package manager's wrapper looks up its own Python just before the search, as vcpkg's does.
-    get_property(help CACHE ${name} PROPERTY HELPSTRING)
-    if(help MATCHES "^Path to a " AND "${${name}}" STREQUAL "$CACHE{${name}}")
+    _samepy_read_entry(${name})
+    if(origin STREQUAL "found" AND "${${name}}" STREQUAL cached)
       _samepy_replace_found_file(${name} ${python})
     else()
       _samepy_refuse_mix(${name} "${${name}}")
@@ -70,13 +81,16 @@ function(_samepy_replace_found_file name python)
 endfunction()
 
 # Sets `input` and `value` to a variable that the project has changed and its value, and `forces`
-# to whether CMake would then take nothing else. The other arguments are the pinned Python's.
-function(_samepy_where_project_points package own_executable own_venv own_prefixes)
-  _samepy_family(${package})
+# to whether CMake would then take nothing else. Reads the facts of the Python in force.
+function(_samepy_where_project_points package family)
   set(input "")
   set(forces FALSE)
   set(executable ${family}${${package}_ARTIFACTS_PREFIX}_EXECUTABLE)
-  set(environment "$ENV{VIRTUAL_ENV}")
+  _samepy_may_be_unset(${executable})
+  _samepy_get_environment(environment VIRTUAL_ENV)
+  # GitHub's setup-python sets the roots for every job.
+  _samepy_get_environment(own_roots pythonLocation)
+  list(APPEND own_roots "${py_prefix}" "${py_base_prefix}")
   get_property(path GLOBAL PROPERTY _samepy_path)
 
   set(value "${${executable}}")
@@ -85,22 +99,20 @@ function(_samepy_where_project_points package own_executable own_venv own_prefix
     get_filename_component(value "${value}" PROGRAM)
   endif()
 
-  if(IS_ABSOLUTE "${value}" AND NOT value STREQUAL own_executable)
+  if(IS_ABSOLUTE "${value}" AND NOT value STREQUAL py_executable)
     set(input ${executable})
     set(forces TRUE)
   elseif(family STREQUAL "PYTHON")
     # The deprecated modules take no hints.
-  elseif(
-    ${family}_ROOT_DIR
-    AND NOT "${${family}_ROOT_DIR}" STREQUAL "$ENV{pythonLocation}"
-    AND NOT "${${family}_ROOT_DIR}" IN_LIST own_prefixes
-  )
+  elseif(${family}_ROOT_DIR AND NOT ${family}_ROOT_DIR IN_LIST own_roots)
     set(input ${family}_ROOT_DIR)
     list(GET ${family}_ROOT_DIR 0 value)
-  elseif(environment AND NOT environment STREQUAL own_venv)
+  elseif(environment AND NOT environment STREQUAL py_venv)
     set(input "ENV{VIRTUAL_ENV}")
     set(value "${environment}")
-    string(COMPARE EQUAL "${${family}_FIND_VIRTUALENV}" "ONLY" forces)
+    if(${family}_FIND_VIRTUALENV STREQUAL "ONLY")
+      set(forces TRUE)
+    endif()
   elseif(NOT "$ENV{PATH}" STREQUAL "${path}")
     file(TO_CMAKE_PATH "$ENV{PATH}" folders)
     list(POP_FRONT folders value)
@@ -111,18 +123,16 @@ function(_samepy_where_project_points package own_executable own_venv own_prefix
 
   # A hint counts only while no executable is set, and the one in the cache is samepy's doing.
   if(input AND NOT input STREQUAL executable)
-    if(DEFINED CACHE{${executable}})
-      _samepy_pinned()
+    _samepy_read_entry(${executable})
+    if(origin STREQUAL "pin")
       unset(${executable} CACHE)
-      set(is_set "${${executable}}")
-      set(${executable} "${own_executable}" CACHE FILEPATH "${pin_help}")
-      if(is_set)
-        set(input "")
-      endif()
-    elseif(${executable})
+    endif()
+    if(${executable})
       set(input "")
-    else()
-      set(forces TRUE)
+    endif()
+    if(origin STREQUAL "pin")
+      _samepy_load_pin()
+      set(${executable} "${cached}" CACHE FILEPATH "${pin_help}")
     endif()
   endif()
   set(input "${input}" PARENT_SCOPE)
@@ -133,14 +143,10 @@ endfunction()
 function(_samepy_refuse_mix input value)
   set_property(GLOBAL PROPERTY _samepy_reported_mix TRUE)
   _samepy_load(pinned)
-  _samepy_stop_or_warn(
-    "samepy: this search would mix two Pythons.\n  pinned: ${py_executable} (${py_name})\n  ${input}: ${value}\n"
-    "Stop setting ${input}, or pin that Python with `samepy cmake --python`."
-  )
-endfunction()
-
-function(_samepy_stop_or_warn fault cure)
-  _samepy_pinned()
+  _samepy_load_pin()
+  set(fault "samepy: this search would mix two Pythons.\n")
+  string(APPEND fault "  pinned: ${py_executable} (${py_name})\n  ${input}: ${value}\n")
+  set(cure "Stop setting ${input}, or pin that Python with `samepy cmake --python`.")
   if(pin_allow_mixed)
     message(WARNING "${fault}")
   else()

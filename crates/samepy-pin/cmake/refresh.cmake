@@ -1,88 +1,57 @@
-# Written by samepy. Calls samepy back: it alone probes Pythons and decides what is stale or foreign.
+# Written by samepy. The start of a configure that `samepy cmake` does not supervise.
 
-include("${CMAKE_CURRENT_LIST_DIR}/facts.cmake")
-
-# Sets `same`. Windows ignores case and the kind of slash: Python may say `lib` where CMake says `Lib`.
-function(_samepy_compare_paths one other)
-  if(CMAKE_HOST_WIN32)
-    foreach(path one other)
-      string(REPLACE "\\" "/" ${path} "${${path}}")
-      string(TOLOWER "${${path}}" ${path})
-    endforeach()
-  endif()
-  string(COMPARE EQUAL "${one}" "${other}" same)
-  set(same ${same} PARENT_SCOPE)
-endfunction()
-
-# Runs the code that samepy answers with, which sets the caller's `answer_*` variables. If samepy
-# fails, so does the configure. `answered` is false if samepy is no longer installed.
-function(_samepy_ask)
-  _samepy_pinned()
-  if(NOT EXISTS "${pin_samepy}")
-    find_program(_samepy_program samepy PATHS ENV PATH NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
-    set(pin_samepy "${_samepy_program}")
-    unset(_samepy_program CACHE)
-  endif()
-  set(answered FALSE PARENT_SCOPE)
-  if(NOT pin_samepy)
-    return()
-  endif()
-  execute_process(
-    COMMAND "${pin_samepy}" __cmake "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" ${ARGV}
-    RESULT_VARIABLE status
-    OUTPUT_VARIABLE code
-    ERROR_VARIABLE errors
-    ENCODING UTF8
-  )
-  if(NOT status STREQUAL "0")
-    string(REGEX REPLACE "^error: " "" errors "${errors}")
-    if(errors STREQUAL "")
-      set(errors "${pin_samepy} failed (${status}); install it again")
-    endif()
-    message(FATAL_ERROR "samepy: ${errors}")
-  endif()
-  set(answered TRUE PARENT_SCOPE)
-  cmake_language(EVAL CODE "${code}")
-endfunction()
-
-function(_samepy_refresh)
-  _samepy_pinned()
-  # `samepy cmake` has just done all of this, and will judge the result.
-  if("$ENV{SAMEPY_CURRENT_PIN}" STREQUAL CMAKE_CURRENT_FUNCTION_LIST_DIR)
-    unset(ENV{SAMEPY_CURRENT_PIN})
-    set_property(GLOBAL PROPERTY _samepy_current TRUE)
-    set_property(GLOBAL PROPERTY _samepy_supervised TRUE)
-    file(WRITE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/entered" "")
-    return()
-  endif()
-
+function(_samepy_ask_for_refresh)
+  _samepy_load_pin()
   # An executable that the user has changed with -D or an editor, rather than the project.
   set(given "")
+  get_property(pinned CACHE SAMEPY_PINNED_EXECUTABLE PROPERTY VALUE)
   foreach(name IN LISTS pin_executable_names)
-    get_property(help CACHE ${name} PROPERTY HELPSTRING)
-    set(value "$CACHE{${name}}")
-    if(
-      value
-      AND NOT value STREQUAL "$CACHE{SAMEPY_PINNED_EXECUTABLE}"
-      AND (help STREQUAL pin_help OR help MATCHES "specified on the command line")
-    )
-      list(APPEND given "${name}=${value}")
+    _samepy_read_entry(${name})
+    _samepy_compare_paths("${cached}" "${pinned}")
+    if(cached AND NOT same AND origin MATCHES "pin|passed")
+      list(APPEND given "${name}=${cached}")
     endif()
   endforeach()
 
-  _samepy_ask(refresh "${CMAKE_BINARY_DIR}" ${given})
-  set_property(GLOBAL PROPERTY _samepy_current ${answered})
-  if(NOT answered)
-    foreach(definition IN LISTS given)
-      string(REGEX REPLACE "^[^=]*=" "" value "${definition}")
-      _samepy_compare_paths("${value}" "${pin_executable}")
-      if(NOT same)
-        message(
-          FATAL_ERROR
-          "samepy: this build is pinned to ${pin_executable}, and only samepy can switch all of it "
-          "to ${definition}. Install samepy again, or delete CMakeCache.txt to drop the pin."
-        )
-      endif()
+  _samepy_ask(refresh "${CMAKE_BINARY_DIR}" "--source=${CMAKE_SOURCE_DIR}" ${given})
+  if(answered)
+    set_property(GLOBAL PROPERTY _samepy_state refreshed)
+  else()
+    set_property(GLOBAL PROPERTY _samepy_state orphaned)
+    _samepy_go_on_without_samepy("${given}")
+  endif()
+endfunction()
+
+# Nothing can tell what has changed, so CMake's own modules must work everything out again.
+function(_samepy_go_on_without_samepy given)
+  _samepy_load_pin()
+  foreach(definition IN LISTS given)
+    string(REGEX REPLACE "^[^=]*=" "" value "${definition}")
+    _samepy_compare_paths("${value}" "${pin_executable}")
+    if(NOT same)
+      message(
+        FATAL_ERROR
+        "samepy: this build is pinned to ${pin_executable}, and only samepy can switch all of it "
+        "to ${definition}. Install samepy again, or delete CMakeCache.txt to drop the pin."
+      )
+    endif()
+  endforeach()
+  if(NOT EXISTS "${pin_executable}")
+    message(
+      FATAL_ERROR
+      "samepy: this build is pinned to ${pin_executable}, which is gone. "
+      "Run `samepy cmake --python ...`, or `cmake --fresh` to drop the pin."
+    )
+  endif()
+  get_filename_component(identity "${pin_executable}" REALPATH)
+  file(SIZE "${identity}" size)
+  string(APPEND identity " ${size}")
+  if(NOT identity STREQUAL _SAMEPY_UNPROBED)
+    get_cmake_property(names CACHE_VARIABLES)
+    list(FILTER names INCLUDE REGEX "^(_Python3?_|PYTHON_(MODULE_EXTENSION|IS_DEBUG)$)")
+    foreach(name IN LISTS names)
+      unset(${name} CACHE)
     endforeach()
+    set(_SAMEPY_UNPROBED "${identity}" CACHE INTERNAL "")
   endif()
 endfunction()

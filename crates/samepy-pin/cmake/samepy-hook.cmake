@@ -2,16 +2,11 @@
 
 include("${CMAKE_CURRENT_LIST_DIR}/enter.cmake")
 
-# That fallback watches the module path, which on Windows may hold backslashes.
-if(POLICY CMP0148 AND NOT CMAKE_HOST_WIN32 AND NOT COMMAND _samepy_on_module_path)
-  cmake_policy(GET CMP0148 _samepy_removed)
-  if("${_samepy_removed}" STREQUAL "NEW")
-    _samepy_require(removed-modules _samepy_on_module_path)
-  endif()
-  unset(_samepy_removed)
+# The hooks that the user had in this place. One that a superbuild has forwarded may lead back here.
+if(NOT _samepy_is_in_hook)
+  set(_samepy_is_in_hook TRUE)
+  foreach(_samepy_file IN LISTS SAMEPY_PROJECT_INCLUDE_BEFORE)
+    include("${_samepy_file}" NO_POLICY_SCOPE)
+  endforeach()
+  unset(_samepy_is_in_hook)
 endif()
-
-# The hook that the user had in this place.
-foreach(_samepy_file IN LISTS SAMEPY_PROJECT_INCLUDE_BEFORE)
-  include("${_samepy_file}" NO_POLICY_SCOPE)
-endforeach()

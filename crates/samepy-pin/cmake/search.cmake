@@ -1,8 +1,11 @@
 # Written by samepy. Decides which Python a search gets, and who answers it.
 
+include("${CMAKE_CURRENT_LIST_DIR}/redirects.cmake")
+
 # Sets `_samepy_python` to the Python for _samepy_load() (empty: the search is not samepy's business),
 # and `_samepy_module` to the module that must answer (empty: samepy does).
 function(_samepy_search package)
+  _samepy_load_pin()
   _samepy_load(pinned)
   _samepy_choose_python(${package})
   set(module "")
@@ -34,6 +37,13 @@ function(_samepy_search package)
   set(_samepy_python "${python}" PARENT_SCOPE)
 endfunction()
 
+# Sets `_samepy_package` to the one that a file in the pin's folder `modules` stands in for.
+function(_samepy_package_of file)
+  string(REGEX MATCH "Python(3|Interp|Libs)?(Config)?[.]cmake$" name "${file}")
+  string(REGEX REPLACE "(Config)?[.]cmake$" "" name "${name}")
+  set(_samepy_package ${name} PARENT_SCOPE)
+endfunction()
+
 # Sets `family` to what the variables of a package start with.
 macro(_samepy_family package)
   set(family ${package})
@@ -44,38 +54,18 @@ endmacro()
 
 # Sets `python` to the one that this search gets, or to nothing.
 function(_samepy_choose_python p)
-  set_property(GLOBAL PROPERTY _samepy_searched_${p} TRUE)
-  _samepy_load(pinned)
-  set(changed FALSE)
-  if("NumPy" IN_LIST ${p}_FIND_COMPONENTS)
-    _samepy_may_have_changed("${py_numpy_witness}")
-  endif()
-  # The usual search, for which the project has changed nothing that _samepy_follow_project() reads.
-  get_property(path GLOBAL PROPERTY _samepy_path)
-  set(hints "${${p}_ARTIFACTS_PREFIX}${${p}_ROOT_DIR}${${p}_INCLUDE_DIR}${${p}_LIBRARY}")
-  set(inputs "${${p}_EXECUTABLE};$ENV{VIRTUAL_ENV};$ENV{PATH};${hints}")
-  if(
-    inputs STREQUAL "${py_executable};${py_venv};${path};"
-    AND NOT (changed OR CMAKE_CROSSCOMPILING OR SAMEPY_TARGET_PYTHON OR p MATCHES "Interp|Libs")
-  )
-    set(python pinned PARENT_SCOPE)
-    return()
-  endif()
-
+  set_property(GLOBAL APPEND PROPERTY _samepy_searched ${p})
   _samepy_settle_toolchain()
-  # Without a target, the files and even the executable that a cross build names are its own affair.
-  if(target OR NOT cross)
-    _samepy_require(redirects _samepy_follow_project)
-    _samepy_follow_project(${p} ${python} "${target}")
-  endif()
+  _samepy_follow_project(${p} ${python})
   set(python "${python}" PARENT_SCOPE)
 endfunction()
 
 # Sets `changed`: the project may have installed or upgraded a package since this configure began.
 function(_samepy_may_have_changed witness)
   get_property(pythonpath GLOBAL PROPERTY _samepy_pythonpath)
+  _samepy_get_environment(now PYTHONPATH)
   set(changed TRUE PARENT_SCOPE)
-  if(EXISTS "${witness}" AND "$ENV{PYTHONPATH}" STREQUAL "${pythonpath}")
+  if(EXISTS "${witness}" AND now STREQUAL "${pythonpath}")
     set(changed FALSE PARENT_SCOPE)
   endif()
 endfunction()
@@ -86,9 +76,11 @@ function(_samepy_settle_toolchain)
   set(cross FALSE)
   set(target "")
   set(python pinned)
-  if(CMAKE_CROSSCOMPILING OR SAMEPY_TARGET_PYTHON)
+  if(CMAKE_CROSSCOMPILING OR SAMEPY_TARGET_PYTHON OR _SAMEPY_NAMES_TARGET_LIBRARY)
     _samepy_require(cross _samepy_ask_about_toolchain)
     _samepy_ask_about_toolchain()
+  elseif(CMAKE_TOOLCHAIN_FILE)
+    _samepy_offer_to_pkg_config(pkgconfig)
   endif()
   set(cross ${cross} PARENT_SCOPE)
   set(target "${target}" PARENT_SCOPE)
@@ -98,25 +90,30 @@ endfunction()
 # Sets `reason`, which is empty if samepy answers.
 function(_samepy_reason_to_hand_over package python)
   _samepy_load(${python})
-  get_property(current GLOBAL PROPERTY _samepy_current)
+  get_property(state GLOBAL PROPERTY _samepy_state)
+  _samepy_get_environment(stock_find SAMEPY_STOCK_FIND)
   set(reason "")
-  if(NOT current)
+  if(state STREQUAL "orphaned")
     set(reason "samepy is no longer installed")
   elseif(py_is_target AND NOT ${package}_ARTIFACTS_PREFIX)
     # CMake's module cannot learn what the target's Python is.
-  elseif(SAMEPY_STOCK_FIND OR "$ENV{SAMEPY_STOCK_FIND}")
+  elseif(SAMEPY_STOCK_FIND OR "${stock_find}")
     set(reason "SAMEPY_STOCK_FIND is on")
-  elseif(CMAKE_CROSSCOMPILING)
+  elseif(CMAKE_CROSSCOMPILING OR _SAMEPY_NAMES_TARGET_LIBRARY)
     set(reason "this is a cross build")
   elseif(NOT CMAKE_HOST_SYSTEM_NAME MATCHES "^(Linux|Windows)$" OR py_is_mingw)
     set(reason "samepy's answers have not been compared with it on this system")
-  elseif(CMAKE_VERSION VERSION_GREATER_EQUAL 4.6 OR CMAKE_VERSION VERSION_LESS 3.18)
+  elseif(CMAKE_VERSION VERSION_GREATER_EQUAL pin_unknown_cmake OR CMAKE_VERSION VERSION_LESS 3.18)
     set(reason "samepy's answers have not been compared with CMake ${CMAKE_VERSION}")
   elseif(${package}_ARTIFACTS_PREFIX)
     set(reason "${package}_ARTIFACTS_PREFIX is set")
   elseif(DEFINED ${package}_FIND_ABI)
     set(reason "${package}_FIND_ABI is set")
-  elseif(package MATCHES "^Python3?$" AND "${${package}_FIND_VERSION}" MATCHES "^[^3]")
+  elseif(
+    package MATCHES "^Python3?$"
+    AND DEFINED ${package}_FIND_VERSION
+    AND NOT ${package}_FIND_VERSION MATCHES "^(3|$)"
+  )
     set(reason "the version asked for does not start with 3")
   elseif(CMAKE_SIZEOF_VOID_P AND NOT CMAKE_SIZEOF_VOID_P EQUAL py_pointer_size)
     set(reason "the compiler and the Python differ in pointer size")
@@ -124,7 +121,10 @@ function(_samepy_reason_to_hand_over package python)
 
   # For a search that must fail, CMake's module could only give less advice, or fill the gap with
   # another Python's files.
-  if(reason AND current AND NOT CMAKE_CROSSCOMPILING)
+  if(
+    reason
+    AND NOT (state STREQUAL "orphaned" OR CMAKE_CROSSCOMPILING OR _SAMEPY_NAMES_TARGET_LIBRARY)
+  )
     if(${package}_FIND_REQUIRED OR package STREQUAL "PythonLibs")
       _samepy_require(advice _samepy_advise)
       _samepy_describe_needs(${package} ${python})

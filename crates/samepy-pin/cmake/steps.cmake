@@ -1,24 +1,50 @@
 # Written by samepy. Makes `python3`, `f2py` and their like mean the pinned Python in custom
-# commands, tests and install steps.
+# commands and tests, whoever starts the build.
 
-function(_samepy_reach_steps)
-  _samepy_pinned()
-  _samepy_add_launcher(GLOBAL)
-  _samepy_reach_tests("${CMAKE_CURRENT_SOURCE_DIR}")
+function(_samepy_reach_steps directories)
+  _samepy_load_pin()
+  _samepy_reach_tests("${directories}")
   if(CMAKE_GENERATOR MATCHES "Visual Studio")
-    # That generator has no launchers.
-    set(CMAKE_MSVCIDE_RUN_PATH "${pin_commands}" CACHE STRING "${pin_help}")
+    _samepy_reach_visual_studio()
+  else()
+    _samepy_reach_custom_commands("${directories}")
   endif()
-  variable_watch(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME _samepy_on_install)
 endfunction()
 
-# Takes the scope of set_property(). A launcher of the project's own still runs, behind ours.
-function(_samepy_add_launcher)
-  _samepy_pinned()
+function(_samepy_reach_custom_commands directories)
   set(ours "${pin_launcher}")
   if(CMAKE_GENERATOR MATCHES "^(MSYS|Unix) Makefiles$")
     set(ours "${pin_posix_launcher}")
   endif()
+  # MinGW's make garbles letters outside ASCII. Under a launcher CMake 4.5 makes a folder CMakeFiles/c,
+  # with which a target named `c` looks up to date.
+  if(
+    (_SAMEPY_NO_LAUNCHER AND CMAKE_GENERATOR MATCHES "Make")
+    OR (CMAKE_GENERATOR STREQUAL "MinGW Makefiles" AND ours MATCHES "[^ -~]")
+    OR (TARGET c AND CMAKE_VERSION VERSION_GREATER_EQUAL 4.5)
+  )
+    return()
+  endif()
+
+  # A target has its directory's launcher, and a directory its parent's, unless it has its own.
+  _samepy_add_launcher(GLOBAL)
+  foreach(directory IN LISTS directories)
+    get_property(inherited DIRECTORY "${directory}" PROPERTY RULE_LAUNCH_CUSTOM)
+    if(NOT inherited STREQUAL ours)
+      _samepy_add_launcher(DIRECTORY "${directory}")
+    endif()
+    get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
+    foreach(target IN LISTS targets)
+      get_property(launcher TARGET ${target} PROPERTY RULE_LAUNCH_CUSTOM)
+      if(NOT launcher STREQUAL ours)
+        _samepy_add_launcher(TARGET ${target})
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+# Takes the scope of set_property(). A launcher of the project's own still runs, behind `ours`.
+function(_samepy_add_launcher)
   get_property(launcher ${ARGV} PROPERTY RULE_LAUNCH_CUSTOM)
   string(FIND "${launcher}" "${ours}" at)
   if(at EQUAL -1)
@@ -27,42 +53,32 @@ function(_samepy_add_launcher)
   endif()
 endfunction()
 
-function(_samepy_reach_tests directory)
-  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/env.cmake")
-  get_property(scripts DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES)
-  if(NOT script IN_LIST scripts)
-    set_property(DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES "${script}" ${scripts})
+# That generator has no launchers. Our folders go first, and those of an earlier Python go.
+function(_samepy_reach_visual_studio)
+  get_property(folders CACHE CMAKE_MSVCIDE_RUN_PATH PROPERTY VALUE)
+  get_property(earlier CACHE _SAMEPY_RUN_PATH PROPERTY VALUE)
+  list(REMOVE_ITEM folders ${earlier} ${pin_commands} "")
+  set(entry ${pin_commands} ${folders})
+  set(CMAKE_MSVCIDE_RUN_PATH "${entry}" CACHE STRING "${pin_help}" FORCE)
+  set(_SAMEPY_RUN_PATH "${pin_commands}" CACHE INTERNAL "")
+  # The project's own variable hides the entry.
+  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19 AND NOT CMAKE_MSVCIDE_RUN_PATH STREQUAL entry)
+    cmake_language(DEFER CALL list PREPEND CMAKE_MSVCIDE_RUN_PATH "$CACHE{_SAMEPY_RUN_PATH}")
   endif()
 endfunction()
 
-# The project may have replaced the launcher with its own, and CTest may be started in any directory.
-function(_samepy_reach_directories directories)
-  _samepy_add_launcher(GLOBAL)
-  get_property(inherited GLOBAL PROPERTY RULE_LAUNCH_CUSTOM)
-  list(POP_FRONT directories top)
-  _samepy_reach_tests("${top}")
-  foreach(directory IN LISTS top directories)
-    get_property(launcher DIRECTORY "${directory}" PROPERTY RULE_LAUNCH_CUSTOM)
-    if(NOT launcher STREQUAL inherited)
-      _samepy_add_launcher(DIRECTORY "${directory}")
-    endif()
-  endforeach()
-  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/env.cmake")
+# CTest may be started in any directory. It loads a copy of the script that is not hidden, by a
+# relative path, so that a build directory can be moved or copied as any other.
+function(_samepy_reach_tests directories)
+  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/samepy")
+  file(COPY "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/env.cmake" DESTINATION "${folder}")
   foreach(directory IN LISTS directories)
     get_property(tests DIRECTORY "${directory}" PROPERTY TESTS)
-    if(tests)
-      set_property(DIRECTORY "${directory}" APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+    get_property(scripts DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES)
+    if(tests OR scripts OR directory STREQUAL CMAKE_SOURCE_DIR)
+      get_property(binary_dir DIRECTORY "${directory}" PROPERTY BINARY_DIR)
+      file(RELATIVE_PATH script "${binary_dir}" "${folder}/env.cmake")
+      set_property(DIRECTORY "${directory}" PROPERTY TEST_INCLUDE_FILES "${script}" ${scripts})
     endif()
   endforeach()
-endfunction()
-
-# install() reads this variable. A rule that was added sooner would give a project an `install`
-# target that it does not have.
-function(_samepy_on_install variable access)
-  if(access MATCHES "READ_ACCESS$" AND NOT "${_samepy_installs}" STREQUAL CMAKE_CURRENT_BINARY_DIR)
-    set(_samepy_installs "${CMAKE_CURRENT_BINARY_DIR}" PARENT_SCOPE)
-    # CMake wraps the code in a test of the component. It must run for each, and add none.
-    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/env.cmake")
-    install(CODE "endif()\ninclude([==[${script}]==] OPTIONAL)\nif(0)" COMPONENT "")
-  endif()
 endfunction()

@@ -1,7 +1,9 @@
 //! What to do about a search that the pinned Python cannot satisfy.
 
-use samepy_python::{Build, Host, Installation, Interpreter, Version};
+use samepy_cmake::cache::{Cache, has_value};
+use samepy_python::{Build, Host, Installation, Interpreter, Package, Version};
 
+use crate::needs::Needs;
 use crate::shell::Shell;
 
 /// What a search may want of a Python. A pin's facts list those that are met.
@@ -96,6 +98,57 @@ pub(crate) fn install_command(python: &Interpreter) -> String {
         (true, _) => format!("{executable} -m pip install"),
         (false, true) => format!("uv pip install --python {executable}"),
         (false, false) => format!("{executable} -m ensurepip && {executable} -m pip install"),
+    }
+}
+
+/// For each binding library that the configure did not find: the command that installs it.
+pub(crate) fn on_bindings(
+    python: &Interpreter,
+    cache: &Cache,
+    needs: &Needs,
+    succeeded: bool,
+) -> Vec<String> {
+    let advise = |(name, own): (&str, &Option<Package>)| {
+        let words = needs.bindings.get(name).map_or(&[][..], Vec::as_slice);
+        let was_sought =
+            cache.entry(&format!("{name}_DIR")).is_some_and(|it| !has_value(&it.value));
+        let is_optional = words.is_empty() || words.iter().any(|word| word == "QUIET");
+        let asked = words.first().filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        let fault = match (own.as_ref().map(|it| it.version.as_deref().unwrap_or_default()), asked)
+        {
+            (None, _) => format!("has no {name}"),
+            (Some(version), Some(asked)) => {
+                format!("has {name} {version}, and {asked} is asked for")
+            }
+            (Some(_), None) => return None,
+        };
+        let requirement = asked.map_or(name.to_owned(), |asked| {
+            let quote = Shell::HOST.quote_mark();
+            format!(
+                "{quote}{name}{}{quote}",
+                range(name, asked, words.iter().any(|it| it == "EXACT"))
+            )
+        });
+        let cure = format!("To install it: {} {requirement}", install_command(python));
+        (was_sought && !(succeeded && is_optional))
+            .then(|| format!("{} {fault}. {cure}", python.executable.display()))
+    };
+    [("pybind11", &python.pybind11), ("nanobind", &python.nanobind)]
+        .into_iter()
+        .filter_map(advise)
+        .collect()
+}
+
+/// The version or range of a `find_package`, as pip takes it.
+fn range(package: &str, asked: &str, is_exact: bool) -> String {
+    let major = asked.split('.').next().and_then(|major| major.parse::<u16>().ok());
+    match (asked.split_once("..."), major) {
+        (Some((least, most)), _) if most.starts_with('<') => format!(">={least},{most}"),
+        (Some((least, most)), _) => format!(">={least},<={most}"),
+        _ if is_exact => format!("=={asked}"),
+        // nanobind accepts only its own major version.
+        (_, Some(major)) if package == "nanobind" => format!(">={asked},<{}", u32::from(major) + 1),
+        _ => format!(">={asked}"),
     }
 }
 

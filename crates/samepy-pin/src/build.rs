@@ -7,7 +7,7 @@ use samepy_cmake::command_line::CommandLine;
 use samepy_python::{Host, Target};
 
 use crate::invocation::presets;
-use crate::pin::{FOLDER, HOOK, HOOK_VARIABLE};
+use crate::pin::{FOLDER, HOOK, HOOK_VARIABLE, TARGET_VARIABLE};
 use crate::record::Record;
 use crate::{Choice, Error, Pin, shell};
 
@@ -42,24 +42,34 @@ impl PinnedBuild {
 
     /// What the last configure has settled: a toolchain may bring a target, or leave one aside.
     pub fn choice(&self) -> Result<Choice, Error> {
-        let damaged = || Error::DamagedPin(self.pin_folder.clone());
-        let record = Record::read(&self.pin_folder)?.ok_or_else(damaged)?;
-        let mut choice = record.choice(record.python(&record.environment(self.host.clone()))?)?;
-        let name = "SAMEPY_PINNED_TARGET";
-        let cache = Cache::of_build_matching(&self.folder, &[name]).unwrap_or_default();
-        choice.target = cache.value(name).map(|it| Target::read(Path::new(it))).transpose()?;
-        Ok(choice)
+        let target = self.entry("SAMEPY_PINNED_TARGET").map(|it| Target::read(&it)).transpose()?;
+        Ok(Choice { target, ..self.pin()?.choice })
     }
 
     /// The environment of its build steps.
     pub(crate) fn environment(&self) -> Result<Host, Error> {
-        let damaged = || Error::DamagedPin(self.pin_folder.clone());
-        let record = Record::read(&self.pin_folder)?.ok_or_else(damaged)?;
-        let choice = record.choice(record.python(&record.environment(self.host.clone()))?)?;
-        let pin = Pin { folder: self.pin_folder.clone(), choice, commands: record.commands.path };
+        let pin = self.pin()?;
         let mut host = self.host.clone();
         host.disarm(&pin.choice.python);
         shell::apply(&pin.settings(), &mut host);
         Ok(host)
+    }
+
+    /// A pin that was left behind in a copy without hidden files is written again.
+    fn pin(&self) -> Result<Pin, Error> {
+        let Some(record) = Record::read(&self.pin_folder)? else {
+            let executable = self.entry("SAMEPY_PINNED_EXECUTABLE");
+            let python =
+                self.host.probe(&executable.ok_or(Error::DamagedPin(self.pin_folder.clone()))?)?;
+            let target = self.entry(TARGET_VARIABLE).map(|it| Target::read(&it)).transpose()?;
+            return Pin::write(&self.host, &self.pin_folder, Choice::new(python, target, false));
+        };
+        let choice = record.choice(record.python(&record.environment(self.host.clone()))?)?;
+        let folder = self.pin_folder.clone();
+        Ok(Pin { folder, choice, commands: record.commands, withheld: Default::default() })
+    }
+
+    fn entry(&self, name: &str) -> Option<PathBuf> {
+        Cache::of_build_matching(&self.folder, &[name]).ok()?.value(name).map(PathBuf::from)
     }
 }

@@ -1,6 +1,6 @@
 //! Folders for the front of PATH that hold a Python's commands and nobody else's.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::env::consts::EXE_SUFFIX;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -113,7 +113,10 @@ impl Commands {
         // These names go into CMake's lists.
         stand_ins.retain(|_, program| quote::check(program).is_ok());
         let own = [Some(own_folder), scripts.as_deref()].into_iter().flatten();
-        let path = own.filter(|_| own_folder_will_do).chain([folder]);
+        // Where the stand-ins can't go on PATH, the Python's own folder does, as with activation.
+        let fits = |folder: &&Path| std::env::join_paths([folder]).is_ok();
+        own_folder_will_do |= !fits(&folder) && owns_its_names(python);
+        let path = own.filter(|_| own_folder_will_do).chain([folder]).filter(fits);
         Self { path: path.map(Path::to_owned).collect(), stand_ins }
     }
 
@@ -121,22 +124,6 @@ impl Commands {
         let folder = pin.join(FOLDER);
         !self.path.is_empty()
             && self.stand_ins.keys().all(|name| files::is_executable(&folder.join(name)))
-    }
-
-    /// A regular expression that finds the name of each command, and not much else.
-    pub fn pattern(&self) -> String {
-        let starts = self.stand_ins.keys().map(|name| {
-            name.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))
-                .next()
-                .unwrap_or(name)
-        });
-        let mut kept: Vec<&str> = Vec::new();
-        for start in starts.filter(|start| !start.is_empty()).collect::<BTreeSet<_>>() {
-            if !kept.iter().any(|shorter| start.starts_with(shorter)) {
-                kept.push(start);
-            }
-        }
-        kept.join("|")
     }
 }
 

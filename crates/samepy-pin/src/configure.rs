@@ -11,11 +11,12 @@ use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Reques
 
 use crate::build::PinnedBuild;
 use crate::invocation::{Configure, presets};
-use crate::outcome::Pending;
-use crate::pin::{self, FOLDER, executable_names, write_preload};
+use crate::needs::Needs;
+use crate::outcome::{self, Pending};
+use crate::pin::{self, FOLDER, executable_names};
 use crate::program::{self, Started};
 use crate::record::Record;
-use crate::{Choice, Error, Pin, cross, fresh, inputs, quote, stale};
+use crate::{Choice, Error, Pin, cross, fresh, inputs, quote, shell, stale};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -24,6 +25,8 @@ pub struct Options {
     pub allow_mixed: bool,
     /// Set for a configure that another program starts under `samepy run`.
     pub run: Option<Run>,
+    /// This configure follows one from which the pin has learnt something.
+    pub is_repeat: bool,
 }
 
 /// Under `samepy run`, `python` names an installation, and the driver may pick any venv of it, as
@@ -114,6 +117,14 @@ pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result
 
 impl Configure {
     fn pin(mut self, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
+        let is_kept = |argument: &&OsString| *argument != "--fresh";
+        let repeat = (!options.is_repeat).then(|| {
+            (
+                self.host.clone(),
+                options.clone(),
+                arguments.iter().filter(is_kept).cloned().collect(),
+            )
+        });
         let folder = self.build.join(FOLDER);
         let record = Record::read(&folder)?;
         let (chosen, mut choice, mut warnings) = self.choose(options, record.as_ref())?;
@@ -123,20 +134,26 @@ impl Configure {
             self.cache = Cache::default();
         }
 
-        let mut command = self.host.command(&self.cmake);
         // Before the user's arguments, which may give the same names new values.
         let changes = stale::changes(&self.inner, &self.cache, &self.build, &choice);
-        command.args(changes.stale.iter().map(|entry| format!("-U{}", entry.name)));
+        let mut removals: Vec<_> = changes.stale.iter().map(|entry| entry.name.clone()).collect();
         for (entry, notice) in changes.notices {
             warnings.extend((!self.definitions.contains_key(&entry.name)).then_some(notice));
         }
-        let clears = self.fresh && fresh::is_lacking(self.host.command(&self.cmake));
-        command.args(arguments.iter().filter(|argument| !(clears && *argument == "--fresh")));
-
         let same_pin = !stale::is_switch(&self.cache, &choice);
         choice.allow_mixed |= same_pin && record.is_some_and(|record| record.allow_mixed);
-        let pin = Pin::write(&self.inner, &folder, choice)?;
-        write_preload(&self.build)?;
+        let mut pin = Pin::write(&self.inner, &folder, choice)?;
+        if pin.commands.path.is_empty() {
+            warnings.push("a bare `python3` is not pinned, because the paths of the Python and of the build directory hold the separator of PATH".to_owned());
+        }
+        let needs = self.needs(&mut pin, &mut removals);
+
+        let mut host = self.host.clone();
+        shell::apply(&pin.settings(), &mut host);
+        let mut command = host.command(&self.cmake);
+        command.args(removals.iter().map(|name| format!("-U{name}")));
+        let clears = self.fresh && fresh::is_lacking(self.host.command(&self.cmake));
+        command.args(arguments.iter().filter(|argument| !clears || is_kept(argument)));
         if clears {
             fresh::forget(&self.build)?;
             // Without its cache, a lone build directory no longer leads to its sources.
@@ -147,24 +164,61 @@ impl Configure {
                 command.arg(format!("-D{name}:FILEPATH={value}"));
             }
         }
-        if options.run.is_some() && pin.choice.target.is_some() {
-            command.arg(format!("-D{}:INTERNAL=ON", pin::MAY_BE_NATIVE_VARIABLE));
-        }
+        let flags = [
+            (pin::MAY_BE_NATIVE_VARIABLE, options.run.is_some() && pin.choice.target.is_some()),
+            (
+                "_SAMEPY_NAMES_TARGET_LIBRARY",
+                inputs::names_target_library(&self.inner, &self.definitions),
+            ),
+        ];
+        let flags =
+            flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, "ON".to_owned()));
+        command.args(
+            flags.chain(needs.entries()).map(|(name, value)| format!("-D{name}:INTERNAL={value}")),
+        );
         command.env("SAMEPY_CURRENT_PIN", quote::path(&folder));
+        std::fs::remove_file(folder.join(outcome::ENTERED)).ok();
 
         let announced = options.run.as_ref().and_then(|run| self.inner.probe(&run.python).ok());
         let is_news = announced.is_none_or(|python| !python.same_installation(&chosen.python));
         let generator = self.generator.or(self.cache.value("CMAKE_GENERATOR").map(str::to_owned));
-        let generator = generator.or(self.inner.text_var("CMAKE_GENERATOR"));
-        let pending = Pending::new(self.inner, self.build, generator, pin);
+        let pending = Pending {
+            generator: generator.or(self.inner.text_var("CMAKE_GENERATOR")),
+            cache_date: outcome::cache_date(&self.build),
+            host: self.inner,
+            source: self.source,
+            build: self.build,
+            pin,
+            needs,
+            repeat,
+        };
+        warnings.retain(|_| !options.is_repeat);
         Ok(Plan {
-            command,
             pending: Some(pending),
-            built: None,
-            sequel: None,
-            chosen: is_news.then_some(chosen),
+            chosen: (is_news && !options.is_repeat).then_some(chosen),
             warnings,
+            ..Plan::unpinned(command)
         })
+    }
+
+    /// Brings the project's needs up to date. `removals` gets the entries that were made without them.
+    fn needs(&self, pin: &mut Pin, removals: &mut Vec<String>) -> Needs {
+        let mut needs = if self.fresh { Needs::default() } else { Needs::load(&self.build) };
+        needs.update(&self.source, &self.cache, &self.definitions);
+        needs.save(&self.build);
+        pin.withheld.clone_from(&needs.withheld);
+        pin.withheld.retain(|name| !self.definitions.contains_key(name));
+
+        let was = |name| self.cache.value(name).unwrap_or_default();
+        let is_newly_withheld = |name: &&String| {
+            !was("_SAMEPY_WITHHELD").split(';').any(|it| it == *name)
+                && self.cache.value(name) == Some(was("SAMEPY_PINNED_EXECUTABLE"))
+        };
+        removals.extend(pin.withheld.iter().filter(is_newly_withheld).cloned());
+        if needs.uses_pkg_config && was("_SAMEPY_USES_PKG_CONFIG") == "false" {
+            removals.extend(["__pkg_config_checked_*", "pkgcfg_lib_*python*"].map(str::to_owned));
+        }
+        needs
     }
 
     /// The Python, the whole choice, and what the user should know about them.
@@ -173,7 +227,12 @@ impl Configure {
         options: &Options,
         record: Option<&Record>,
     ) -> Result<(Found, Choice, Vec<String>), Error> {
-        let in_use = stale::current_python(&self.cache);
+        // A plain `cmake --fresh`, or CMake's own wiping of the cache, has only lost the pin.
+        let has_lost_pin = self.cache.value("CMAKE_HOME_DIRECTORY").is_some()
+            && !self.cache.is_pinned()
+            && stale::asked_python(&self.cache).is_none();
+        let lost = record.map(|it| it.executable.clone()).filter(|it| has_lost_pin && it.exists());
+        let in_use = lost.or_else(|| stale::current_python(&self.cache));
         let in_use =
             in_use.map(|path| record.and_then(|it| it.successor(&path)).cloned().unwrap_or(path));
         let is_kept = !self.fresh && in_use.as_ref().is_some_and(|python| python.exists());

@@ -7,14 +7,16 @@ use samepy_cmake::command_line::Definitions;
 use samepy_python::Host;
 use serde_json::json;
 
+use crate::needs::Needs;
 use crate::pin::FOLDER;
-use crate::shell::Shell;
+use crate::shell::{Setting, Shell};
 use crate::{Choice, Error, Pin, quote};
 
 impl Pin {
     /// The shared pin of `python` inside a project's folder.
     pub fn in_project(host: &Host, project: &Path, choice: Choice) -> Result<Self, Error> {
-        Self::shared(host, &project.join(FOLDER), choice)
+        let pin = Self::shared(host, &project.join(FOLDER), choice)?;
+        Ok(Self { withheld: Needs::of_project(project).withheld, ..pin })
     }
 
     fn arguments(&self) -> Vec<String> {
@@ -24,15 +26,24 @@ impl Pin {
             .collect()
     }
 
-    /// The variables, PATH apart, through which other tools learn of the Python. `None` is a removal.
-    pub(crate) fn environment(&self) -> BTreeMap<&'static str, Option<&PathBuf>> {
-        let executable = Some(&self.choice.python.executable);
-        let venv = self.choice.python.is_venv().then_some(&self.choice.python.prefix);
-        BTreeMap::from([
-            ("SAMEPY_PYTHON", executable),
-            ("PYO3_PYTHON", executable),
-            ("VIRTUAL_ENV", venv),
-        ])
+    /// The environment of a build step, and what tells other tools of the Python. In a cross build,
+    /// pkg-config is the toolchain's affair.
+    pub(crate) fn settings_for_other_tools(&self) -> Vec<Setting<'_>> {
+        let mut settings = self.settings();
+        if self.choice.target.is_none() {
+            settings.push(Setting::Prepend("PKG_CONFIG_PATH", vec![self.folder.join("pkgconfig")]));
+        }
+        settings.push(Setting::Set("PYO3_PYTHON", Some(&self.choice.python.executable)));
+        settings
+    }
+
+    /// The variables that get a value. `None` is a removal.
+    fn environment(&self) -> BTreeMap<&'static str, Option<&PathBuf>> {
+        let value = |setting| match setting {
+            Setting::Set(name, value) => Some((name, value)),
+            Setting::Prepend(..) => None,
+        };
+        self.settings_for_other_tools().into_iter().filter_map(value).collect()
     }
 
     /// CMake's arguments, quoted for a POSIX shell.
@@ -42,7 +53,7 @@ impl Pin {
 
     /// Lines for a POSIX shell's `eval`.
     pub fn as_shell_script(&self) -> String {
-        Shell::Posix.script(&self.folder, &self.settings())
+        Shell::Posix.script(&self.folder, &self.settings_for_other_tools())
     }
 
     pub fn as_json(&self) -> serde_json::Value {
@@ -54,7 +65,7 @@ impl Pin {
             "cache_variables": self.definitions(&Definitions::new()),
             "arguments": self.arguments(),
             "environment": self.environment(),
-            "path": self.commands,
+            "path": self.commands.path,
         })
     }
 

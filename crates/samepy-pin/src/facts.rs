@@ -12,7 +12,7 @@ use crate::quote;
 pub(crate) struct Code {
     values: Vec<(String, String)>,
     /// Definitions that come before them.
-    pub macros: String,
+    pub functions: String,
 }
 
 impl Code {
@@ -33,35 +33,23 @@ impl Code {
         self.set(name, if on { "ON" } else { "OFF" });
     }
 
-    /// `set()` calls, one a line.
+    /// `set()` calls for the calling scope, one a line.
     pub fn calls(&self) -> String {
-        calls(&self.values, "")
+        let call = |(name, value): &(_, String)| {
+            format!("  set({name} {} PARENT_SCOPE)\n", quote::cmake(value))
+        };
+        self.values.iter().map(call).collect()
     }
 
     /// For `_samepy_ask`, whose caller gets the variables.
     pub fn into_answer(self) -> String {
-        self.macros + &calls(&self.values, " PARENT_SCOPE")
+        self.functions.clone() + &self.calls()
     }
 
-    /// A macro that each search calls several times. CMake's time goes by the command and the
-    /// argument, so one of each names all the variables whose values can be items of a list.
-    pub fn into_macro(self, name: &str) -> String {
-        let (items, others): (Vec<_>, Vec<_>) =
-            self.values.into_iter().partition(|(_, value)| !value.contains([';', '[', ']', '\\']));
-        let (names, items): (Vec<_>, Vec<_>) = items.into_iter().unzip();
-        let list = calls(&[("_samepy_values".to_owned(), items.join(";") + ";")], "");
-        format!(
-            "macro({name})\n{list}  list(POP_FRONT _samepy_values {})\n{}endmacro()\n",
-            names.join(";"),
-            calls(&others, "")
-        )
+    /// A function that gives its caller the variables.
+    pub fn into_function(self, name: &str) -> String {
+        format!("function({name})\n{}endfunction()\n", self.calls())
     }
-}
-
-fn calls(values: &[(String, String)], scope: &str) -> String {
-    let call =
-        |(name, value): &(_, String)| format!("  set({name} {}{scope})\n", quote::cmake(value));
-    values.iter().map(call).collect()
 }
 
 /// Changes when a build directory's Python-derived entries must go, and not when a package is installed.

@@ -1,10 +1,12 @@
 //! What a build's cache variables ask for. One input of any family counts for all.
 
+use std::path::Path;
+
 use samepy_cmake::cache::has_value;
 use samepy_cmake::command_line::Definitions;
 use samepy_cmake::names::{Family, PLURALS, VARIABLES};
 use samepy_python::recognise::holds_headers;
-use samepy_python::{Build, Host, Implementation, Origin, Question, Request, Wish};
+use samepy_python::{Build, Host, Implementation, Origin, Question, Request, Wish, files};
 
 use crate::{Error, quote};
 
@@ -33,6 +35,22 @@ pub fn read_environment(host: &Host, question: &mut Question) {
     }
 }
 
+/// Whether a library is named in the folder that cibuildwheel gives setuptools for another processor,
+/// as it does for Windows on ARM64. No toolchain shows that this is a cross build.
+pub(crate) fn names_target_library(host: &Host, definitions: &Definitions) -> bool {
+    let settings = host.path_var("DIST_EXTRA_CONFIG").and_then(|file| files::text(&file));
+    let folder = settings.iter().flat_map(|text| text.lines()).find_map(|line| {
+        let (key, value) = line.split_once('=')?;
+        (key.trim() == "library_dirs").then(|| Path::new(value.trim()))
+    });
+    folder.is_some_and(|folder| {
+        definitions.iter().any(|(name, value)| {
+            suffix(name).is_some_and(|suffix| suffix.ends_with("LIBRARY"))
+                && Path::new(value).parent().is_some_and(|it| files::same(it, folder))
+        })
+    })
+}
+
 /// Adds the wishes in `definitions` to a question. Returns warnings about those that can't be met.
 pub(crate) fn read(
     host: &Host,
@@ -44,7 +62,8 @@ pub(crate) fn read(
     let may_cross = ["CMAKE_TOOLCHAIN_FILE", "CMAKE_SYSTEM_NAME", crate::pin::TARGET_VARIABLE]
         .iter()
         .any(|name| definitions.contains_key(*name))
-        || host.var("CMAKE_TOOLCHAIN_FILE").is_some();
+        || host.var("CMAKE_TOOLCHAIN_FILE").is_some()
+        || names_target_library(host, definitions);
     let is_active = ["VIRTUAL_ENV", "CONDA_PREFIX"].iter().any(|name| host.var(name).is_some());
 
     let mut warnings = Vec::new();

@@ -1,4 +1,4 @@
-//! Turns a Python into what CMake loads. Parses no CMake sources.
+//! Turns a Python into what CMake loads.
 //!
 //! A [`Pin`] is a folder: the files of `cmake/`, the facts about one Python, and its commands.
 
@@ -12,11 +12,13 @@ mod error;
 pub mod export;
 mod facts;
 mod folders;
+mod found_programs;
 mod fresh;
 pub mod init;
 mod inputs;
 mod invocation;
 mod meson;
+mod needs;
 pub mod outcome;
 mod packages;
 mod pin;

@@ -1,15 +1,20 @@
-//! What the pin has to say once CMake has ended.
+//! What the pin has to say once CMake has ended, and whether CMake must run once more.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::time::SystemTime;
 
-use samepy_cmake::cache::Cache;
-use samepy_python::{Host, Target, recognise::path};
+use samepy_cmake::cache::{self, Cache};
+use samepy_python::{Host, Target};
 
+use crate::configure::{self, Options, Plan};
+use crate::needs::Needs;
 use crate::pin::HOOK_VARIABLE;
-use crate::{Choice, Pin, commands, quote};
+use crate::{Choice, Error, Pin, advice, found_programs, quote};
 
 /// The hook writes this file into the pin.
-const ENTERED: &str = "entered";
+pub(crate) const ENTERED: &str = "entered";
 
 /// A pinned configure that is about to run.
 #[derive(Debug)]
@@ -17,54 +22,53 @@ pub struct Pending {
     pub host: Host,
     pub build: PathBuf,
     pub generator: Option<String>,
-    pin: Pin,
+    pub(crate) source: PathBuf,
+    pub(crate) pin: Pin,
+    pub(crate) needs: Needs,
+    pub(crate) cache_date: Option<SystemTime>,
+    /// How to configure again, unless this is the second time.
+    pub(crate) repeat: Option<(Host, Options, Vec<OsString>)>,
 }
 
-pub struct Outcome {
-    /// As the configure has settled it: a toolchain may bring a target, or leave one aside.
-    pub choice: Choice,
-    pub warnings: Vec<String>,
+pub enum Outcome {
+    Settled {
+        /// As the configure has settled it: a toolchain may bring a target, or leave one aside.
+        choice: Box<Choice>,
+        warnings: Vec<String>,
+    },
+    Again {
+        reason: String,
+        plan: Box<Plan>,
+    },
+}
+
+pub(crate) fn cache_date(build: &Path) -> Option<SystemTime> {
+    build.join(cache::FILE_NAME).metadata().and_then(|it| it.modified()).ok()
 }
 
 impl Pending {
-    pub(crate) fn new(host: Host, build: PathBuf, generator: Option<String>, pin: Pin) -> Self {
-        std::fs::remove_file(pin.folder.join(ENTERED)).ok();
-        Self { host, build, generator, pin }
-    }
-
-    pub fn outcome(&self, succeeded: bool) -> Outcome {
-        let mut choice = self.pin.choice.clone();
-        let mut warnings = Vec::new();
+    pub fn outcome(&mut self, status: ExitStatus) -> Result<Outcome, Error> {
+        let mut choice = Box::new(self.pin.choice.clone());
         if std::fs::remove_file(self.pin.folder.join(ENTERED)).is_err() {
-            warnings.extend(succeeded.then(|| {
-                format!(
-                    "the pin was not loaded, so only the executables are pinned: the project sets {HOOK_VARIABLE} \
-                     itself, or this CMake has changed. It can include({}/enter.cmake) before its first project()",
-                    quote::path(&self.pin.folder)
-                )
-            }));
-            return Outcome { choice, warnings };
+            let warning = format!(
+                "the pin was not loaded, so only the executables are pinned: the project sets {HOOK_VARIABLE} \
+                 itself, or this CMake has changed. It can include({}/enter.cmake) before its first project()",
+                quote::path(&self.pin.folder)
+            );
+            let warnings = status.success().then_some(warning).into_iter().collect();
+            return Ok(Outcome::Settled { choice, warnings });
         }
 
-        let stand_ins = quote::path(&self.pin.folder.join(commands::FOLDER));
-        let marks = ["SAMEPY_", "pybind11_DIR", "nanobind_DIR", &stand_ins];
-        let cache = Cache::of_build_matching(&self.build, &marks).unwrap_or_default();
-        for package in ["pybind11", "nanobind"] {
-            let advice = cache.value(&format!("_SAMEPY_{package}_ADVICE"));
-            warnings.extend(
-                advice
-                    .filter(|_| cache.value(&format!("{package}_DIR")).is_none())
-                    .map(str::to_owned),
-            );
-        }
-        let is_stand_in = |value: &str| path::same_folder(path::parent(value), &stand_ins);
-        // On Windows a stand-in is found only for a name, such as `python3`, that no real program has.
-        let is_avoidable = succeeded && !cfg!(windows);
-        for entry in cache.entries().filter(|entry| is_avoidable && is_stand_in(&entry.value)) {
-            warnings.push(format!(
-                "{} is {}, the pin's stand-in for a program; configure again to have the real path there",
-                entry.name, entry.value
-            ));
+        let cache = Cache::of_build(&self.build).unwrap_or_default();
+        // CMake leaves a cache that has not changed alone.
+        let is_changed = self.needs.is_new || self.cache_date != cache_date(&self.build);
+        if is_changed
+            && status.code().is_some()
+            && let Some((host, options, arguments)) = self.repeat.take()
+            && let Some(reason) = self.learn_from(&cache, status.success())?
+        {
+            let plan = configure::plan(host, &Options { is_repeat: true, ..options }, &arguments)?;
+            return Ok(Outcome::Again { reason, plan: Box::new(plan) });
         }
 
         let executable = cache.value("SAMEPY_PINNED_EXECUTABLE").map(Path::new);
@@ -78,6 +82,42 @@ impl Pending {
         if target != choice.target.as_ref().map(|named| named.source.as_path()) {
             choice.target = target.and_then(|source| Target::read(source).ok());
         }
-        Outcome { choice, warnings }
+        let warnings = advice::on_bindings(&choice.python, &cache, &self.needs, status.success());
+        Ok(Outcome::Settled { choice, warnings })
+    }
+
+    /// Notes what this project needs. Returns the reason, if the configure went without it.
+    fn learn_from(&mut self, cache: &Cache, succeeded: bool) -> Result<Option<String>, Error> {
+        if !cache.is_pinned() {
+            return Ok(
+                succeeded.then(|| "CMake has deleted its cache, and the pin with it".to_owned())
+            );
+        }
+        let before = self.needs.clone();
+        self.needs.update(&self.source, cache, &Default::default());
+        if succeeded {
+            self.needs.note_generated(&self.build, cache);
+        }
+        self.needs.save(&self.build);
+        let corrections = found_programs::corrections(&self.host, cache, &self.pin, &self.needs);
+        if !corrections.is_empty() {
+            found_programs::apply(&self.build, &corrections)
+                .map_err(Error::writing(&self.build))?;
+        }
+
+        let program = corrections.iter().find(|it| succeeded || it.was_foreign);
+        let reasons = [
+            self.needs
+                .withheld
+                .difference(&before.withheld)
+                .next()
+                .map(|name| format!("the project searches only while {name} is unset")),
+            (self.needs.uses_pkg_config && !before.uses_pkg_config)
+                .then(|| "the project asks pkg-config about Python".to_owned()),
+            (self.needs.no_launcher && !before.no_launcher)
+                .then(|| "a custom command can't have the pin's launcher in front".to_owned()),
+            program.map(|it| format!("{} should be {}", it.entry.name, it.value)),
+        ];
+        Ok(reasons.into_iter().flatten().next())
     }
 }

@@ -1,9 +1,12 @@
 //! The pin's folder.
 
+use std::collections::BTreeSet;
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
+use samepy_cmake::cache;
 use samepy_cmake::command_line::Definitions;
+use samepy_cmake::version::CmakeVersion;
 use samepy_python::{Host, Installation, Interpreter, Target, files};
 
 use crate::commands::Commands;
@@ -34,33 +37,28 @@ const SOURCES: &[(&str, &str)] = &sources![
     "answer.cmake",
     "answer-development.cmake",
     "answer-legacy.cmake",
+    "common.cmake",
     "cross.cmake",
     "enter.cmake",
-    "execute-process.cmake",
-    "find-hooks.cmake",
+    "environment.cmake",
+    "find-package.cmake",
     "finish.cmake",
     "hand-over.cmake",
-    "judge.cmake",
-    "output-lists.cmake",
-    "own-packages.cmake",
+    "include-module.cmake",
     "packages.cmake",
-    "path.cmake",
-    "programs.cmake",
     "redirects.cmake",
     "refresh.cmake",
-    "removed-modules.cmake",
     "search.cmake",
-    "stand-ins.cmake",
     "start.cmake",
     "steps.cmake",
     "sub-builds.cmake",
     "targets.cmake",
+    "watches.cmake",
     "pin.cmake",
     "samepy-hook.cmake"
 ];
 const FIND_MODULE: &str = include_str!("../cmake/find-module.cmake");
 const CONFIG_VERSION: &str = include_str!("../cmake/config-version.cmake");
-const PRELOAD: &str = include_str!("../cmake/PreLoad.cmake");
 
 /// The interpreter under each family's name, and under the one that projects make up for Python 3.
 pub(crate) fn executable_names() -> impl Iterator<Item = String> {
@@ -99,8 +97,9 @@ impl Choice {
 pub struct Pin {
     pub folder: PathBuf,
     pub choice: Choice,
-    /// The folders that go first on PATH.
-    pub commands: Vec<PathBuf>,
+    pub(crate) commands: Commands,
+    /// The executables that the project must not be given.
+    pub(crate) withheld: BTreeSet<String>,
 }
 
 impl Pin {
@@ -126,7 +125,9 @@ impl Pin {
         quote::check(folder)?;
         let mut record = Record::new(host, folder, &choice);
         // Sorting the programs of a folder such as /usr/bin, and reading every package, are slow.
-        match Record::read(folder)?.filter(|old| old.fingerprint == record.fingerprint) {
+        let old = Record::read(folder)?;
+        let is_migration = old.as_ref().is_some_and(Record::is_of_older_format);
+        match old.filter(|old| old.fingerprint == record.fingerprint) {
             Some(old) if old.commands.are_intact(folder) => {
                 (record.commands, record.packages) = (old.commands, old.packages)
             }
@@ -136,8 +137,12 @@ impl Pin {
                 record.packages = packages::of(&choice.python);
             }
         }
-        let pin =
-            Self { folder: folder.to_owned(), choice, commands: record.commands.path.clone() };
+        let pin = Self {
+            folder: folder.to_owned(),
+            choice,
+            commands: record.commands.clone(),
+            withheld: BTreeSet::new(),
+        };
         pkg_config::write(&folder.join("pkgconfig"), &pin.choice.python)?;
         if let Some(target) = pin.choice.target() {
             crate::cross::prepare(folder, target)?;
@@ -145,8 +150,9 @@ impl Pin {
 
         let settings = pin.settings();
         let shells = [Shell::Posix, Shell::HOST];
-        let scripts = shells
-            .map(|shell| (shell.script_name().to_owned(), shell.script(folder, &settings) + "\n"));
+        let scripts = shells.map(|shell| {
+            (shell.script_name().to_owned(), shell.launcher_script(folder, &settings) + "\n")
+        });
         let generated = [
             (record::FILE.to_owned(), format!("{:#}\n", serde_json::json!(record))),
             ("facts.cmake".to_owned(), pin.facts(&record)),
@@ -154,17 +160,17 @@ impl Pin {
         ];
         let modules =
             ["Python", "Python3", "PythonInterp", "PythonLibs"].into_iter().flat_map(|package| {
-                let removed = (package.len() > "Python3".len())
-                    .then(|| (format!("removed-modules/Find{package}.cmake"), FIND_MODULE));
-                let usual = [
+                [
                     (format!("modules/Find{package}.cmake"), FIND_MODULE),
                     (format!("modules/{package}Config.cmake"), FIND_MODULE),
                     (format!("modules/{package}ConfigVersion.cmake"), CONFIG_VERSION),
-                ];
-                usual.into_iter().chain(removed)
+                ]
             });
         let sources = modules.chain(SOURCES.iter().map(|&(name, text)| (name.to_owned(), text)));
         let sources = sources.map(|(name, text)| (name, text.to_owned()));
+        if is_migration {
+            retire_older_files(folder).map_err(Error::writing(folder))?;
+        }
         for (name, text) in generated.into_iter().chain(scripts).chain(sources) {
             let file = folder.join(name);
             files::write(&file, text.as_bytes()).map_err(Error::writing(&file))?;
@@ -181,8 +187,8 @@ impl Pin {
     /// The cache variables that apply the pin, given those that the build has anyway.
     pub fn definitions(&self, others: &Definitions) -> Definitions {
         let executable = quote::path(&self.choice.python.executable);
-        let mut definitions: Definitions =
-            executable_names().map(|name| (name, executable.clone())).collect();
+        let names = executable_names().filter(|name| !self.withheld.contains(name));
+        let mut definitions: Definitions = names.map(|name| (name, executable.clone())).collect();
         definitions.insert(HOOK_VARIABLE.to_owned(), quote::path(&self.folder.join(HOOK)));
         if let Some(target) = &self.choice.target {
             definitions.insert(TARGET_VARIABLE.to_owned(), quote::path(&target.source));
@@ -204,15 +210,14 @@ impl Pin {
         definitions
     }
 
-    /// The environment of a build step. In a cross build, pkg-config is the toolchain's affair.
+    /// The environment of a build step: what activating the Python would give.
     pub(crate) fn settings(&self) -> Vec<Setting<'_>> {
-        let mut settings = vec![Setting::Prepend("PATH", self.commands.clone())];
-        if self.choice.target.is_none() {
-            settings.push(Setting::Prepend("PKG_CONFIG_PATH", vec![self.folder.join("pkgconfig")]));
-        }
-        settings
-            .extend(self.environment().into_iter().map(|(name, value)| Setting::Set(name, value)));
-        settings
+        let python = &self.choice.python;
+        vec![
+            Setting::Prepend("PATH", self.commands.path.clone()),
+            Setting::Set("VIRTUAL_ENV", python.is_venv().then_some(&python.prefix)),
+            Setting::Set("SAMEPY_PYTHON", Some(&python.executable)),
+        ]
     }
 
     fn facts(&self, record: &Record) -> String {
@@ -227,25 +232,31 @@ impl Pin {
         code.set_paths("pin_target", target.iter().map(|target| &target.source));
         code.set_paths("pin_stdlib", [&self.choice.built_for().paths.stdlib]);
         code.set("pin_series", self.choice.built_for().series());
+        let numpy = python.numpy.as_ref().filter(|numpy| numpy.is_usable());
+        code.set(
+            "pin_numpy_version",
+            numpy.and_then(|it| it.version.as_deref()).unwrap_or_default(),
+        );
         code.set_flag("pin_allow_mixed", self.choice.allow_mixed);
         code.set("pin_help", "Set by samepy");
         code.set_list("pin_executable_names", executable_names());
         code.set("pin_inputs", inputs::suffixes().collect::<Vec<_>>().join("|"));
-        code.set("pin_settings", "STOCK_FIND|PROJECT_INCLUDE_BEFORE|TARGET_PYTHON|MAY_BE_NATIVE");
+        code.set("pin_passed_help", cache::PASSED_HELP);
+        code.set("pin_found_help", cache::FOUND_HELP.join("|"));
+        code.set(
+            "pin_unknown_cmake",
+            CmakeVersion::first_unknown().unwrap_or(CmakeVersion::new(0, 0)),
+        );
 
-        code.set_paths("pin_commands", &self.commands);
+        code.set_paths("pin_venv", python.is_venv().then_some(&python.prefix));
+        code.set_paths("pin_commands", &self.commands.path);
         let own_folder = python.executable.parent().map(Path::to_owned);
         code.set_paths(
             "pin_own_folder",
             own_folder.as_ref().filter(|_| crate::commands::owns_its_names(python)),
         );
-        let stand_ins = &record.commands.stand_ins;
-        code.set_list("pin_command_names", stand_ins.keys());
-        code.set_paths("pin_command_programs", stand_ins.values());
-        code.set("pin_command_pattern", record.commands.pattern());
         code.set("pin_exe", EXE_SUFFIX);
         code.set("pin_path_separator", Shell::HOST.path_separator());
-        code.set("pin_quote", Shell::HOST.quote_mark());
         code.set("pin_launcher", Shell::HOST.launcher(&self.folder));
         code.set("pin_posix_launcher", Shell::Posix.launcher(&self.folder));
 
@@ -257,7 +268,11 @@ impl Pin {
         let bundled = record.packages.iter().filter(|(_, package)| package.is_bundled);
         code.set_list("pin_bundled_packages", bundled.map(|(name, _)| name));
         let of_conda = record.packages.iter().filter(|(_, package)| package.is_condas);
-        code.set_list("pin_conda_packages", of_conda.map(|(name, _)| name));
+        let of_conda = of_conda
+            .map(|(name, _)| name)
+            .filter(|name| !matches!(name.as_str(), "pybind11" | "nanobind"));
+        code.set_list("pin_conda_packages", of_conda);
+        code.set_paths("pin_conda_prefix", [&python.base_prefix]);
 
         // A build goes on working when its installer has deleted the environment that configured it.
         let config = python.is_venv().then(|| python.prefix.join("pyvenv.cfg"));
@@ -265,19 +280,28 @@ impl Pin {
         code.set_paths("pin_watched", watched.filter(|_| self.choice.fallback.is_none()));
         format!(
             "# Written by samepy, from its probe.\n\n{}\n{}",
-            code.into_macro("_samepy_pinned"),
-            facts::describe(python, None).into_macro("_samepy_facts_pinned")
+            code.into_function("_samepy_facts_of_pin"),
+            facts::describe(python, None).into_function("_samepy_facts_pinned")
         )
     }
 }
 
-/// CMake runs a build directory's `PreLoad.cmake` ahead of the project. The user's own is left alone.
-pub(crate) fn write_preload(build: &Path) -> Result<(), Error> {
-    let file = build.join("PreLoad.cmake");
-    if files::text(&file).is_some_and(|text| !text.starts_with("# Written by samepy.")) {
-        return Ok(());
+/// A configure that an older pin has started goes on to load some of that pin's files. So those that
+/// this format lacks are emptied, and not deleted.
+fn retire_older_files(folder: &Path) -> std::io::Result<()> {
+    let is_current = |name: &str| {
+        ["facts.cmake", "env.cmake"].contains(&name) || SOURCES.iter().any(|(it, _)| *it == name)
+    };
+    for file in files::children(folder) {
+        if files::name(&file).ends_with(".cmake") && !is_current(files::name(&file)) {
+            files::write(&file, b"")?;
+        }
     }
-    files::write(&file, PRELOAD.as_bytes()).map_err(Error::writing(&file))
+    let preload = folder.with_file_name("PreLoad.cmake");
+    if files::text(&preload).is_some_and(|text| text.starts_with("# Written by samepy.")) {
+        std::fs::remove_file(preload)?;
+    }
+    Ok(())
 }
 
 fn ignore_in_git(folder: &Path) -> std::io::Result<()> {

@@ -164,7 +164,9 @@ impl UserPreset {
         for (keys, value) in &edits {
             text = edit::set(&text, &self.name, keys, value).map_err(unreadable)?;
         }
-        for name in self.derived.iter().filter(|name| !variables.contains_key(*name)) {
+        for name in
+            self.derived.iter().chain(&pin.withheld).filter(|name| !variables.contains_key(*name))
+        {
             text = edit::unset(&text, &self.name, name);
         }
         // Through the link, if it is one.

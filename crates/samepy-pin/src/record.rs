@@ -12,7 +12,7 @@ use crate::{Choice, Error};
 pub(crate) const FILE: &str = "pin.json";
 /// The version of this file, and of the calls that a pin's CMake files make back to samepy.
 /// Format 1 has only `executable`, `allow_mixed` and `pythonpath` among the fields that are read.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -67,6 +67,10 @@ impl Record {
             Some(_) => Ok(serde_json::from_value(json).ok()),
             None => Ok(None),
         }
+    }
+
+    pub fn is_of_older_format(&self) -> bool {
+        self.format < FORMAT
     }
 
     /// The executable to use in place of one that has gone with its build environment.

@@ -10,8 +10,8 @@ use tempfile::TempDir;
 
 use crate::configure::{self, Options, Plan, Run};
 use crate::program::{self, STAND_INS};
-use crate::shell::Setting;
-use crate::{Choice, Error, Pin, commands, meson, pin};
+use crate::shell::{self, Setting};
+use crate::{Choice, Error, Pin, commands, meson, pin, record};
 
 /// The executable that the run has chosen.
 const CHOSEN: &str = "SAMEPY_RUN_CHOSEN";
@@ -44,7 +44,11 @@ pub fn command(
 
     // A stand-in for a Meson that is not installed would only mislead.
     let has_meson = program::find(&mut host.clone(), "meson", &[]).is_ok()
-        || pin.commands.iter().any(|folder| folder.join(format!("meson{EXE_SUFFIX}")).exists());
+        || pin
+            .commands
+            .path
+            .iter()
+            .any(|folder| folder.join(format!("meson{EXE_SUFFIX}")).exists());
     let samepy = files::real(&std::env::current_exe().map_err(Error::writing(&pin.folder))?);
     let stand_in = |name: &str, role: &str| {
         let folder = pin.folder.join(files::stable_digest([&samepy.to_string_lossy(), name, role]));
@@ -77,19 +81,11 @@ pub fn command(
         pin::TARGET_VARIABLE,
         choice.target.as_ref().map(|target| target.source.clone().into()),
     );
-    for setting in pin.settings().into_iter().chain([Setting::Prepend("PATH", stand_ins)]) {
-        match setting {
-            Setting::Set(name, value) => host.set_var(name, value.map(Into::into)),
-            Setting::Prepend(name, first) => {
-                let unusable = |_| Error::UnusablePath {
-                    path: executable().into(),
-                    fault: "the separator of PATH",
-                };
-                let folders = std::env::join_paths(first.into_iter().chain(host.folders(name)));
-                host.set_var(name, Some(folders.map_err(unusable)?));
-            }
-        }
+    if std::env::join_paths(&stand_ins).is_err() {
+        return Err(Error::UnusablePath { path: pin.folder, fault: "the separator of PATH" });
     }
+    shell::apply(&pin.settings_for_other_tools(), &mut host);
+    shell::apply(&[Setting::Prepend("PATH", stand_ins)], &mut host);
     // Windows' own search knows only `.exe`, and begins in samepy's folder.
     // cmd also looks in the working directory. That comes last here, to leave the stand-ins first.
     let folders = std::env::join_paths(host.folders("PATH").into_iter().chain([host.cwd.clone()]));
@@ -131,10 +127,12 @@ fn stand_in_for_cmake(
 ) -> Result<Plan, Error> {
     let pinned = host.path_var("SAMEPY_PYTHON");
     enter_build_venv(&mut host);
+    withdraw_from_pkg_config(&mut host);
     offer_packaged_cmake(&mut host, started_as, pinned);
     let options = Options {
         python: host.path_var(INSISTED).map(Request::Path),
         target: None,
+        is_repeat: false,
         allow_mixed: host.var(ALLOW_MIXED).is_some(),
         run: host
             .path_var(CHOSEN)
@@ -148,6 +146,16 @@ fn stand_in_for_cmake(
         }
         other => other,
     })
+}
+
+/// The run has set PKG_CONFIG_PATH for other tools. A CMake project gets it only if it needs it.
+fn withdraw_from_pkg_config(host: &mut Host) {
+    let is_pins = |folder: &PathBuf| folder.with_file_name(record::FILE).exists();
+    let (pins, others): (Vec<_>, Vec<_>) =
+        host.folders("PKG_CONFIG_PATH").into_iter().partition(is_pins);
+    if !pins.is_empty() && others.is_empty() {
+        host.set_var("PKG_CONFIG_PATH", None);
+    }
 }
 
 /// A build backend would have taken a Python's `cmake` package before PATH; others need it only as

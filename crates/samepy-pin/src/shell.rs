@@ -54,7 +54,7 @@ impl Shell {
         }
     }
 
-    /// The pin's file with [`Self::script`] in it.
+    /// The pin's file with [`Self::launcher_script`] in it.
     pub fn script_name(self) -> &'static str {
         match self {
             Self::Posix => "env.sh",
@@ -84,9 +84,25 @@ impl Shell {
         format!("{load} {} &&", self.word(&pin.join(self.script_name()))).replace('$', "$$")
     }
 
+    /// The launcher's script. All the commands of a rule may share a shell, and one of them may
+    /// change its environment on purpose, so the script acts once for each.
+    pub fn launcher_script(self, pin: &Path, settings: &[Setting]) -> String {
+        let guard = match self {
+            Self::Posix => "[ -z \"${_samepy_entered-}\" ] || return 0\n_samepy_entered=1\n",
+            Self::Cmd => concat!(
+                "@if \"%SAMEPY_ENTERED%\"==\"%~dp0\" exit /b 0\r\n",
+                "@set \"SAMEPY_ENTERED=%~dp0\"\r\n"
+            ),
+        };
+        guard.to_owned() + &self.script(pin, settings)
+    }
+
     /// The text of a script that lies in `pin`.
     pub fn script(self, pin: &Path, settings: &[Setting]) -> String {
-        let lines: Vec<_> = settings.iter().map(|setting| self.line(pin, setting)).collect();
+        let changes = settings
+            .iter()
+            .filter(|it| !matches!(it, Setting::Prepend(_, none) if none.is_empty()));
+        let lines: Vec<_> = changes.map(|setting| self.line(pin, setting)).collect();
         match self {
             Self::Posix => lines.join("\n"),
             Self::Cmd if lines.iter().all(|line| line.is_ascii()) => lines.join("\r\n"),
@@ -135,25 +151,32 @@ impl Shell {
     }
 }
 
-/// The same settings for CTest and install scripts, which may load it once for each directory.
+/// The same settings for CTest, which may load the script once for each directory.
 pub(crate) fn cmake_script(settings: &[Setting]) -> String {
     let mut code = "if(NOT DEFINED _samepy_entered)\n  set(_samepy_entered TRUE)\n".to_owned();
+    let separator = Shell::HOST.path_separator();
     for setting in settings {
-        if let Setting::Prepend(name, folders) = setting {
-            let separator = Shell::HOST.path_separator();
-            let folders: Vec<_> = folders.iter().map(|folder| quote::path(folder)).collect();
-            code += &format!("  set(_samepy_rest \"{separator}$ENV{{{name}}}\")\n");
-            // CTest tries each folder for each test, so an active venv's is moved, and not repeated.
-            for folder in &folders {
-                let entry = quote::cmake(&format!("{separator}{folder}{separator}"));
+        match setting {
+            Setting::Set(name, Some(path)) => {
+                code += &format!("  set(ENV{{{name}}} {})\n", quote::cmake(&quote::path(path)));
+            }
+            Setting::Set(name, None) => code += &format!("  unset(ENV{{{name}}})\n"),
+            Setting::Prepend(_, folders) if folders.is_empty() => {}
+            Setting::Prepend(name, folders) => {
+                let folders: Vec<_> = folders.iter().map(|folder| quote::path(folder)).collect();
+                code += &format!("  set(_samepy_rest \"{separator}$ENV{{{name}}}\")\n");
+                // CTest tries each folder for each test, so an active venv's is moved, and not repeated.
+                for folder in &folders {
+                    let entry = quote::cmake(&format!("{separator}{folder}{separator}"));
+                    code += &format!(
+                        "  string(REPLACE {entry} \"{separator}\" _samepy_rest \"${{_samepy_rest}}\")\n"
+                    );
+                }
                 code += &format!(
-                    "  string(REPLACE {entry} \"{separator}\" _samepy_rest \"${{_samepy_rest}}\")\n"
+                    "  set(_samepy_folders {})\n  set(ENV{{{name}}} \"${{_samepy_folders}}${{_samepy_rest}}\")\n",
+                    quote::cmake(&folders.join(separator))
                 );
             }
-            code += &format!(
-                "  set(_samepy_folders {})\n  set(ENV{{{name}}} \"${{_samepy_folders}}${{_samepy_rest}}\")\n",
-                quote::cmake(&folders.join(separator))
-            );
         }
     }
     code + "endif()\n"

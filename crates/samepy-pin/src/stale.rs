@@ -8,32 +8,24 @@ use samepy_cmake::system;
 use samepy_python::recognise::{layout, path};
 use samepy_python::{Host, Installation};
 
-use crate::pin::{FOLDER, executable_names};
+use crate::pin::executable_names;
 use crate::traces::Traces;
-use crate::{Choice, commands, facts, inputs, packages, quote};
-
-/// What the entries that can go stale while the Python stays have in them.
-const MARKS: [&str; 4] = [PIN_ENTRY, "build-env-", "/builds-v", "/.samepy/"];
-
-/// As much of a build's cache as [`changes`] needs.
-pub(crate) fn read_cache(build: &Path, choice: &Choice) -> Cache {
-    match Cache::of_build_matching(build, &MARKS).unwrap_or_default() {
-        part if !is_switch(&part, choice) => part,
-        _ => Cache::of_build(build).unwrap_or_default(),
-    }
-}
+use crate::{Choice, facts, inputs, packages, quote};
 
 /// The Python that a build directory uses. Where plain CMake mixed several, the one that was asked for.
 pub(crate) fn current_python(cache: &Cache) -> Option<PathBuf> {
+    let cached = |name: String| cache.value(&name).map(PathBuf::from).filter(|it| it.is_absolute());
+    let pinned = cached("SAMEPY_PINNED_EXECUTABLE".to_owned());
+    pinned.or_else(|| asked_python(cache)).or_else(|| result_names().find_map(cached))
+}
+
+/// The one that the user has passed to plain CMake.
+pub(crate) fn asked_python(cache: &Cache) -> Option<PathBuf> {
     let asked = cache.entries().filter(|entry| {
         entry.from_command_line
             && inputs::suffix(&entry.name).is_some_and(|suffix| suffix == "EXECUTABLE")
     });
-    let names = ["SAMEPY_PINNED_EXECUTABLE".to_owned()]
-        .into_iter()
-        .chain(asked.map(|entry| entry.name.clone()))
-        .chain(result_names());
-    names.filter_map(|name| cache.value(&name).map(PathBuf::from)).find(|path| path.is_absolute())
+    asked.map(|entry| PathBuf::from(&entry.value)).find(|path| path.is_absolute())
 }
 
 fn result_names() -> impl Iterator<Item = String> {
@@ -77,13 +69,12 @@ pub(crate) fn changes<'a>(
     changes
 }
 
-/// A tool or a package from a build environment that its installer has deleted, or a pin's stand-in.
+/// A tool or a package from a build environment that its installer has deleted.
 fn must_be_found_again(entry: &Entry) -> bool {
-    let (value, folder) = (&entry.value, path::parent(&entry.value));
-    let is_stand_in = || folder.contains(FOLDER) && path::file_name(folder) == commands::FOLDER;
     matches!(entry.kind.as_str(), "PATH" | "FILEPATH")
-        && path::is_absolute(value)
-        && (is_stand_in() || (layout::is_build_environment(value) && !Path::new(value).exists()))
+        && path::is_absolute(&entry.value)
+        && layout::is_build_environment(&entry.value)
+        && !Path::new(&entry.value).exists()
 }
 
 /// The environments from which the build has CMake packages that must give way. What else it has

@@ -4,6 +4,7 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::Context;
 use samepy_pin::configure::Plan;
+use samepy_pin::outcome::Outcome;
 
 use crate::{notice, verdict};
 
@@ -18,15 +19,23 @@ pub fn plan(mut plan: Plan) -> anyhow::Result<ExitCode> {
             status.success() && !verdict::after_build(&build.host, &build.folder, &build.choice()?);
         return Ok(if is_mixed { ExitCode::FAILURE } else { end_like(status) });
     }
-    let Some(pending) = plan.pending else { return replace_with(plan.command) };
+    let Some(mut pending) = plan.pending else { return replace_with(plan.command) };
     samepy_doctor::prepare(&pending.build, pending.generator.as_deref());
     let status = wait_for(&mut plan.command)?;
-    let outcome = pending.outcome(status.success());
-    notice::warnings(&outcome.warnings);
+    let choice = match pending.outcome(status)? {
+        Outcome::Again { reason, plan: again } => {
+            notice::status(format!("configuring again, because {reason}"));
+            return self::plan(Plan { sequel: plan.sequel, ..*again });
+        }
+        Outcome::Settled { choice, warnings } => {
+            notice::warnings(&warnings);
+            choice
+        }
+    };
     if !status.success() {
         return Ok(end_like(status));
     }
-    if !verdict::after_configure(&pending.host, &pending.build, &outcome.choice) {
+    if !verdict::after_configure(&pending.host, &pending.build, &choice) {
         return Ok(ExitCode::FAILURE);
     }
     plan.sequel.map_or(Ok(ExitCode::SUCCESS), |sequel| self::plan(*sequel))

@@ -21,7 +21,11 @@ pub fn warnings(texts: &[impl Display]) {
     }
 }
 
+pub fn status(text: impl Display) {
+    line("samepy", AnsiColor::Green, text);
+}
+
 /// Which Python, and why.
 pub fn chosen(found: &Found) {
-    line("samepy", AnsiColor::Green, format!("using {} (from {})", found.python, found.origin));
+    status(format!("using {} (from {})", found.python, found.origin));
 }

@@ -3,16 +3,15 @@
 //! Each answer is CMake code. `refresh` runs first in every pin, of any format, and rewrites the
 //! pin. After that there is one question, `ask`, whose answer sets variables named `answer_*`.
 
-mod format1;
 mod refresh;
 mod search;
 mod toolchain;
 
 use std::path::Path;
 
-use samepy_python::{Build, Host, Installation, Interpreter, files, recognise};
+use samepy_python::{Build, Host, Installation, Interpreter, files};
 
-pub use crate::advice::Need;
+use crate::advice::Need;
 use crate::facts::{self, Code};
 use crate::record::Record;
 use crate::{Error, advice};
@@ -31,8 +30,6 @@ pub enum Topic {
     Toolchain,
     /// What to do about a search that must fail.
     Advice,
-    /// Which cache entries belong to another Python.
-    Cache,
 }
 
 impl std::str::FromStr for Topic {
@@ -43,7 +40,6 @@ impl std::str::FromStr for Topic {
             "search" => Ok(Self::Search),
             "toolchain" => Ok(Self::Toolchain),
             "advice" => Ok(Self::Advice),
-            "cache" => Ok(Self::Cache),
             other => Err(format!("unknown topic `{other}`")),
         }
     }
@@ -84,7 +80,6 @@ impl<'a> Callback<'a> {
             Topic::Search => self.search(&details, &mut answer),
             Topic::Toolchain => self.toolchain(&details, &mut answer),
             Topic::Advice => self.advice(&details, &mut answer),
-            Topic::Cache => self.cache(&details, &mut answer),
         }?;
         Ok(answer.into_answer())
     }
@@ -102,32 +97,6 @@ impl<'a> Callback<'a> {
         Ok(())
     }
 
-    /// The file holds the entries' names, as a list, and then each value.
-    fn cache(&self, details: &Details, answer: &mut Code) -> Result<(), Error> {
-        let (python, target) = (self.pinned()?, details.target()?);
-        let text = files::text(Path::new(details.get("file"))).unwrap_or_default();
-        let mut parts = text.split('\x1e');
-        let names = parts.next().unwrap_or_default().split(';');
-        // With no target to compare with, a cross build's files can't be judged.
-        let entries = names.zip(parts).filter(|_| target.is_some() || !details.is_on("cross"));
-        let (mut foreign_names, mut paths) = (Vec::new(), Vec::new());
-        for (name, value) in entries {
-            let may_name_python =
-                ["ython", "pypy", ".cp3", "nclude"].iter().any(|mark| value.contains(mark));
-            let mut words =
-                value.split(';').chain(value.split([';', ' '])).filter(|_| may_name_python);
-            if let Some(word) =
-                words.find(|word| recognise::is_foreign(word, target.as_ref().unwrap_or(&python)))
-            {
-                foreign_names.push(name);
-                paths.push(word);
-            }
-        }
-        answer.set_list("answer_names", foreign_names);
-        answer.set_list("answer_paths", paths);
-        Ok(())
-    }
-
     fn pinned(&self) -> Result<Interpreter, Error> {
         self.record.python(&self.host)
     }
@@ -142,7 +111,7 @@ fn introduce(
     facts::check(python, target)?;
     let code = facts::describe(python, target);
     let name = files::digest(code.calls());
-    answer.macros += &code.into_macro(&format!("_samepy_facts_{name}"));
+    answer.functions += &code.into_function(&format!("_samepy_facts_{name}"));
     answer.set("answer_python", name);
     Ok(())
 }

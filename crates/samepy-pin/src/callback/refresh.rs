@@ -2,18 +2,25 @@
 
 use std::path::Path;
 
-use samepy_cmake::cache;
+use samepy_cmake::cache::{self, Cache};
 use samepy_cmake::command_line::Definitions;
 use samepy_python::{Question, files};
 
 use super::Callback;
+use crate::found_programs::{self, Correction};
+use crate::needs::Needs;
 use crate::pin::FOLDER;
 use crate::{Error, Pin, inputs, quote, stale};
 
 impl Callback<'_> {
     /// Brings the pin up to date, and returns code that drops the stale entries of `build`'s cache.
     /// `given` holds the `NAME=VALUE` executables that the user has changed with plain CMake.
-    pub fn refresh(&self, build: &Path, given: &[String]) -> Result<String, Error> {
+    pub fn refresh(
+        &self,
+        build: &Path,
+        source: Option<&Path>,
+        given: &[String],
+    ) -> Result<String, Error> {
         let given = given.iter().filter_map(|text| cache::split_entry(text));
         let given: Definitions =
             given.map(|(name, _, value)| (name.to_owned(), value.to_owned())).collect();
@@ -26,10 +33,16 @@ impl Callback<'_> {
         } else {
             self.pinned()?
         };
-        let choice = Pin::write(&self.host, self.folder, self.record.choice(python)?)?.choice;
+        let pin = Pin::write(&self.host, self.folder, self.record.choice(python)?)?;
+        let choice = &pin.choice;
 
-        let cache = stale::read_cache(build, &choice);
-        let changes = stale::changes(&self.host, &cache, build, &choice);
+        let cache = Cache::of_build(build).unwrap_or_default();
+        let mut needs = Needs::load(build);
+        if let Some(source) = source {
+            needs.update(source, &cache, &Definitions::new());
+        }
+        needs.save(build);
+        let changes = stale::changes(&self.host, &cache, build, choice);
         // The cache on disk is the last run's, and this run may have given an entry a new value.
         let if_unchanged = |entry: &cache::Entry, command: String| {
             let (name, value) = (quote::cmake(&entry.name), quote::cmake(&entry.value));
@@ -44,10 +57,20 @@ impl Callback<'_> {
         code.extend(changes.notices.iter().map(|(entry, notice)| if_unchanged(entry, say(notice))));
         let stale = changes.stale.iter().filter(|entry| !given.contains_key(&entry.name));
         code.extend(stale.map(|entry| if_unchanged(entry, unset(&entry.name))));
+        for Correction { entry, value, .. } in
+            found_programs::corrections(&self.host, &cache, &pin, &needs)
+        {
+            let (name, value) = (quote::cmake(&entry.name), quote::cmake(&value));
+            code +=
+                &if_unchanged(entry, format!("set_property(CACHE {name} PROPERTY VALUE {value})"));
+        }
+        for (name, value) in needs.entries() {
+            code += &format!("set({name} {} CACHE INTERNAL \"\")\n", quote::cmake(&value));
+        }
         if switches {
             code.extend(given.keys().map(|name| unset(name) + "\n"));
         }
-        if cache.is_pinned() && stale::is_switch(&cache, &choice) {
+        if cache.is_pinned() && stale::is_switch(&cache, choice) {
             code += &(say(&format!("now using {}", choice.python)) + "\n");
         }
         Ok(code)

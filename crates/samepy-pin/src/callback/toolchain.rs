@@ -14,7 +14,9 @@ impl Callback<'_> {
     /// Sets `answer_cross`, and with a target `answer_target`, `answer_python`, `answer_notice` and
     /// `answer_warning`. `answer_host` says that the pin now has another host.
     pub(super) fn toolchain(&self, details: &Details, answer: &mut Code) -> Result<(), Error> {
-        let is_cross = system::is_cross(|name| details.get(name).to_owned());
+        let names_target_library = details.is_on("names-target-library");
+        let is_cross =
+            names_target_library || system::is_cross(|name| details.get(name).to_owned());
         let (target, origin) = match &self.record.target {
             Some(source) => {
                 let target = Target::read(source)?;
@@ -26,9 +28,15 @@ impl Callback<'_> {
             None => (in_roots(details).filter(|_| is_cross), "the toolchain's roots"),
         };
         answer.set_flag("answer_cross", is_cross || target.is_some());
+        let mut python = self.pinned()?;
+        // crossenv's and Yocto's Pythons run here and describe the target's, and cibuildwheel uses
+        // this Python's headers with another processor's library.
+        answer.set_flag(
+            "answer_serves_target",
+            names_target_library || has_its_compiler(details, &python),
+        );
         let Some(target) = target else { return Ok(()) };
 
-        let mut python = self.pinned()?;
         if let Some(better) = self.better_host(details, &python, &target) {
             Pin::write(&self.host, self.folder, self.record.choice(better.clone())?)?;
             answer.set_flag("answer_host", true);
@@ -61,9 +69,11 @@ impl Callback<'_> {
         }
         let mut question = Question::default();
         cross::prefer_its_version(Some(target), &mut question);
-        // The pin has put its own venv there.
+        // The pin has put its own Python in the environment.
+        let mut host = self.host.clone();
+        host.set_var("SAMEPY_PYTHON", None);
         question.ignore_active = true;
-        let found = samepy_python::select(&self.host, &question).result.ok()?;
+        let found = samepy_python::select(&host, &question).result.ok()?;
         Some(found.python).filter(|better| better.series() == series)
     }
 }

@@ -10,7 +10,7 @@ use crate::files::{self, is_site};
 use crate::{Host, Interpreter};
 
 /// What reaches the probe from the environment.
-const VARIABLES: [&str; 9] = [
+const VARIABLES: [&str; 11] = [
     "HOME",
     "APPDATA",
     "PYTHONUSERBASE",
@@ -18,6 +18,8 @@ const VARIABLES: [&str; 9] = [
     "LD_LIBRARY_PATH",
     "DYLD_LIBRARY_PATH",
     "DEB_PYTHON_INSTALL_LAYOUT",
+    "RPM_BUILD_ROOT",
+    "_PYTHON_SYSCONFIGDATA_PATH",
     "_PYTHON_HOST_PLATFORM",
     "_PYTHON_SYSCONFIGDATA_NAME",
 ];

@@ -20,6 +20,15 @@ def say(key: str, *values: object) -> None:
             output.append(os.fsencode(key + "=" + str(value)))
 
 
+def load_configuration() -> None:
+    """Yocto and Buildroot put the target's data on the PYTHONPATH that `-I` hides."""
+    isolated = list(sys.path)
+    if "_PYTHON_SYSCONFIGDATA_NAME" in os.environ:
+        sys.path.extend(filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    sysconfig.get_config_vars()
+    sys.path[:] = isolated
+
+
 def describe_installation() -> None:
     say("executable", sys.executable)
     say("version", ".".join(map(str, sys.version_info[:3])))
@@ -92,6 +101,7 @@ def locate(name: str) -> "str | None":
 
 
 def main() -> None:
+    load_configuration()
     describe_installation()
     leave_isolation()
     say("search_path", *sys.path)

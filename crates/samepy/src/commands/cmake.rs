@@ -38,7 +38,8 @@ impl Args {
         let host = Host::current()?;
         let python = choice::request(&host, self.options.python.as_deref())?;
         let target = self.options.target_python.map(|source| host.absolute(source));
-        let options = Options { python, target, allow_mixed: self.options.allow_mixed, run: None };
+        let options =
+            Options { python, target, allow_mixed: self.options.allow_mixed, ..Options::default() };
         let spinner = progress::spinner("Looking for Python");
         let plan = configure::plan(host, &options, &self.arguments)?;
         drop(spinner);
