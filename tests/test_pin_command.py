@@ -2,6 +2,7 @@
 
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import lab
 import pytest
@@ -60,7 +61,7 @@ def test_a_preset_is_added_and_updated_and_the_rest_is_kept(box):
         assert shown(result)["MINE"] == "inherited"
     written = file.read_bytes()
     assert written.startswith(head) and written.endswith(tail)
-    assert written.count(b'"name"') == 2 and written.count(b"\n") == written.count(b"\r\n")
+    assert written.count(b'"name"') == 4 and written.count(b"\n") == written.count(b"\r\n")
     box.samepy("pin", "--preset", "py", cwd=source)
     assert file.read_bytes() == written
 
@@ -194,3 +195,20 @@ def test_a_presets_file_keeps_its_owner_and_mode(box):
     saved = file.stat()
     assert (saved.st_uid, saved.st_gid, saved.st_mode & 0o777) == (*owner, 0o640)
     assert '"py"' in file.read_text()
+
+
+def test_presets_that_are_written_at_once_are_all_there_and_build_and_test(box):
+    source = project(box, "enable_testing()\nadd_test(NAME t COMMAND python3 -V)")
+    names = [f"p{index}" for index in range(12)]
+
+    def add(name):
+        box.samepy("pin", "--python", WANTED, "--preset", name, cwd=source)
+
+    with ThreadPoolExecutor(len(names)) as pool:
+        list(pool.map(add, names))
+    written = json.loads((source / "CMakeUserPresets.json").read_text())
+    for kind in ("configurePresets", "buildPresets", "testPresets"):
+        assert sorted(preset["name"] for preset in written[kind]) == sorted(names)
+    box.run("cmake", "--preset", "p0", cwd=source)
+    box.run("cmake", "--build", "--preset", "p0", cwd=source)
+    assert "Python 3.9" in box.run("ctest", "-V", "--preset", "p0", cwd=source).stdout

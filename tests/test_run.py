@@ -8,8 +8,12 @@ import zipfile
 import lab
 import pytest
 from pinning import (
+    BASE,
+    CMAKES,
+    HEADERS,
     PYTHON,
     RIVAL,
+    RIVAL_BASE,
     WANTED,
     abi_tag,
     flat,
@@ -21,6 +25,7 @@ from pinning import (
     with_first_on_path,
 )
 from support import SAMEPY, Text, link_program
+from systems import HERE
 
 pytestmark = pytest.mark.usefixtures("rival")
 
@@ -158,3 +163,52 @@ def test_the_pythons_cmake_package_serves_a_build_backend_and_an_empty_path(box)
     assert minor_version("os.environ['CMAKE_EXECUTABLE']") == "18"
     box.env["PATH"] = str(box.tools)
     assert minor_version("'cmake'") == "18"
+
+
+def test_uv_is_told(box):
+    box.write(".python-version", "3.12")
+    run(box, lab.tool("uv"), "venv", "--offline", "--no-cache", "made", python=BASE)
+    assert "3.9" in box.run(python_of(box.root / "made"), "-V").stdout
+
+
+def test_a_driver_of_another_python(box):
+    says = "print(sys.version_info[1])"
+    for name in ("colcon", "conan", "pip3", "unknown", "f2py"):
+        box.program(f"tools/{name}", says)
+    said = run(box, "colcon", "build", status=2).stderr
+    assert "colcon-common-extensions" in said and str(RIVAL) in said
+    assert run(box, "conan").output.count("\n") == 2
+    assert "what it builds without CMake" in run(box, "unknown").stderr
+    allowed = box.samepy("run", "--python", WANTED, "--allow-mixed", "--", "colcon")
+    assert allowed.stdout == "12\n"
+
+    assert "numpy Version: 1." in run(box, box.tools / f"f2py{HERE.exe}").stdout
+    venv = lab.venv("3.12")
+    assert str(venv) in Text(run(box, box.tools / f"pip3{HERE.exe}", "-V", python=venv).stdout)
+
+
+@pytest.mark.parametrize("cmake", CMAKES)
+def test_a_cmake_that_is_started_by_its_path_gets_hints(box, cmake):
+    body = """
+        find_package(Python3 REQUIRED COMPONENTS Interpreter Development)
+        find_package(pybind11 CONFIG REQUIRED)
+        show(Python3_INCLUDE_DIRS pybind11_VERSION)
+    """
+    project(box, body, languages="CXX")
+    env = {"Python3_ROOT_DIR": RIVAL_BASE, "CONDA_PREFIX": RIVAL_BASE}
+    result = run(box, lab.cmake(cmake), "-S", "src", "-B", "build", env=env)
+    assert shown(result) == {"Python3_INCLUDE_DIRS": str(HEADERS), "pybind11_VERSION": "2.13.6"}
+
+
+def test_no_build_directory_depends_on_the_cache(box):
+    body = "find_program(MY_CMAKE cmake)\nfind_program(PY python3)\n"
+    body += "add_custom_target(t ALL COMMAND ${MY_CMAKE} -E true COMMAND ${PY} -V)\n"
+    project(box, body + 'set(found "$ENV{PKG_CONFIG_PATH}$ENV{Python3_ROOT_DIR}")\nshow(found)')
+    box.write("m/meson.build", "project('m')\nimport('python').find_installation()\n")
+    link_program(lab.tool("meson"), box.tools / "meson")
+    box.env["SAMEPY_CACHE_DIR"] = str(box.root / "cache")
+    assert shown(run(box, "cmake", "-S", "src", "-B", "build", python=BASE)) == {"found": ""}
+    run(box, "meson", "setup", "m/build", "m")
+    shutil.rmtree(box.root / "cache")
+    box.run("cmake", "--build", "build")
+    box.run("meson", "setup", "--reconfigure", "m/build", "m")

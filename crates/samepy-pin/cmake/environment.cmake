@@ -11,6 +11,11 @@ function(_samepy_enter_environment)
   else()
     unset(ENV{VIRTUAL_ENV})
   endif()
+  # These are what `samepy run` gives a CMake that has no pin. They would outrank the pin's own packages.
+  _samepy_get_environment(hints SAMEPY_RUN_HINTS)
+  foreach(name IN LISTS hints)
+    unset(ENV{${name}})
+  endforeach()
   # With a toolchain, whose `.pc` files are the right ones is not known until it has been loaded.
   if(pin_target AND NOT SAMEPY_MAY_BE_NATIVE)
     _samepy_offer_to_pkg_config(pkgconfig-target)

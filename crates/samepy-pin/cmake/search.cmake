@@ -55,6 +55,11 @@ endmacro()
 # Sets `python` to the one that this search gets, or to nothing.
 function(_samepy_choose_python p)
   set_property(GLOBAL APPEND PROPERTY _samepy_searched ${p})
+  # After a failure, samepy looks there for a requirements file.
+  if(NOT CMAKE_CURRENT_SOURCE_DIR IN_LIST _SAMEPY_SEARCHED_FROM)
+    get_property(folders CACHE _SAMEPY_SEARCHED_FROM PROPERTY VALUE)
+    set(_SAMEPY_SEARCHED_FROM ${folders} "${CMAKE_CURRENT_SOURCE_DIR}" CACHE INTERNAL "")
+  endif()
   _samepy_settle_toolchain()
   _samepy_follow_project(${p} ${python})
   set(python "${python}" PARENT_SCOPE)

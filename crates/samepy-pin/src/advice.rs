@@ -3,6 +3,7 @@
 use samepy_cmake::cache::{Cache, has_value};
 use samepy_python::{Build, Host, Installation, Interpreter, Package, Version};
 
+use crate::install;
 use crate::needs::Needs;
 use crate::shell::Shell;
 
@@ -83,22 +84,21 @@ impl Need {
                 python.soabi()
             ),
             (Self::Numpy, None) => {
-                format!("It has no NumPy. To install it: {} numpy", install_command(python))
+                format!("It has no NumPy.{}", to_install(python, "numpy"))
             }
         }
     }
 }
 
-/// The start of a command that installs packages into this Python.
-pub(crate) fn install_command(python: &Interpreter) -> String {
-    let executable = Shell::HOST.program(&python.executable);
-    let made_by_uv = samepy_python::files::text(&python.prefix.join("pyvenv.cfg"))
-        .is_some_and(|text| text.contains("\nuv = "));
-    match (python.has_pip, made_by_uv) {
-        (true, _) => format!("{executable} -m pip install"),
-        (false, true) => format!("uv pip install --python {executable}"),
-        (false, false) => format!("{executable} -m ensurepip && {executable} -m pip install"),
+/// How to get a package that the build needs.
+fn to_install(python: &Interpreter, requirement: &str) -> String {
+    if install::is_isolated(python) {
+        return format!(
+            "\n  cause: this is an isolated build, so {requirement} must be a build requirement\
+             \n  fix: add it to `build-system.requires` in pyproject.toml"
+        );
     }
+    format!(" To install it: {} {}", install::with_pip(python), Shell::HOST.argument(requirement))
 }
 
 /// For each binding library that the configure did not find: the command that installs it.
@@ -122,16 +122,11 @@ pub(crate) fn on_bindings(
             }
             (Some(_), None) => return None,
         };
-        let requirement = asked.map_or(name.to_owned(), |asked| {
-            let quote = Shell::HOST.quote_mark();
-            format!(
-                "{quote}{name}{}{quote}",
-                range(name, asked, words.iter().any(|it| it == "EXACT"))
-            )
-        });
-        let cure = format!("To install it: {} {requirement}", install_command(python));
+        let is_exact = words.iter().any(|word| word == "EXACT");
+        let versions = asked.map(|asked| range(name, asked, is_exact)).unwrap_or_default();
+        let cure = to_install(python, &format!("{name}{versions}"));
         (was_sought && !(succeeded && is_optional))
-            .then(|| format!("{} {fault}. {cure}", python.executable.display()))
+            .then(|| format!("{} {fault}.{cure}", python.executable.display()))
     };
     [("pybind11", &python.pybind11), ("nanobind", &python.nanobind)]
         .into_iter()

@@ -190,7 +190,7 @@ fn belongs_to(python: &Interpreter, program: &Path) -> bool {
 }
 
 /// The line that names a script's interpreter. pip moves a long or blank-holding path to the second.
-fn runner(head: &str) -> &str {
+pub(crate) fn runner(head: &str) -> &str {
     let mut lines = head.lines();
     let first = lines.next().unwrap_or_default();
     lines.next().filter(|second| second.starts_with("'''exec'")).unwrap_or(first)

@@ -11,12 +11,12 @@ use samepy_python::{Found, Host, Interpreter, Origin, Previous, Question, Reques
 
 use crate::build::PinnedBuild;
 use crate::invocation::{Configure, presets};
-use crate::needs::Needs;
+use crate::optional::{self, Unpinned};
 use crate::outcome::{self, Pending};
 use crate::pin::{self, FOLDER, executable_names};
 use crate::program::{self, Started};
 use crate::record::Record;
-use crate::{Choice, Error, Pin, cross, fresh, inputs, quote, shell, stale};
+use crate::{Choice, Error, Pin, cross, fresh, inputs, quote, run, shell, stale};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -27,6 +27,8 @@ pub struct Options {
     pub run: Option<Run>,
     /// This configure follows one from which the pin has learnt something.
     pub is_repeat: bool,
+    /// samepy was started as `cmake`, by someone who may not be thinking of Python.
+    pub is_shim: bool,
 }
 
 /// Under `samepy run`, `python` names an installation, and the driver may pick any venv of it, as
@@ -43,27 +45,26 @@ pub struct Run {
 #[derive(Debug)]
 pub struct Plan {
     pub command: Command,
-    /// The configure to judge when `command` has ended.
-    pub pending: Option<Pending>,
-    /// The build to judge when `command` has ended.
-    pub built: Option<PinnedBuild>,
-    /// To be run if all that succeeds.
-    pub sequel: Option<Box<Plan>>,
+    pub then: Then,
+    /// A workflow, to be planned as a repeat if all that succeeds.
+    pub sequel: Option<(Host, Vec<OsString>)>,
     /// The Python, unless the user has been told already.
     pub chosen: Option<Found>,
     pub warnings: Vec<String>,
 }
 
+/// What to look at when a command has ended.
+#[derive(Debug)]
+pub enum Then {
+    Nothing,
+    Configured(Box<Pending>),
+    ConfiguredPlainly(Box<Unpinned>),
+    Built(PinnedBuild),
+}
+
 impl Plan {
     pub(crate) fn unpinned(command: Command) -> Self {
-        Self {
-            command,
-            pending: None,
-            built: None,
-            sequel: None,
-            chosen: None,
-            warnings: Vec::new(),
-        }
+        Self { command, then: Then::Nothing, sequel: None, chosen: None, warnings: Vec::new() }
     }
 }
 
@@ -73,58 +74,78 @@ pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result
     let started = outer.unwrap_or_default();
     let cmake = program::find(&mut host, "cmake", &started.programs)?;
     let line = CommandLine::parse(arguments);
-    let mut command = host.command(&cmake);
+    let plainly = |host: &Host, then: Then| {
+        let mut command = host.command(&cmake);
+        command.args(arguments);
+        Plan { then, ..Plan::unpinned(command) }
+    };
     let mut plan = match (line.mode, &line.preset) {
-        (Mode::Configure, _) if !is_reentered => {
-            Configure::read(host, cmake, line)?.pin(options, arguments)?
-        }
+        _ if is_reentered => plainly(&host, Then::Nothing),
+        (Mode::Configure, _) => match Configure::read(host.clone(), cmake.clone(), line) {
+            Ok(configure) if options.is_shim => configure.pin_if_needed(options, arguments)?,
+            Ok(configure) => configure.pin(options, arguments)?,
+            // CMake has its own word for a line that is wrong.
+            Err(_) if options.is_shim => plainly(&host, Then::Nothing),
+            Err(error) => return Err(error),
+        },
         // A workflow takes no `-D`. Configuring first leaves the pin in the cache that it then uses.
-        (Mode::Workflow, Some(workflow)) if !is_reentered => {
-            let mut first = vec![
-                OsString::from("--preset"),
-                presets(&host, &host.cwd, &line, |all| Ok(all.first_step(workflow)?.into()))?,
-            ];
+        (Mode::Workflow, Some(workflow)) if !options.is_repeat => {
+            let preset =
+                presets(&host, &host.cwd, &line, |all| Ok(all.first_step(workflow)?.into()));
+            let mut first = match preset {
+                Err(_) if options.is_shim => return Ok(plainly(&host, Then::Nothing)),
+                preset => vec![OsString::from("--preset"), preset?],
+            };
             first.extend(
                 line.presets_file.iter().flat_map(|file| ["--presets-file".into(), file.into()]),
             );
             first.extend(line.fresh.then(|| "--fresh".into()));
-            let configure = plan(host.clone(), options, &first)?;
-            let built =
-                configure.pending.as_ref().map(|it| PinnedBuild::configured(&host, &it.build));
-            let inside = built.as_ref().map(PinnedBuild::environment).transpose()?;
-            let mut command = inside.unwrap_or(host).command(&cmake);
-            command.args(arguments.iter().filter(|argument| *argument != "--fresh"));
-            started.note(&mut command);
-            let sequel = Plan { built, ..Plan::unpinned(command) };
-            return Ok(Plan { sequel: Some(Box::new(sequel)), ..configure });
+            let sequel = Some((host.clone(), without_fresh(arguments)));
+            return Ok(Plan { sequel, ..plan(host, options, &first)? });
         }
-        (Mode::Build | Mode::Install, _) if !is_reentered => {
-            let build = PinnedBuild::named_by(&host, &line);
-            if let Some(build) = &build {
-                command = build.environment()?.command(&cmake);
+        (Mode::Build | Mode::Install | Mode::Workflow, _) => {
+            match PinnedBuild::named_by(&host, &line)? {
+                Some(build) if line.mode == Mode::Install => {
+                    plainly(&build.environment(), Then::Nothing)
+                }
+                Some(build) => plainly(&build.environment(), Then::Built(build)),
+                None => plainly(&host, Then::Nothing),
             }
-            command.args(arguments);
-            Plan { built: build.filter(|_| line.mode == Mode::Build), ..Plan::unpinned(command) }
         }
-        _ => {
-            command.args(arguments);
-            Plan::unpinned(command)
-        }
+        _ => plainly(&host, Then::Nothing),
     };
     started.note(&mut plan.command);
     Ok(plan)
 }
 
+fn without_fresh(arguments: &[OsString]) -> Vec<OsString> {
+    arguments.iter().filter(|argument| *argument != "--fresh").cloned().collect()
+}
+
 impl Configure {
+    fn pin_if_needed(mut self, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
+        let mut command = self.host.command(&self.cmake);
+        command.args(arguments);
+        let (host, build) = (self.host.clone(), self.build.clone());
+        let has_asked = optional::has_asked(&self.cache);
+        let is_wanted =
+            has_asked || self.definitions.keys().any(|name| inputs::suffix(name).is_some());
+        let is_pinned = self.cache.is_pinned() && !self.fresh;
+        self.update_needs();
+        let mut obstacle = None;
+        if is_wanted || is_pinned || self.needs.may_use_python {
+            match self.pin(options, arguments) {
+                Err(error) if !is_pinned && !has_asked => obstacle = Some(error),
+                result => return result,
+            }
+        }
+        let unpinned = Unpinned { host, build, arguments: without_fresh(arguments), obstacle };
+        Ok(Plan { then: Then::ConfiguredPlainly(Box::new(unpinned)), ..Plan::unpinned(command) })
+    }
+
     fn pin(mut self, options: &Options, arguments: &[OsString]) -> Result<Plan, Error> {
-        let is_kept = |argument: &&OsString| *argument != "--fresh";
-        let repeat = (!options.is_repeat).then(|| {
-            (
-                self.host.clone(),
-                options.clone(),
-                arguments.iter().filter(is_kept).cloned().collect(),
-            )
-        });
+        let repeat = (!options.is_repeat)
+            .then(|| (self.host.clone(), options.clone(), without_fresh(arguments)));
         let folder = self.build.join(FOLDER);
         let record = Record::read(&folder)?;
         let (chosen, mut choice, mut warnings) = self.choose(options, record.as_ref())?;
@@ -146,14 +167,17 @@ impl Configure {
         if pin.commands.path.is_empty() {
             warnings.push("a bare `python3` is not pinned, because the paths of the Python and of the build directory hold the separator of PATH".to_owned());
         }
-        let needs = self.needs(&mut pin, &mut removals);
+        self.update_needs();
+        self.apply_needs(&mut pin, &mut removals);
+        optional::forget_accident(&self.build);
 
         let mut host = self.host.clone();
+        run::withdraw(&mut host, &self.cmake);
         shell::apply(&pin.settings(), &mut host);
         let mut command = host.command(&self.cmake);
         command.args(removals.iter().map(|name| format!("-U{name}")));
         let clears = self.fresh && fresh::is_lacking(self.host.command(&self.cmake));
-        command.args(arguments.iter().filter(|argument| !clears || is_kept(argument)));
+        command.args(if clears { without_fresh(arguments) } else { arguments.to_vec() });
         if clears {
             fresh::forget(&self.build)?;
             // Without its cache, a lone build directory no longer leads to its sources.
@@ -174,7 +198,9 @@ impl Configure {
         let flags =
             flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (name, "ON".to_owned()));
         command.args(
-            flags.chain(needs.entries()).map(|(name, value)| format!("-D{name}:INTERNAL={value}")),
+            flags
+                .chain(self.needs.entries())
+                .map(|(name, value)| format!("-D{name}:INTERNAL={value}")),
         );
         command.env("SAMEPY_CURRENT_PIN", quote::path(&folder));
         std::fs::remove_file(folder.join(outcome::ENTERED)).ok();
@@ -182,31 +208,32 @@ impl Configure {
         let announced = options.run.as_ref().and_then(|run| self.inner.probe(&run.python).ok());
         let is_news = announced.is_none_or(|python| !python.same_installation(&chosen.python));
         let generator = self.generator.or(self.cache.value("CMAKE_GENERATOR").map(str::to_owned));
+        warnings.retain(|_| !options.is_repeat);
+        let mut news = ((is_news && !options.is_repeat).then_some(chosen), warnings);
         let pending = Pending {
             generator: generator.or(self.inner.text_var("CMAKE_GENERATOR")),
             cache_date: outcome::cache_date(&self.build),
+            // As `cmake`, samepy speaks of Python only to a project that asks for it.
+            held_back: options.is_shim.then(|| std::mem::take(&mut news)),
             host: self.inner,
             source: self.source,
             build: self.build,
             pin,
-            needs,
+            needs: self.needs,
             repeat,
         };
-        warnings.retain(|_| !options.is_repeat);
-        Ok(Plan {
-            pending: Some(pending),
-            chosen: (is_news && !options.is_repeat).then_some(chosen),
-            warnings,
-            ..Plan::unpinned(command)
-        })
+        let (then, (chosen, warnings)) = (Then::Configured(Box::new(pending)), news);
+        Ok(Plan { command, then, sequel: None, chosen, warnings })
     }
 
-    /// Brings the project's needs up to date. `removals` gets the entries that were made without them.
-    fn needs(&self, pin: &mut Pin, removals: &mut Vec<String>) -> Needs {
-        let mut needs = if self.fresh { Needs::default() } else { Needs::load(&self.build) };
-        needs.update(&self.source, &self.cache, &self.definitions);
-        needs.save(&self.build);
-        pin.withheld.clone_from(&needs.withheld);
+    fn update_needs(&mut self) {
+        self.needs.update(&self.source, &self.cache, &self.definitions);
+    }
+
+    /// `removals` gets the entries that were made before the project's needs were known.
+    fn apply_needs(&self, pin: &mut Pin, removals: &mut Vec<String>) {
+        self.needs.save(&self.build);
+        pin.withheld.clone_from(&self.needs.withheld);
         pin.withheld.retain(|name| !self.definitions.contains_key(name));
 
         let was = |name| self.cache.value(name).unwrap_or_default();
@@ -215,10 +242,9 @@ impl Configure {
                 && self.cache.value(name) == Some(was("SAMEPY_PINNED_EXECUTABLE"))
         };
         removals.extend(pin.withheld.iter().filter(is_newly_withheld).cloned());
-        if needs.uses_pkg_config && was("_SAMEPY_USES_PKG_CONFIG") == "false" {
+        if self.needs.uses_pkg_config && was("_SAMEPY_USES_PKG_CONFIG") == "false" {
             removals.extend(["__pkg_config_checked_*", "pkgcfg_lib_*python*"].map(str::to_owned));
         }
-        needs
     }
 
     /// The Python, the whole choice, and what the user should know about them.
@@ -232,7 +258,11 @@ impl Configure {
             && !self.cache.is_pinned()
             && stale::asked_python(&self.cache).is_none();
         let lost = record.map(|it| it.executable.clone()).filter(|it| has_lost_pin && it.exists());
+        let is_takeover = lost.is_none() && !self.cache.is_pinned();
         let in_use = lost.or_else(|| stale::current_python(&self.cache));
+        let is_accident = optional::is_accident(&self.build, &self.cache);
+        let is_unused = options.is_shim && !optional::has_asked(&self.cache);
+        let in_use = in_use.filter(|python| !is_accident && (python.exists() || !is_unused));
         let in_use =
             in_use.map(|path| record.and_then(|it| it.successor(&path)).cloned().unwrap_or(path));
         let is_kept = !self.fresh && in_use.as_ref().is_some_and(|python| python.exists());
@@ -240,6 +270,7 @@ impl Configure {
             self.inner.set_var("SAMEPY_PYTHON", None);
         }
         let previous = match in_use {
+            Some(python) if !self.fresh && is_takeover => Some(Previous::Unpinned(python)),
             Some(python) if !self.fresh => Some(Previous::InUse(python)),
             _ => in_use.or(record.map(|record| record.executable.clone())).map(Previous::Discarded),
         };
@@ -268,8 +299,7 @@ impl Configure {
         let chosen = selection.result?;
         warnings.extend(selection.warnings);
         let recorded = record.filter(|record| record.executable == chosen.python.executable);
-        let fallback =
-            options.run.as_ref().and_then(|run| self.fallback(&chosen.python, &run.python));
+        let fallback = self.fallback(&chosen.python, options.run.as_ref());
         let choice = Choice {
             is_default: chosen.origin == Origin::Path,
             fallback: fallback.or(recorded.and_then(|record| record.fallback.clone())),
@@ -289,10 +319,14 @@ impl Configure {
     }
 
     /// The Python that outlives `python`, if that is one that an installer has made for this build.
-    fn fallback(&self, python: &Interpreter, of_run: &Path) -> Option<PathBuf> {
-        let run = self.inner.probe(of_run).ok().filter(|run| !run.same_environment(python))?;
-        if python.is_venv() && run.same_installation(python) {
-            return Some(run.executable);
+    fn fallback(&self, python: &Interpreter, run: Option<&Run>) -> Option<PathBuf> {
+        let of_run = run.and_then(|run| self.inner.probe(&run.python).ok());
+        match of_run {
+            Some(run) if run.same_environment(python) => return None,
+            Some(run) if python.is_venv() && run.same_installation(python) => {
+                return Some(run.executable);
+            }
+            _ => {}
         }
         let is_temporary = layout::is_build_environment(&quote::path(&python.executable));
         recognise::interpreter_in(&python.base_prefix).filter(|_| is_temporary)

@@ -53,6 +53,17 @@ pub enum Error {
     #[error("CMake refuses this command line, so nothing was written\n  {complaint}")]
     RefusedByCmake { complaint: String, status: std::process::ExitStatus },
 
+    #[error(
+        "{fault}\n  to install it there: {cure}\n  or pass --allow-mixed, if it only starts other programs"
+    )]
+    DriverOfOtherPython { fault: String, cure: String },
+
+    #[error("{} is not samepy's, so it was left alone; name another folder", .0.display())]
+    RealCmake(PathBuf),
+
+    #[error("there is no home folder; name a folder for the shim")]
+    NoHome,
+
     #[error("the preset `{0}` would inherit from itself; choose another name")]
     PresetCycle(String),
 }

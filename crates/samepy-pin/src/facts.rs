@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use samepy_python::{Implementation, Installation, Interpreter, Package, Paths, files};
 
-use crate::advice::{self, Need};
-use crate::quote;
+use crate::advice::Need;
+use crate::{install, quote};
 
 /// Variables for CMake to set.
 #[derive(Default)]
@@ -82,7 +82,7 @@ pub(crate) fn describe(python: &Interpreter, target: Option<&Installation>) -> C
     code.set_paths("py_executable", [&python.executable]);
     code.set_paths("py_prefix", [&python.prefix]);
     code.set_paths("py_venv", python.is_venv().then_some(&python.prefix));
-    code.set("py_install", advice::install_command(python));
+    code.set("py_install", install::with_pip(python));
     code.set("py_interpreter_id", interpreter_id(python));
     let debug = python.executable.with_file_name("python_d.exe");
     code.set_paths("py_debug_executable", Some(&debug).filter(|file| file.is_file()));

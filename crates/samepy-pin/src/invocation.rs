@@ -8,6 +8,7 @@ use samepy_cmake::command_line::{CommandLine, Definitions, Folders};
 use samepy_cmake::presets::{Preset, Presets};
 use samepy_python::{Host, files};
 
+use crate::needs::Needs;
 use crate::{Error, folders, quote};
 
 /// The arguments of `read-initial-cache.cmake`.
@@ -36,6 +37,7 @@ pub(crate) struct Configure {
     pub build: PathBuf,
     pub fresh: bool,
     pub cache: Cache,
+    pub needs: Needs,
     /// From `-G` or the preset.
     pub generator: Option<String>,
     pub line: CommandLine,
@@ -77,6 +79,7 @@ impl Configure {
         definitions.extend(line.definitions.clone());
         let generator = line.generator.clone().or(preset.generator);
         let mut configure = Self {
+            needs: if line.fresh { Needs::default() } else { Needs::load(&build) },
             cmake,
             host,
             inner,

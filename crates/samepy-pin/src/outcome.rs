@@ -6,12 +6,12 @@ use std::process::ExitStatus;
 use std::time::SystemTime;
 
 use samepy_cmake::cache::{self, Cache};
-use samepy_python::{Host, Target};
+use samepy_python::{Found, Host, Target};
 
-use crate::configure::{self, Options, Plan};
+use crate::configure::{self, Options, Plan, Then};
 use crate::needs::Needs;
 use crate::pin::HOOK_VARIABLE;
-use crate::{Choice, Error, Pin, advice, found_programs, quote};
+use crate::{Choice, Error, Pin, advice, found_programs, missing, optional, quote};
 
 /// The hook writes this file into the pin.
 pub(crate) const ENTERED: &str = "entered";
@@ -26,6 +26,8 @@ pub struct Pending {
     pub(crate) pin: Pin,
     pub(crate) needs: Needs,
     pub(crate) cache_date: Option<SystemTime>,
+    /// The Python and the warnings, for a project that turns out to ask for it.
+    pub(crate) held_back: Option<(Option<Found>, Vec<String>)>,
     /// How to configure again, unless this is the second time.
     pub(crate) repeat: Option<(Host, Options, Vec<OsString>)>,
 }
@@ -34,6 +36,7 @@ pub enum Outcome {
     Settled {
         /// As the configure has settled it: a toolchain may bring a target, or leave one aside.
         choice: Box<Choice>,
+        chosen: Option<Box<Found>>,
         warnings: Vec<String>,
     },
     Again {
@@ -56,7 +59,7 @@ impl Pending {
                 quote::path(&self.pin.folder)
             );
             let warnings = status.success().then_some(warning).into_iter().collect();
-            return Ok(Outcome::Settled { choice, warnings });
+            return Ok(Outcome::Settled { choice, chosen: None, warnings });
         }
 
         let cache = Cache::of_build(&self.build).unwrap_or_default();
@@ -67,7 +70,11 @@ impl Pending {
             && let Some((host, options, arguments)) = self.repeat.take()
             && let Some(reason) = self.learn_from(&cache, status.success())?
         {
-            let plan = configure::plan(host, &Options { is_repeat: true, ..options }, &arguments)?;
+            let mut plan =
+                configure::plan(host, &Options { is_repeat: true, ..options }, &arguments)?;
+            if let Then::Configured(again) = &mut plan.then {
+                again.held_back = self.held_back.take();
+            }
             return Ok(Outcome::Again { reason, plan: Box::new(plan) });
         }
 
@@ -82,8 +89,14 @@ impl Pending {
         if target != choice.target.as_ref().map(|named| named.source.as_path()) {
             choice.target = target.and_then(|source| Target::read(source).ok());
         }
-        let warnings = advice::on_bindings(&choice.python, &cache, &self.needs, status.success());
-        Ok(Outcome::Settled { choice, warnings })
+        let held_back = self.held_back.take();
+        let is_wanted = held_back.is_none() || optional::has_asked(&cache);
+        let (chosen, mut warnings) = held_back.filter(|_| is_wanted).unwrap_or_default();
+        warnings.extend(advice::on_bindings(&choice.python, &cache, &self.needs, status.success()));
+        if is_wanted && !status.success() {
+            warnings.extend(missing::packages(&self.host, &choice.python, &cache));
+        }
+        Ok(Outcome::Settled { choice, chosen: chosen.map(Box::new), warnings })
     }
 
     /// Notes what this project needs. Returns the reason, if the configure went without it.

@@ -1,6 +1,7 @@
-//! `samepy pin --preset`: one pinned preset in `CMakeUserPresets.json`.
+//! `samepy pin --preset`: one pinned preset, with its build and test presets, in `CMakeUserPresets.json`.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -26,6 +27,8 @@ pub struct UserPreset {
     inherits: Vec<String>,
     schema: u32,
     has_binary_dir: bool,
+    /// The lists that are to get a preset of the same name.
+    other_kinds: Vec<&'static str>,
     /// The variables that it has, its own and inherited.
     definitions: Definitions,
     unexpanded: Definitions,
@@ -84,6 +87,10 @@ impl UserPreset {
             return Err(Error::OldPresets { file, version });
         }
         Ok(Self {
+            // Schema 1 has configure presets only.
+            other_kinds: Some(presets.kinds_without(name))
+                .filter(|_| presets.version_of(&file) != Some(1))
+                .unwrap_or_default(),
             environment: merged.environment,
             file,
             name: name.to_owned(),
@@ -151,6 +158,11 @@ impl UserPreset {
             edits.push((DERIVED.to_vec(), json!(derived)));
         }
 
+        // Other runs may be adding presets of their own.
+        let turn = pin.folder.with_file_name("presets.lock");
+        let _turn = File::create(&turn)
+            .and_then(|it| it.lock().map(|()| it))
+            .map_err(Error::writing(&turn))?;
         let unreadable =
             |reason: String| presets::Error::Unreadable { file: self.file.clone(), reason };
         let mut text = if self.file.exists() {
@@ -162,7 +174,12 @@ impl UserPreset {
             text = format!("{:#}\n", json!({ "version": self.schema }));
         }
         for (keys, value) in &edits {
-            text = edit::set(&text, &self.name, keys, value).map_err(unreadable)?;
+            text =
+                edit::set(&text, edit::CONFIGURE, &self.name, keys, value).map_err(unreadable)?;
+        }
+        for kind in &self.other_kinds {
+            text = edit::set(&text, kind, &self.name, &["configurePreset"], &json!(self.name))
+                .map_err(unreadable)?;
         }
         for name in
             self.derived.iter().chain(&pin.withheld).filter(|name| !variables.contains_key(*name))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use samepy_python::{Host, Interpreter, files};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, shim};
 
 /// The folder of a shared pin that holds the stand-ins.
 pub(crate) const STAND_INS: &str = "stand-ins";
@@ -22,11 +22,14 @@ fn samepy() -> Option<PathBuf> {
     std::env::current_exe().ok().map(|file| files::real(&file))
 }
 
-/// Whether `program` is `own`, a link to it, or a copy, as people make on Windows.
-fn is_copy(program: &Path, own: &Path) -> bool {
+/// Whether `program` is this program, a link to it, or a copy, as people make on Windows.
+pub(crate) fn is_this_samepy(program: &Path) -> bool {
     let size = |file: &Path| file.metadata().map(|it| it.len()).ok();
-    files::same(program, own)
-        || (size(program) == size(own) && std::fs::read(program).ok() == std::fs::read(own).ok())
+    samepy().is_some_and(|own| {
+        size(program) == size(&own)
+            && (files::same(program, &own)
+                || std::fs::read(program).ok() == std::fs::read(own).ok())
+    })
 }
 
 /// The first on PATH, or else the one installed beside samepy, whose folder then joins PATH.
@@ -35,10 +38,8 @@ pub(crate) fn find(
     name: &'static str,
     except: &[PathBuf],
 ) -> Result<PathBuf, Error> {
-    let own = samepy();
     let is_real = |program: &PathBuf| {
-        let is_samepy = own.as_deref().is_some_and(|own| is_copy(program, own));
-        !is_stand_in(program) && !except.contains(program) && !is_samepy
+        !is_stand_in(program) && !except.contains(program) && !shim::is_shim(program)
     };
     if let Some(program) = host.var("SAMEPY_CMAKE").filter(|_| name == "cmake") {
         let found =
@@ -53,7 +54,7 @@ pub(crate) fn find(
         return Ok(program);
     }
     // `uv tool install 'samepy[cmake]'` links only `samepy` into PATH; CMake and ninja lie beside the real file.
-    let own_folder = own.as_deref().and_then(Path::parent).map(Path::to_owned);
+    let own_folder = samepy().as_deref().and_then(Path::parent).map(Path::to_owned);
     host.set_var(
         "PATH",
         std::env::join_paths(host.folders("PATH").into_iter().chain(own_folder)).ok(),
@@ -111,7 +112,7 @@ pub(crate) fn link(program: &Path, link: &Path) -> std::io::Result<()> {
     std::fs::create_dir_all(folder)?;
     let identity = |file: &Path| file.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
     let is_same = |file: &Path| identity(file).is_some() && identity(file) == identity(program);
-    if is_same(link) {
+    if is_same(link) && link.read_link().ok().is_none_or(|target| target == program) {
         return Ok(());
     }
     let make = |path: &Path| {

@@ -47,10 +47,14 @@ impl Shell {
         }
     }
 
-    pub fn quote_mark(self) -> &'static str {
+    /// Text as a word of a command that a person will type.
+    pub fn argument(self, text: &str) -> String {
         match self {
-            Self::Posix => "'",
-            Self::Cmd => "\"",
+            Self::Posix => quote::shell(text),
+            Self::Cmd if text.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) => {
+                text.to_owned()
+            }
+            Self::Cmd => format!("\"{text}\""),
         }
     }
 

@@ -76,6 +76,11 @@ impl Host {
         self.path_var("SAMEPY_CACHE_DIR").or_else(usual)
     }
 
+    /// Where samepy keeps what must outlast its cache.
+    pub fn data_dir(&self) -> Option<PathBuf> {
+        Some(etcetera::choose_base_strategy().ok()?.data_dir().join("samepy"))
+    }
+
     /// A command that runs in this environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> std::process::Command {
         let mut command = std::process::Command::new(program);

@@ -3,6 +3,7 @@
 //! [`Host::probe`] turns an executable into an [`Interpreter`]; [`select`] picks one from what the
 //! user asked for; [`installed`] lists them all.
 
+mod distributions;
 mod error;
 pub mod files;
 mod hazard;
@@ -12,11 +13,14 @@ mod interpreter;
 mod locate;
 mod origin;
 mod probe;
+pub mod project;
 pub mod recognise;
 mod request;
+pub mod requirements;
 mod select;
 mod target;
 
+pub use distributions::Distribution;
 pub use error::Error;
 pub use hazard::Hazard;
 pub use host::Host;

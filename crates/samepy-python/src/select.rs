@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::locate::{self, Candidate, conda, path, venv, version_file};
+use crate::locate::{self, Candidate, conda, path, project, venv, version_file};
 use crate::{Build, Error, Found, Host, Interpreter, Origin, Request, files};
 
 /// Something that the user asked for.
@@ -27,7 +27,7 @@ impl Wish {
     fn blame(&self, error: Error) -> Error {
         let origin = match &self.origin {
             Origin::Flag => return error,
-            Origin::VersionFile(file) => file.display().to_string(),
+            Origin::VersionFile(file) | Origin::Setting(file) => file.display().to_string(),
             Origin::BuildDirectory => {
                 "this build directory's Python is unusable (choose another with --python)"
                     .to_owned()
@@ -42,6 +42,8 @@ impl Wish {
 #[derive(Clone, Debug)]
 pub enum Previous {
     InUse(PathBuf),
+    /// The same, in a directory that plain CMake has configured.
+    Unpinned(PathBuf),
     /// The directory is starting afresh, so this beats only PATH.
     Discarded(PathBuf),
 }
@@ -88,7 +90,9 @@ pub struct Selection {
 }
 
 pub fn select(host: &Host, question: &Question) -> Selection {
-    let mut selector = Selector { host, question, considered: Vec::new(), tried: HashSet::new() };
+    let supported = project::supported(&question.project);
+    let mut selector =
+        Selector { host, question, supported, considered: Vec::new(), tried: HashSet::new() };
     let result = selector.choose();
     let mut warnings = Vec::new();
     for considered in &selector.considered {
@@ -100,15 +104,9 @@ pub fn select(host: &Host, question: &Question) -> Selection {
             warnings.push(format!("passed over {}: {error}", considered.subject));
         }
     }
-    if let Ok(Found { origin, python }) = &result {
-        warnings.extend(host.hazards(python).iter().map(ToString::to_string));
-        let active = selector
-            .active()
-            .filter(|active| !files::same(active, &python.prefix) && !conda::is_base(host, active));
-        if let (Origin::BuildDirectory, Some(active)) = (origin, active) {
-            let active = active.display();
-            warnings.push(format!("the active environment is {active}, but this build directory keeps the Python that it has; to switch, pass --python {active}"));
-        }
+    if let Ok(found) = &result {
+        warnings.extend(host.hazards(&found.python).iter().map(ToString::to_string));
+        warnings.extend(selector.doubts(found));
     }
     Selection { result, considered: selector.considered, warnings }
 }
@@ -116,6 +114,8 @@ pub fn select(host: &Host, question: &Question) -> Selection {
 struct Selector<'a> {
     host: &'a Host,
     question: &'a Question,
+    /// The project's `requires-python`.
+    supported: Option<Build>,
     considered: Vec<Considered>,
     tried: HashSet<(PathBuf, PathBuf)>,
 }
@@ -135,18 +135,105 @@ impl Selector<'_> {
             let rest = &ladder[place + 1..];
             match self.grant(std::slice::from_ref(wish), rest) {
                 Err(_) if wish.optional => {}
+                Ok(found) if self.is_unnamed(wish) && !self.is_supported(&found) => {}
                 result => {
+                    let result = result.map(|found| self.own_venv_of(found));
                     self.outrank(rest);
                     return result;
                 }
             }
         }
+        let wish = |build| [Wish::new(Origin::Path, Request::Build(build))];
         let preferred =
-            self.question.prefers.clone().and_then(|build| {
-                self.search(&[Wish::new(Origin::Path, Request::Build(build))], &[])
-            });
+            self.question.prefers.clone().and_then(|build| self.search(&wish(build), &[]));
+        let supported = preferred.or_else(|| {
+            let found = self.search(&wish(self.supported.clone()?), &[])?;
+            let passed_one =
+                self.considered.iter().any(|it| matches!(it.verdict, Verdict::Unsuitable { .. }));
+            Some(if passed_one { Found { origin: Origin::RequiresPython, ..found } } else { found })
+        });
         self.tried.clear();
-        preferred.or_else(|| self.first_of(path::defaults(self.host), &[])).ok_or(Error::NoneOnPath)
+        supported.or_else(|| self.first_of(path::defaults(self.host), &[])).ok_or(Error::NoneOnPath)
+    }
+
+    /// conda's `base` is active by default, and a discarded Python is only a habit.
+    fn is_unnamed(&self, wish: &Wish) -> bool {
+        match (&wish.origin, &wish.request) {
+            (Origin::ActiveConda, Request::Path(prefix)) => conda::is_base(self.host, prefix),
+            (origin, _) => *origin == Origin::BuildDirectory && wish.optional,
+        }
+    }
+
+    /// If it is not, the record of its choice is taken back.
+    fn is_supported(&mut self, found: &Found) -> bool {
+        let unmet = self.supported.as_ref().filter(|range| !range.accepts(&found.python));
+        if let (Some(range), Some(last)) = (unmet, self.considered.last_mut()) {
+            last.verdict =
+                Verdict::Unsuitable { python: found.python.name(), wanted: range.text.clone() };
+        }
+        unmet.is_none()
+    }
+
+    /// uv takes UV_PYTHON for the Python that the project's environment must be made from.
+    fn own_venv_of(&self, found: Found) -> Found {
+        let own =
+            || self.host.probe(&project::environment(self.host, &self.question.project)?.path).ok();
+        let is_base = found.origin == Origin::UvVariable && !found.python.is_venv();
+        let own = is_base.then(own).flatten().filter(|own| own.same_installation(&found.python));
+        Found { python: own.unwrap_or(found.python), ..found }
+    }
+
+    /// What speaks against a Python that has been chosen all the same.
+    fn doubts(&self, Found { origin, python }: &Found) -> Vec<String> {
+        let (host, source) = (self.host, &self.question.project);
+        let mut doubts = Vec::new();
+        if let Some(range) = self.supported.as_ref().filter(|range| !range.accepts(python)) {
+            doubts.push(format!(
+                "{python} does not meet the project's {}; choose another with --python",
+                range.text
+            ));
+        }
+        let is_other = |prefix: &PathBuf| !files::same(prefix, &python.prefix);
+        let keeps = |what: &str, other: String| {
+            format!(
+                "{what} is {other}, but this build directory keeps the Python that it has; to switch, pass --python {other}"
+            )
+        };
+        let active = self
+            .active()
+            .filter(|it| !conda::is_base(host, it) && conda::of_recipe(host).is_none());
+        let is_takeover = matches!(self.question.previous, Some(Previous::Unpinned(_)));
+        match (origin, active) {
+            (Origin::BuildDirectory, Some(active)) if is_other(&active) => {
+                doubts.push(keeps("the active environment", active.display().to_string()));
+            }
+            (Origin::BuildDirectory, None) if is_takeover => {
+                let afresh =
+                    select(host, &Question { project: source.clone(), ..Question::default() });
+                let own = afresh
+                    .result
+                    .ok()
+                    .filter(|it| !matches!(it.origin, Origin::Path | Origin::ActiveConda));
+                let own = own.filter(|it| is_other(&it.python.prefix));
+                doubts.extend(own.map(|it| {
+                    keeps("the project's Python", it.python.executable.display().to_string())
+                }));
+            }
+            (Origin::ActiveVenv | Origin::ActiveConda, _) => {
+                let unmet = project::wish(host, source)
+                    .filter(|it| it.request.accepts(python) == Some(false));
+                doubts.extend(unmet.map(|it| {
+                    format!(
+                        "the active environment has {}, and {} asks for {}",
+                        python.name(),
+                        it.origin,
+                        it.request
+                    )
+                }));
+            }
+            _ => {}
+        }
+        doubts
     }
 
     fn active(&self) -> Option<PathBuf> {
@@ -159,27 +246,33 @@ impl Selector<'_> {
         let at = |origin: Origin, path: Option<PathBuf>| {
             path.map(|path| Wish::new(origin, Request::Path(path)))
         };
-        let written = |text: String| {
+        let written = |origin: Origin| {
+            let text = host.text_var(&origin.to_string())?;
             let request = Request::parse(&text, host);
             let unusable = |error: Error| Request::Unusable { text, reason: error.to_string() };
-            Wish::new(Origin::EnvironmentVariable, request.unwrap_or_else(unusable))
+            Some(Wish::new(origin, request.unwrap_or_else(unusable)))
         };
         let (in_use, discarded) = match question.previous.clone() {
-            Some(Previous::InUse(path)) => (Some(path), None),
+            Some(Previous::InUse(path) | Previous::Unpinned(path)) => (Some(path), None),
             Some(Previous::Discarded(path)) => (None, Some(path)),
             None => (None, None),
         };
         let conda = conda::active(host).filter(|_| !question.ignore_active);
         let is_base = conda.as_ref().is_some_and(|prefix| conda::is_base(host, prefix));
         let ladder = [
-            host.text_var("SAMEPY_PYTHON").map(written),
+            written(Origin::EnvironmentVariable),
             at(Origin::BuildDirectory, in_use),
             at(
                 Origin::ActiveVenv,
                 host.path_var("VIRTUAL_ENV").filter(|_| !question.ignore_active),
             ),
+            // In a cross build, the package's Python may not run here.
+            at(Origin::Recipe, conda::of_recipe(host)).map(|wish| Wish { optional: true, ..wish }),
             at(Origin::ActiveConda, conda.clone().filter(|_| !is_base)),
-            at(Origin::ProjectVenv, venv::of_project(&question.project)),
+            written(Origin::UvVariable),
+            project::wish(host, &question.project),
+            project::environment(host, &question.project)
+                .map(|it| Wish::new(it.origin, Request::Path(it.path))),
         ];
         let last = [
             at(Origin::BuildDirectory, discarded).map(|wish| Wish { optional: true, ..wish }),

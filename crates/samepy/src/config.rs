@@ -1,7 +1,6 @@
 //! `samepy.toml`, or `[tool.samepy]` in pyproject.toml.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, bail};
 use samepy_report::Severity;
@@ -44,44 +43,23 @@ impl FailOn {
 impl Config {
     /// The nearest one at or above `start`, within its repository.
     pub fn discover(start: &Path) -> anyhow::Result<Self> {
-        for folder in start.ancestors().filter(|it| it.is_dir()) {
-            for (name, keys) in [("samepy.toml", &[][..]), ("pyproject.toml", &["tool", "samepy"])]
-            {
-                let file = folder.join(name);
-                let config = Self::read(&file, keys)
-                    .with_context(|| format!("can't use {}", file.display()))?;
-                if let Some(config) = config {
-                    return Ok(Self { file: Some(file), ..config });
-                }
-            }
-            if folder.join(".git").exists() {
-                break;
-            }
-        }
-        Ok(Self::default())
+        let Some((file, table)) = samepy_python::project::settings(start) else {
+            return Ok(Self::default());
+        };
+        let config = table.map_err(anyhow::Error::msg).and_then(Self::read);
+        let config = config.with_context(|| format!("can't use {}", file.display()))?;
+        Ok(Self { file: Some(file), ..config })
     }
 
-    /// The table under `keys`, if the file exists and has it.
-    fn read(file: &Path, keys: &[&str]) -> anyhow::Result<Option<Self>> {
-        let text = match fs::read(file) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            bytes => String::from_utf8_lossy(&bytes?).into_owned(),
-        };
-        // What is wrong with another tool's part of a file is not ours to report.
-        if !keys.iter().all(|key| text.contains(key)) {
-            return Ok(None);
-        }
-        let mut table: toml::Table = text.parse()?;
-        for &key in keys {
-            let Some(toml::Value::Table(inner)) = table.remove(key) else { return Ok(None) };
-            table = inner;
-        }
+    fn read(mut table: toml::Table) -> anyhow::Result<Self> {
         if let Some(version) = table.remove("version").filter(|it| it.as_integer() != Some(VERSION))
         {
             bail!(
                 "its `version` is {version}, and this samepy reads version {VERSION}; upgrade samepy"
             );
         }
-        Ok(Some(table.try_into()?))
+        // Read where a Python is chosen.
+        table.remove("python");
+        Ok(table.try_into()?)
     }
 }

@@ -3,42 +3,66 @@
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::Context;
-use samepy_pin::configure::Plan;
+use samepy_pin::configure::{self, Options, Plan, Then};
 use samepy_pin::outcome::Outcome;
 
 use crate::{notice, verdict};
 
 pub fn plan(mut plan: Plan) -> anyhow::Result<ExitCode> {
     notice::warnings(&plan.warnings);
-    if let Some(chosen) = &plan.chosen {
-        notice::chosen(chosen);
-    }
-    if let Some(build) = plan.built {
-        let status = wait_for(&mut plan.command)?;
-        let is_mixed =
-            status.success() && !verdict::after_build(&build.host, &build.folder, &build.choice()?);
-        return Ok(if is_mixed { ExitCode::FAILURE } else { end_like(status) });
-    }
-    let Some(mut pending) = plan.pending else { return replace_with(plan.command) };
-    samepy_doctor::prepare(&pending.build, pending.generator.as_deref());
-    let status = wait_for(&mut plan.command)?;
-    let choice = match pending.outcome(status)? {
-        Outcome::Again { reason, plan: again } => {
-            notice::status(format!("configuring again, because {reason}"));
-            return self::plan(Plan { sequel: plan.sequel, ..*again });
+    plan.chosen.iter().for_each(notice::chosen);
+    let again = |reason: &str, again: Plan, sequel| {
+        notice::status(format!("configuring again, because {reason}"));
+        self::plan(Plan { sequel, ..again })
+    };
+    let (status, is_sound) = match plan.then {
+        Then::Nothing if plan.sequel.is_none() => return replace_with(plan.command),
+        Then::Nothing => (wait_for(&mut plan.command)?, true),
+        Then::Built(build) => {
+            let status = wait_for(&mut plan.command)?;
+            if status.code().is_some_and(|code| code != 0) {
+                notice::warnings(build.missing_packages().as_slice());
+            }
+            (
+                status,
+                status.success()
+                    && verdict::after_build(&build.host, &build.folder, &build.choice()?),
+            )
         }
-        Outcome::Settled { choice, warnings } => {
-            notice::warnings(&warnings);
-            choice
+        Then::ConfiguredPlainly(unpinned) => {
+            let status = wait_for(&mut plan.command)?;
+            if let Some(pinned) = unpinned.outcome(status)? {
+                return again("the project asks for Python", pinned, plan.sequel);
+            }
+            (status, true)
+        }
+        Then::Configured(mut pending) => {
+            samepy_doctor::prepare(&pending.build, pending.generator.as_deref());
+            let status = wait_for(&mut plan.command)?;
+            match pending.outcome(status)? {
+                Outcome::Again { reason, plan: next } => return again(&reason, *next, plan.sequel),
+                Outcome::Settled { choice, chosen, warnings } => {
+                    chosen.as_deref().into_iter().for_each(notice::chosen);
+                    notice::warnings(&warnings);
+                    (
+                        status,
+                        status.success()
+                            && verdict::after_configure(&pending.host, &pending.build, &choice),
+                    )
+                }
+            }
         }
     };
-    if !status.success() {
-        return Ok(end_like(status));
+    match plan.sequel {
+        _ if !status.success() => Ok(end_like(status)),
+        _ if !is_sound => Ok(ExitCode::FAILURE),
+        Some((host, arguments)) => self::plan(configure::plan(
+            host,
+            &Options { is_repeat: true, ..Options::default() },
+            &arguments,
+        )?),
+        None => Ok(ExitCode::SUCCESS),
     }
-    if !verdict::after_configure(&pending.host, &pending.build, &choice) {
-        return Ok(ExitCode::FAILURE);
-    }
-    plan.sequel.map_or(Ok(ExitCode::SUCCESS), |sequel| self::plan(*sequel))
 }
 
 /// On Unix the program takes this process's place, so signals and the exit status are its own.

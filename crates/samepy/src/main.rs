@@ -37,9 +37,9 @@ fn run(arguments: &[OsString]) -> anyhow::Result<ExitCode> {
         if rest.first().is_some_and(|first| first == callback::NAME) {
             return callback::Args::parse_from(rest).run();
         }
-        // Under `samepy run`, this program is also on PATH as `cmake` and `meson`. On Windows
+        // This program is also the shim's `cmake`, and `samepy run`'s `cmake` and `meson`. On Windows
         // it is each of a pin's stand-ins too.
-        if let Some(plan) = samepy_pin::run::stand_in(Path::new(program), rest) {
+        if let Some(plan) = samepy_pin::stand_in::plan(Path::new(program), rest) {
             return launch::plan(plan?);
         }
     }

@@ -4,25 +4,35 @@ use jsonc_parser::ast::{Array, Object, Value as Node};
 use jsonc_parser::common::{Range, Ranged};
 use serde_json::{Value, json};
 
-const LIST: &str = "configurePresets";
+pub const CONFIGURE: &str = "configurePresets";
 
 /// Text that a preset will not take for a macro.
 pub fn literal(text: &str) -> String {
     text.replace('$', "${dollar}")
 }
 
-/// The text of a presets file with `value` at `keys` inside the configure preset `name`.
+/// The text of a presets file with `value` at `keys` inside the preset `name` of `kind`.
 /// The preset, and objects on the way, are added if need be.
-pub fn set(text: &str, name: &str, keys: &[&str], value: &Value) -> Result<String, String> {
+pub fn set(
+    text: &str,
+    kind: &str,
+    name: &str,
+    keys: &[&str],
+    value: &Value,
+) -> Result<String, String> {
     if let Some(rest) = text.strip_prefix('\u{feff}') {
-        return Ok(format!("\u{feff}{}", set(rest, name, keys, value)?));
+        return Ok(format!("\u{feff}{}", set(rest, kind, name, keys, value)?));
     }
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
     let Some(Node::Object(root)) = parsed.map_err(|error| error.to_string())?.value else {
         return Err("it is not a JSON object".to_owned());
     };
-    let with_preset = match root.get(LIST).map(|property| &property.value) {
-        None => set_within(text, &root, &[LIST], &json!([{ "name": name }])),
+    let with_preset = match root.get(kind).map(|property| &property.value) {
+        None => {
+            let others = root.properties.iter().rfind(|it| it.name.as_str().ends_with("Presets"));
+            let before = others.or(root.properties.last()).map(Ranged::range);
+            append(text, root.range, before, &format!("\"{kind}\": "), &json!([{ "name": name }]))
+        }
         Some(Node::Array(list)) => match named(list, name) {
             Some(preset) => return Ok(set_within(text, preset, keys, value)),
             None => append(
@@ -33,9 +43,9 @@ pub fn set(text: &str, name: &str, keys: &[&str], value: &Value) -> Result<Strin
                 &json!({ "name": name }),
             ),
         },
-        Some(_) => return Err(format!("`{LIST}` is not an array")),
+        Some(_) => return Err(format!("`{kind}` is not an array")),
     };
-    set(&with_preset, name, keys, value)
+    set(&with_preset, kind, name, keys, value)
 }
 
 /// The text without `variable` among the cache variables of the preset `name`.
@@ -46,7 +56,7 @@ pub fn unset(text: &str, name: &str, variable: &str) -> String {
     let range = || {
         let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
         let root = parsed.ok()?.value?;
-        let preset = named(root.as_object()?.get_array(LIST)?, name)?;
+        let preset = named(root.as_object()?.get_array(CONFIGURE)?, name)?;
         let all = &preset.get_object("cacheVariables")?.properties;
         let at = all.iter().position(|property| property.name.as_str() == variable)?;
         // One of the commas beside it goes too.
@@ -83,7 +93,7 @@ fn set_within(text: &str, object: &Object, keys: &[&str], value: &Value) -> Stri
     }
 }
 
-/// Adds `label` and `value` as the last item of the array or object at `container`.
+/// Adds `label` and `value` after the item `last` of the array or object at `container`.
 fn append(text: &str, container: Range, last: Option<Range>, label: &str, value: &Value) -> String {
     let (newline, outer) = (newline(text), indent_at(text, container.start));
     let own_line = last.filter(|last| text[container.start..last.start].contains('\n'));
@@ -139,16 +149,19 @@ mod tests {
     fn follows_the_files_style() {
         let before = "\u{feff}{\r\n\t\"version\": 3, // mine\r\n\t\"configurePresets\": [\r\n\t\t{\"name\":\"é\"}\r\n\t]\r\n}";
         let added = ",\r\n\t\t{\r\n\t\t\t\"name\": \"py\",\r\n\t\t\t\"a\": {\r\n\t\t\t\t\"b\": 1\r\n\t\t\t}\r\n\t\t}";
-        let after = set(before, "py", &["a", "b"], &json!(1)).unwrap();
+        let after = set(before, CONFIGURE, "py", &["a", "b"], &json!(1)).unwrap();
         assert_eq!(after, before.replace("\"é\"}", &format!("\"é\"}}{added}")));
-        assert_eq!(set(&after, "py", &["a", "b"], &json!(2)).unwrap(), after.replace('1', "2"));
+        assert_eq!(
+            set(&after, CONFIGURE, "py", &["a", "b"], &json!(2)).unwrap(),
+            after.replace('1', "2")
+        );
     }
 
     #[test]
     fn a_variable_is_removed_from_any_place() {
         let file = |variables: &str| {
             format!(
-                "\u{feff}{{\"{LIST}\": [{{\"name\": \"p\", \"cacheVariables\": {{{variables}}}}}]}}"
+                "\u{feff}{{\"{CONFIGURE}\": [{{\"name\": \"p\", \"cacheVariables\": {{{variables}}}}}]}}"
             )
         };
         let both = file(r#""a": null, "b": "é""#);
@@ -162,10 +175,10 @@ mod tests {
 
         #[test]
         fn any_text_stays_text(name in "\\PC*", value in "\\PC*", start in prop::sample::select(&["{}", "{\"configurePresets\":[]}", "{\n  \"configurePresets\": [{\"x\": 1}]\n}\n"][..])) {
-            let after = set(start, &name, &["cacheVariables", "X"], &json!(value)).unwrap();
+            let after = set(start, CONFIGURE, &name, &["cacheVariables", "X"], &json!(value)).unwrap();
             let parsed: Value = serde_json::from_str(&after).unwrap();
-            prop_assert_eq!(parsed[LIST].as_array().unwrap().last().unwrap(), &json!({"name": name, "cacheVariables": {"X": value}}));
-            prop_assert_eq!(set(&after, &name, &["cacheVariables", "X"], &json!(value)).unwrap(), after);
+            prop_assert_eq!(parsed[CONFIGURE].as_array().unwrap().last().unwrap(), &json!({"name": name, "cacheVariables": {"X": value}}));
+            prop_assert_eq!(set(&after, CONFIGURE, &name, &["cacheVariables", "X"], &json!(value)).unwrap(), after);
         }
     }
 }

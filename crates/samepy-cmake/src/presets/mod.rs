@@ -47,6 +47,7 @@ struct File {
     include: Vec<String>,
     configure_presets: Vec<Written>,
     build_presets: Vec<Value>,
+    test_presets: Vec<Value>,
     workflow_presets: Vec<Value>,
 }
 
@@ -133,6 +134,18 @@ impl<'a> Presets<'a> {
             .find(|preset| preset["name"] == workflow)
             .and_then(|preset| preset["steps"][0]["name"].as_str());
         step.ok_or_else(|| self.unknown(workflow))
+    }
+
+    /// The kinds of preset, of those that build and test, that have none of this name.
+    pub fn kinds_without(&self, name: &str) -> Vec<&'static str> {
+        let lacks = |list: fn(&File) -> &Vec<Value>| {
+            !self.files.iter().flat_map(|(_, file)| list(file)).any(|preset| preset["name"] == name)
+        };
+        let kinds = [
+            ("buildPresets", lacks(|it| &it.build_presets)),
+            ("testPresets", lacks(|it| &it.test_presets)),
+        ];
+        kinds.into_iter().filter_map(|(kind, lacks)| lacks.then_some(kind)).collect()
     }
 
     /// The configure preset that a build preset builds.

@@ -10,7 +10,7 @@ use super::Callback;
 use crate::found_programs::{self, Correction};
 use crate::needs::Needs;
 use crate::pin::FOLDER;
-use crate::{Error, Pin, inputs, quote, stale};
+use crate::{Error, Pin, inputs, optional, quote, stale};
 
 impl Callback<'_> {
     /// Brings the pin up to date, and returns code that drops the stale entries of `build`'s cache.
@@ -25,18 +25,29 @@ impl Callback<'_> {
         let given: Definitions =
             given.map(|(name, _, value)| (name.to_owned(), value.to_owned())).collect();
         // A sub-build, or any user of a shared pin, may not change it for the others.
-        let switches = !given.is_empty() && files::same(self.folder, &build.join(FOLDER));
+        let is_own = files::same(self.folder, &build.join(FOLDER));
+        let switches = is_own && !given.is_empty();
+        let cache = Cache::of_build(build).unwrap_or_default();
         let python = if switches {
             let mut question = Question::default();
             inputs::read(&self.host, &given, &mut question)?;
             samepy_python::select(&self.host, &question).result?.python
         } else {
-            self.pinned()?
+            match self.pinned() {
+                // A project that has never asked for Python does not miss the one that it had.
+                Err(error) if is_own && cache.is_pinned() && !optional::has_asked(&cache) => {
+                    let found = samepy_python::select(
+                        &self.host,
+                        &Question { ignore_active: true, ..Question::default() },
+                    );
+                    found.result.map_err(|_| error)?.python
+                }
+                python => python?,
+            }
         };
         let pin = Pin::write(&self.host, self.folder, self.record.choice(python)?)?;
         let choice = &pin.choice;
 
-        let cache = Cache::of_build(build).unwrap_or_default();
         let mut needs = Needs::load(build);
         if let Some(source) = source {
             needs.update(source, &cache, &Definitions::new());

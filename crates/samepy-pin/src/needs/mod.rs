@@ -30,8 +30,8 @@ pub(crate) struct Needs {
     pub unhinted_programs: BTreeSet<String>,
     /// The words after the name in a `find_package` of pybind11 or nanobind.
     pub bindings: BTreeMap<String, Vec<String>>,
-    /// The files that search for Python.
-    pub searchers: BTreeSet<PathBuf>,
+    /// The sources name Python, or start a sub-build whose sources may.
+    pub may_use_python: bool,
     roots: BTreeSet<PathBuf>,
     files: Vec<PathBuf>,
     /// Of those files' dates.

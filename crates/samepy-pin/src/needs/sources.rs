@@ -55,7 +55,7 @@ pub(super) fn read(roots: &BTreeSet<PathBuf>, needs: &mut Needs) -> Vec<PathBuf>
             let calls: Vec<_> = script.commands.iter().map(|it| Call::of(it, &text)).collect();
             needs.withheld.extend(guards::withheld(&calls));
             for call in &calls {
-                call.note(&file, needs);
+                call.note(needs);
                 pending.extend(call.paths(&file, &root));
             }
         }
@@ -105,8 +105,12 @@ impl<'a> Call<'a> {
         self.words.first().copied().unwrap_or_default()
     }
 
-    fn note(&self, file: &Path, needs: &mut Needs) {
+    fn note(&self, needs: &mut Needs) {
         let has = |part: &str| self.words.iter().any(|word| word.to_lowercase().contains(part));
+        needs.may_use_python = needs.may_use_python
+            || self.name == "externalproject_add"
+            || ["python", "pybind", "nanobind"].iter().any(|name| has(name))
+            || self.words.iter().any(|word| word.ends_with(".py"));
         match self.name {
             "pkg_check_modules" | "pkg_search_module" | "pkg_get_variable" | "cmake_pkg_config" => {
                 needs.uses_pkg_config |= has("python");
@@ -118,19 +122,16 @@ impl<'a> Call<'a> {
                 let mut programs = self.words.windows(2).filter(|pair| pair[0] == "COMMAND");
                 needs.no_launcher |= programs.any(|pair| launcher::has_makes_prefix(pair[1]));
             }
-            "find_program" => {
-                if !self.words.iter().any(|word| *word == "HINTS" || word.starts_with("NO_")) {
-                    needs.unhinted_programs.insert(self.first().to_owned());
-                }
+            "find_program"
+                if !self.words.iter().any(|it| *it == "HINTS" || it.starts_with("NO_")) =>
+            {
+                needs.unhinted_programs.insert(self.first().to_owned());
             }
             name if name.starts_with("find_") => {
                 if let package @ ("pybind11" | "nanobind") = self.first() {
                     let rest = self.words[1..].iter().map(|word| (*word).to_owned()).collect();
                     needs.bindings.entry(package.to_owned()).or_insert(rest);
-                } else if !self.first().starts_with("Python") {
-                    return;
                 }
-                needs.searchers.insert(file.to_owned());
             }
             _ => {}
         }

@@ -10,6 +10,13 @@ pub(crate) fn active(host: &Host) -> Option<PathBuf> {
         .filter(|prefix| !prefix.exists() || super::venv::python_in(prefix).is_ok())
 }
 
+/// In a recipe the active environment holds the build's tools, and `PREFIX` the package's Python.
+pub(crate) fn of_recipe(host: &Host) -> Option<PathBuf> {
+    host.var("CONDA_BUILD")?;
+    let named = host.path_var("PYTHON").filter(|python| python.is_file());
+    named.or_else(|| host.path_var("PREFIX").filter(|prefix| super::venv::holds_python(prefix)))
+}
+
 /// `base` is active in every shell of most conda users, so it says little about what they want.
 pub(crate) fn is_base(host: &Host, prefix: &Path) -> bool {
     host.var("CONDA_DEFAULT_ENV").is_some_and(|name| name == "base")

@@ -4,6 +4,7 @@ pub(crate) mod conda;
 mod macos;
 mod managers;
 pub(crate) mod path;
+pub(crate) mod project;
 pub(crate) mod pyenv;
 pub(crate) mod venv;
 pub(crate) mod version_file;
@@ -81,7 +82,7 @@ pub(crate) fn survey(
 ) -> Vec<(Candidate, Result<Interpreter, Error>)> {
     let mut candidates = venv::active(host);
     candidates.extend(Candidate::all(Origin::ActiveConda, conda::active(host)));
-    candidates.extend(Candidate::all(Origin::ProjectVenv, venv::of_project(project)));
+    candidates.extend(project::environment(host, project));
     candidates.extend(path::defaults(host).into_iter().take(1));
     let preferred = candidates.len();
     candidates.extend(path::everything(host));

@@ -6,20 +6,10 @@ use super::Candidate;
 use crate::recognise::is_interpreter_name;
 use crate::{Error, Host, Interpreter, Origin, files};
 
-const CONFIG: &str = "pyvenv.cfg";
+pub(super) const CONFIG: &str = "pyvenv.cfg";
 
 pub(crate) fn active(host: &Host) -> Vec<Candidate> {
     Candidate::all(Origin::ActiveVenv, host.path_var("VIRTUAL_ENV"))
-}
-
-/// The `.venv` of a source folder, or of a folder above it in the same repository.
-pub(crate) fn of_project(project: &Path) -> Option<PathBuf> {
-    let depth = project.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    project
-        .ancestors()
-        .take(depth + 1)
-        .map(|folder| folder.join(".venv"))
-        .find(|venv| venv.is_dir())
 }
 
 /// The interpreter of a prefix, a venv or a `bin` folder. A dangling link counts, so that it gets explained.

@@ -11,6 +11,7 @@ mod list;
 mod pin;
 mod rule;
 mod run;
+mod shim;
 
 use std::process::ExitCode;
 
@@ -20,12 +21,13 @@ use std::process::ExitCode;
     name = "samepy",
     version,
     after_help = "Examples:
+  samepy shim                   Make plain `cmake` mean `samepy cmake`
   samepy cmake -S . -B build    Configure, with every search pinned to one Python
   samepy doctor build           Say which Pythons a build really used
   samepy check --fix            Find and mend the causes in a source tree
 
 Exit status: 0 fine, 1 findings, 2 could not do the job. `cmake` and `run` return the child's,
-and 1 for a configure that mixes Pythons."
+and 1 for a configure or a build that mixes Pythons."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -34,6 +36,7 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Shim(shim::Args),
     Cmake(cmake::Args),
     Run(run::Args),
     Pin(pin::Args),
@@ -49,6 +52,7 @@ enum Command {
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
+            Command::Shim(args) => args.run(),
             Command::Cmake(args) => args.run(),
             Command::Run(args) => args.run(),
             Command::Pin(args) => args.run(),

@@ -2,6 +2,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use samepy_pin::run::Launch;
 use samepy_python::Host;
 
 use crate::choice::{self, PinOptions};
@@ -27,10 +28,11 @@ impl Args {
         let host = Host::current()?;
         let question = choice::question(&host, self.options.python.as_deref())?;
         let (choice, chosen) = self.options.choose(&host, question, None)?;
-        let (mut command, scratch) =
+        let Launch { mut command, scratch, warning } =
             samepy_pin::run::command(host, &choice, &chosen.origin, program)?;
         command.args(arguments);
         notice::chosen(&chosen);
+        notice::warnings(warning.as_slice());
         if scratch.is_none() {
             return launch::replace_with(command);
         }
