@@ -147,7 +147,27 @@ class Sandbox:
         return result
 
     def samepy(self, *arguments, **options):
-        return self.run(SAMEPY, *arguments, **options)
+        result = self.run(SAMEPY, *arguments, **options)
+        if arguments[:1] == ("cmake",):
+            self.hold_doctor_to_the_verdict(result, options.get("cwd"), options.get("env"))
+        return result
+
+    def hold_doctor_to_the_verdict(self, result, cwd, env):
+        """On every directory that a test pins or builds, doctor must find what the verdict found."""
+        printed = set(re.findall(r"^(?:error|warning)\[[a-z-]+\]: .*", result.stderr, re.MULTILINE))
+        if "--build" in result.args:
+            folders = result.args[result.args.index("--build") + 1 :][:1]
+        else:
+            folders = re.findall(r"^-- Build files have been written to: (.*)", result.stdout, re.M)
+        was_judged = folders and (result.returncode == 0 or printed)
+        if not was_judged or not Path(cwd or self.root, folders[-1], ".samepy/pin.json").is_file():
+            return
+        command = ["doctor", folders[-1], "--no-run", "--format", "json"]
+        doctor = self.run(SAMEPY, *command, status=None, cwd=cwd, env=env)
+        assert doctor.returncode in (0, 1), doctor.output
+        faults = [f for f in json.loads(doctor.stdout)["findings"] if f["severity"] != "note"]
+        found = {f"{f['severity']}[{f['rule']}]: {f['message']}" for f in faults}
+        assert found == printed, f"doctor: {found}\nthe verdict: {printed}"
 
     def json(self, *arguments, **options):
         return json.loads(self.samepy(*arguments, "--format", "json", **options).stdout)

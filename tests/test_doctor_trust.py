@@ -1,13 +1,12 @@
-"""doctor starts only what this user has chosen or configured."""
+"""doctor starts only what this user has installed or named."""
 
 import os
-import re
 import shutil
 import subprocess
 
 import pytest
 from doctoring import A, configure, faults, project
-from pinning import python_of
+from pinning import python_of, site_of
 from support import SAMEPY
 from systems import HERE
 
@@ -29,39 +28,35 @@ def starts(box, *arguments, **options):
     return (box.root / "ran").exists()
 
 
-def test_only_a_directory_that_was_configured_in_place_is_started(box, download):
-    assert starts(box, "build")
+def test_a_path_that_a_build_names_is_not_started(box, download):
     text = (download / "CMakeCache.txt").read_text()
-    assert not starts(box, box.write("sent.log", text))
+    copy = shutil.copytree(download, box.root / "copy")
+    for subject in ("build", "build/CMakeCache.txt", box.write("sent.log", text), copy, "."):
+        assert not starts(box, subject)
     assert not starts(box, "-", input=text)
-    assert not starts(box, shutil.copytree(download, box.root / "copy"))
-    assert "none is started" in box.samepy("doctor", "copy").stdout
+    assert not starts(box, "../build", "--python", "3.9", cwd=box.root / "src")
     assert "you configured at this path" in box.samepy("doctor", "copy", "--trace", status=2).stderr
 
 
-@pytest.mark.parametrize("claimed", [".", "/proc/self/cwd", "/tmp/../proc/self/cwd"])
-def test_a_cache_cannot_claim_to_be_wherever_it_is(box, download, claimed):
-    cache = download / "CMakeCache.txt"
-    entry = "CMAKE_CACHEFILE_DIR:INTERNAL="
-    cache.write_text(re.sub(f"{entry}.*", entry + claimed, cache.read_text()))
-    assert not starts(box, ".", cwd=download)
-    assert not starts(box, "-", cwd=download, input=cache.read_text())
-
-
-@pytest.mark.posix("git is not in the lab for Windows")
-def test_a_directory_that_is_checked_out_at_its_own_path(box, download):
-    box.run("git", "init", "-q", ".")
-    box.run("git", "add", "build/CMakeCache.txt")
-    assert not starts(box, "build")
-    shutil.rmtree(box.root / ".git")
+def test_a_python_that_the_user_has_installed_or_named_is_started(box, download):
+    venv = box.root / "src/.venv"
+    assert starts(box, "build", "--python", python_of(venv))
+    assert starts(box, "build", env={"VIRTUAL_ENV": venv})
+    box.put_first(venv / HERE.scripts)
     assert starts(box, "build")
+    assert not starts(box, "build", "--no-run")
 
 
-@pytest.mark.posix("Wine gives the time of the last write as that of creation")
-def test_a_directory_that_is_unpacked_at_its_own_path(box, download):
-    assert starts(box, "build")
-    os.utime(download / "CMakeCache.txt", (1e9, 1e9))
+def test_a_venv_is_read_from_its_files(box):
+    venv = box.venv(python="3.9")
+    project(box, "find_package(Python3 REQUIRED)")
+    configure(box, f"-DPython3_EXECUTABLE={python_of(venv)}")
+    mark = f"import os; open({str(box.root / 'ran')!r}, 'w')\n"
+    (site_of(venv, "3.9") / "mark.pth").write_text(mark)
     assert not starts(box, "build")
+    read = box.json("doctor", "build")["inputs"][0]["pythons"]
+    assert starts(box, "build", "--python", venv)
+    assert box.json("doctor", "build", "--python", venv)["inputs"][0]["pythons"] == read
 
 
 def test_a_cache_that_was_downloaded_into_the_build_is_no_sub_build(box, download):

@@ -5,7 +5,7 @@ import shutil
 
 import lab
 import pytest
-from doctoring import MODULE, A, B, configure, faults, mend, project, snapshot
+from doctoring import MODULE, A, B, configure, faults, findings, mend, project, snapshot
 from pinning import BASE, HEADERS, MAKEFILES, SITE, THIRD, library_of, python_of, site_of
 from support import Text
 from systems import HERE, WINDOWS
@@ -45,8 +45,9 @@ def test_commands_and_tests_are_read(box, generator):
     project(box, body)
     configure(box, "-G", generator, f"-DPython3_EXECUTABLE={A}")
     found = faults(box, "build")
-    assert "uses 3 Pythons" in found["mixed-pythons"]
-    assert "the interpreter of `generate" in found["mixed-pythons"]
+    command, test = [f["text"] for f in findings(box, "build") if f["rule"] == "mixed-pythons"]
+    assert re.match(r"`generate.* runs? CPython 3\.12", command)
+    assert test.startswith(f"the test `smoke` runs CPython {THIRD.rstrip('t')}")
     assert "`bare" in found["unpinned-command"]
 
 
@@ -289,7 +290,7 @@ def test_the_pins_own_commands_are_not_foreign(box):
     (user / "site-packages" if HERE is WINDOWS else site_of(user, "3.9")).mkdir(parents=True)
     box.program(user / HERE.scripts / "f2py", "", python=A)
     box.samepy("cmake", "--python", A, "-S", "src", "-B", "build")
-    assert "/.samepy/bin/f2py" in (box.root / "build/CMakeCache.txt").read_text()
+    assert re.search("F2PY:FILEPATH=.*/f2py", (box.root / "build/CMakeCache.txt").read_text())
     assert faults(box, "build") == {}
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import lab
 import pytest
-from doctoring import MODULE, B, configure, faults, mend, notes, project
+from doctoring import MODULE, B, configure, faults, mend, project
 from pinning import (
     HEADERS,
     LIBRARY,
@@ -53,7 +53,11 @@ def is_sound(box, *arguments, **options):
 def targets(box, bodies):
     """One module for each body, in which `@` is its name."""
     one = "Python3_add_library(@ MODULE WITH_SOABI hello.c)\n"
-    text = "".join((one + body + "\n").replace("(@", f"({name}") for name, body in bodies.items())
+    one += "target_compile_definitions(@ PRIVATE PyInit_hello=PyInit_@)\n"
+    text = "".join(
+        (one + body + "\n").replace("(@", f"({name}").replace("_@", f"_{name}")
+        for name, body in bodies.items()
+    )
     project(box, MODULE + text, "C")
 
 
@@ -295,7 +299,7 @@ def test_py_debug_with_a_release_python(box, generator):
 
 
 @pytest.mark.parametrize("cmake", ["3.18", "4.5"])
-def test_a_fault_of_the_debug_configuration_alone_is_a_note(box, cmake):
+def test_a_fault_of_the_debug_configuration_alone_stops_it_too(box, cmake):
     box.use(cmake)
     targets(
         box, {"m": f"target_include_directories(@ PRIVATE $<$<CONFIG:${{BAD}}>:{OTHER_HEADERS}>)"}
@@ -303,9 +307,8 @@ def test_a_fault_of_the_debug_configuration_alone_is_a_note(box, cmake):
     assert "`m` (in Release)" in stops(
         box, "mixed-pythons", "-GNinja Multi-Config", "-DBAD=Release"
     )
-    assert is_sound(box, "-DBAD=Debug")
-    assert "`m` (in Debug)" in notes(box, "build")["mixed-pythons"]
-    stops(box, "mixed-pythons", "-DCMAKE_CONFIGURATION_TYPES=Debug")
+    assert "`m` (in Debug)" in stops(box, "mixed-pythons", "-DBAD=Debug")
+    assert is_sound(box, "-DCMAKE_CONFIGURATION_TYPES=Release")
 
 
 @elf

@@ -64,7 +64,7 @@ def test_with_no_reply_it_says_that_it_cannot_tell(box):
     project(box, MODULE, "C")
     pin(box)
     rename_generator(box, "Xcode")
-    assert "the generator Xcode are not read" in box.samepy("doctor", "build").stdout
+    assert "the generator Xcode are not read" in faults(box, "build")["unproved"]
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,11 @@
-//! What the readers hand to the verdict.
+//! The unit of evidence: who uses which part of a Python, and what the user asked for.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::rc::Rc;
 
-use samepy_cmake::cache::Cache;
 use samepy_cmake::names::{self, Family};
-use samepy_python::Installation;
-use samepy_python::recognise::{Abi, Part, layout, path};
-use samepy_report::{Finding, Place};
-
-use crate::targets::install::Installed;
-use crate::verdict::Generated;
-use crate::{Failure, Kind};
+use samepy_python::recognise::{Abi, Part, layout};
+use samepy_report::Place;
 
 /// This consumer uses this part of a Python, by this evidence.
 #[derive(Clone, Debug)]
@@ -24,8 +18,24 @@ pub struct Claim {
     pub stated: Abi,
     /// The installation's prefix, where the evidence records it.
     pub stated_base: Option<String>,
-    pub sub_build: Option<String>,
+    pub sub_build: Option<Rc<SubBuild>>,
     pub place: Place,
+}
+
+/// A build directory that another has made.
+#[derive(Debug, PartialEq, Eq)]
+pub struct SubBuild {
+    /// Its path from the top build.
+    pub name: String,
+    pub folder: String,
+    /// A cross build may make its tools in a native one, and the other way round.
+    pub is_cross: bool,
+}
+
+impl fmt::Display for SubBuild {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sub-build {}", self.name)
+    }
 }
 
 impl Claim {
@@ -68,13 +78,18 @@ pub enum Consumer {
     /// samepy's pin, or `SamePython.cmake`.
     Samepy(&'static str),
     Target(String),
-    /// A module that has been built.
-    Module(String),
+    /// A custom command, a test or an install step, described in words.
+    Step(String),
     /// A line of a log or a script, described in words.
     Line(String),
 }
 
 impl Consumer {
+    /// Whether it is something that CMake generated.
+    pub fn is_made(&self) -> bool {
+        matches!(self, Self::Target(_) | Self::Step(_))
+    }
+
     pub fn family(&self) -> Option<Family> {
         match self {
             Self::Search(package) => Family::of_package(package),
@@ -88,8 +103,8 @@ impl fmt::Display for Consumer {
         match self {
             Self::Search(package) => write!(f, "Find{package}"),
             Self::Bindings(name) | Self::Samepy(name) => f.write_str(name),
-            Self::Entry(name) | Self::Line(name) => f.write_str(name),
-            Self::Target(name) | Self::Module(name) => write!(f, "`{name}`"),
+            Self::Entry(name) | Self::Step(name) | Self::Line(name) => f.write_str(name),
+            Self::Target(name) => write!(f, "`{name}`"),
         }
     }
 }
@@ -104,6 +119,8 @@ pub struct Given {
     pub meaning: &'static str,
     /// Empty where a log shows only the name.
     pub value: String,
+    /// False where the project may have cached it itself.
+    pub is_certain: bool,
 }
 
 impl Given {
@@ -116,6 +133,7 @@ impl Given {
             family: names::lookup(name).map(|(family, _)| family),
             meaning: variable.suffix,
             value: value.replace('\\', "/"),
+            is_certain: true,
         })
     }
 
@@ -143,112 +161,5 @@ impl fmt::Display for Given {
             "" => f.write_str(&self.name),
             value => write!(f, "{}={value}", self.name),
         }
-    }
-}
-
-/// One configure, and what was built from it.
-pub struct Case {
-    pub subject: String,
-    pub kind: Kind,
-    pub claims: Vec<Claim>,
-    pub given: Vec<Given>,
-    /// Faults that a reader could tell by itself.
-    pub findings: Vec<Finding>,
-    pub unseen: Vec<String>,
-    /// Whether its paths are this machine's.
-    pub is_local: bool,
-    /// Whether the programs that it names may be started.
-    pub is_trusted: bool,
-    pub failure: Option<Failure>,
-    pub has_failed_search: bool,
-    /// What a log shows being installed.
-    pub installed: Vec<Installed>,
-    /// Where CMake configured it.
-    pub build_dir: Option<String>,
-    pub moved: Option<Moved>,
-    pub circumstances: Circumstances,
-    /// What the verdict needs, for a build directory.
-    pub directory: Option<Directory>,
-    /// The Python that a cross build is for, where it has been named.
-    pub target: Option<Installation>,
-}
-
-pub struct Directory {
-    pub folder: PathBuf,
-    pub cache: Cache,
-    pub generated: Generated,
-}
-
-/// A build directory that has been moved or copied since it was configured.
-#[derive(Debug)]
-pub struct Moved {
-    pub folder: String,
-    pub source: String,
-}
-
-/// What else may explain a choice of Python.
-#[derive(Debug, Default)]
-pub struct Circumstances {
-    pub is_pinned: bool,
-    pub is_cross: bool,
-    /// The `cmake_minimum_required` that leaves CMP0094 old.
-    pub old_minimum: Option<String>,
-    /// Whether its CMake passes over free-threaded Pythons.
-    pub skips_free_threaded: bool,
-    /// Whether pybind11 ran the deprecated modules itself.
-    pub classic_pybind11: bool,
-    /// The least version that each search asked for.
-    pub minimums: Vec<(&'static str, Abi)>,
-    /// The searches whose last success gave the cached headers or library with an interpreter.
-    pub found_together: Vec<&'static str>,
-    /// Whether `SamePython.cmake` was given its interpreter.
-    pub was_named: bool,
-    /// The cache entries, such as `pybind11_DIR`, that the user set.
-    pub named_entries: Vec<String>,
-    /// NumPy's version at the last pinned configure.
-    pub pinned_numpy: Option<String>,
-    /// The inputs of FindPython that a `find_path` or its like has filled in, and their values.
-    pub found_inputs: Vec<(String, String)>,
-    /// Where vcpkg installs its packages, its own Python among them.
-    pub vcpkg: Option<String>,
-}
-
-impl Case {
-    pub fn new(subject: &str, kind: Kind) -> Self {
-        Self {
-            subject: subject.to_owned(),
-            kind,
-            claims: Vec::new(),
-            given: Vec::new(),
-            findings: Vec::new(),
-            unseen: Vec::new(),
-            is_local: false,
-            is_trusted: false,
-            failure: None,
-            has_failed_search: false,
-            installed: Vec::new(),
-            build_dir: None,
-            moved: None,
-            circumstances: Circumstances::default(),
-            directory: None,
-            target: None,
-        }
-    }
-
-    /// Whether a path lies in the build directory, as a venv that the project makes does.
-    pub fn holds(&self, path: &str) -> bool {
-        self.build_dir.as_ref().is_some_and(|folder| path::is_inside(path, folder))
-    }
-
-    /// The least version that satisfies every search.
-    pub fn minimum(&self) -> (u32, u32) {
-        let asked = self.circumstances.minimums.iter().filter_map(|(_, abi)| abi.version);
-        asked.fold((3, 0), Ord::max)
-    }
-
-    /// Whether the top build ran one of a family's modules.
-    pub fn searched(&self, family: Family) -> bool {
-        let mut top = self.claims.iter().filter(|claim| claim.sub_build.is_none());
-        top.any(|claim| claim.consumer.family() == Some(family))
     }
 }

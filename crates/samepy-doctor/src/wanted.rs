@@ -31,7 +31,7 @@ fn find(host: &Host, request: Request) -> Result<Python, Error> {
     }
     let wishes = vec![Wish::new(Origin::Flag, request)];
     let question = Question { wishes, project: root.join("no project"), ..Question::default() };
-    select(&host, &question).result.map(|found| Python::of(found.python))
+    select(&host, &question).result.map(|found| Python::of(&found.python))
 }
 
 impl Wanted {
@@ -66,7 +66,7 @@ impl Wanted {
     /// All that is known of the one Python that it names.
     pub fn installation(&self) -> Option<&Installation> {
         match self {
-            Self::Named(python) => python.probed.as_deref().map(|python| &**python),
+            Self::Named(python) => python.installation().filter(|_| python.is_probed),
             Self::Target(_, installation) => Some(installation),
             Self::Described { .. } => None,
         }

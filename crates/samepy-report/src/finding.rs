@@ -1,6 +1,9 @@
 //! What a command has to say about one fault.
 
-use serde::Serialize;
+use std::fmt::Display;
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 use crate::{Fix, Place};
 
@@ -44,6 +47,43 @@ pub struct Label {
     pub message: String,
 }
 
+/// The evidence under a message, and what follows from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Account {
+    /// Lines shown as they are.
+    pub details: Vec<String>,
+    pub causes: Vec<String>,
+    /// The command that ends the finding.
+    pub command: Option<String>,
+}
+
+impl Account {
+    /// All of it as it is printed. An empty line is a blank one.
+    pub fn lines(&self) -> Vec<String> {
+        let causes = self.causes.iter().map(|cause| format!("cause: {cause}"));
+        let ending: Vec<_> =
+            causes.chain(self.command.iter().map(|it| format!("fix:   {it}"))).collect();
+        let gap = (!self.details.is_empty() && !ending.is_empty()).then(String::new);
+        self.details.iter().cloned().chain(gap).chain(ending).collect()
+    }
+}
+
+/// `details` is the whole account as it is printed, and the other fields give its parts.
+impl Serialize for Account {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for (name, lines) in [("details", &self.lines()), ("causes", &self.causes)] {
+            if !lines.is_empty() {
+                map.serialize_entry(name, lines)?;
+            }
+        }
+        if let Some(command) = &self.command {
+            map.serialize_entry("command", command)?;
+        }
+        map.end()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
     pub rule: &'static str,
@@ -53,9 +93,8 @@ pub struct Finding {
     pub place: Option<Place>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub labels: Vec<Label>,
-    /// Lines shown as they are, indented under the message. An empty one is a blank line.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub details: Vec<String>,
+    #[serde(flatten)]
+    pub account: Account,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,7 +109,7 @@ impl Finding {
             message: message.into(),
             place: None,
             labels: Vec::new(),
-            details: Vec::new(),
+            account: Account::default(),
             help: None,
             fix: None,
         }
@@ -87,7 +126,27 @@ impl Finding {
     }
 
     pub fn detail(mut self, line: impl Into<String>) -> Self {
-        self.details.push(line.into());
+        self.account.details.push(line.into());
+        self
+    }
+
+    pub fn details(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.account.details.extend(lines);
+        self
+    }
+
+    pub fn cause(self, cause: impl Display) -> Self {
+        self.causes([cause])
+    }
+
+    pub fn causes(mut self, causes: impl IntoIterator<Item = impl Display>) -> Self {
+        self.account.causes.extend(causes.into_iter().map(|it| it.to_string()));
+        self
+    }
+
+    /// The command that ends the finding, if one does.
+    pub fn cure(mut self, command: Option<impl Display>) -> Self {
+        self.account.command = command.map(|it| it.to_string());
         self
     }
 

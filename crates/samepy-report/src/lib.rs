@@ -4,10 +4,12 @@ mod edit;
 mod finding;
 mod place;
 pub mod render;
+mod shell;
 
 pub use edit::{Edit, Fix, Safety, apply};
-pub use finding::{Finding, Label, RuleDoc, Severity};
+pub use finding::{Account, Finding, Label, RuleDoc, Severity};
 pub use place::{Place, display_path};
+pub use shell::Shell;
 
 /// `1 error`, `2 errors`.
 pub fn counted(count: usize, noun: &str) -> String {

@@ -89,6 +89,15 @@ impl Abi {
         }
     }
 
+    /// `python3.14t` or `pypy3.9`, as its folders in `lib` and `include` are named.
+    pub fn series(self) -> Option<String> {
+        let (major, minor) = self.version?;
+        let name =
+            if self.implementation == Some(Implementation::PyPy) { "pypy" } else { "python" };
+        let threading = if self.free_threaded == Some(true) { "t" } else { "" };
+        Some(format!("{name}{major}.{minor}{threading}"))
+    }
+
     pub fn is_python2(self) -> bool {
         matches!(self.version, Some((2, _)))
     }

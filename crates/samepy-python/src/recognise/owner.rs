@@ -25,7 +25,13 @@ fn same_if_known(a: &Option<String>, b: &Option<String>) -> bool {
 
 impl Owner {
     pub fn of_installation(python: &Installation) -> Self {
-        Self { abi: Abi::of(python), base: Some(real(&python.base_prefix)), ..Self::default() }
+        Self::in_prefix(&python.base_prefix, Abi::of(python))
+    }
+
+    /// The installation in a prefix of this machine.
+    pub fn in_prefix(prefix: &Path, abi: Abi) -> Self {
+        let prefix = real(prefix);
+        Self { abi, base: Some(behind_links(&prefix, abi).unwrap_or(prefix)), ..Self::default() }
     }
 
     pub fn of_interpreter(python: &Interpreter) -> Self {
@@ -157,7 +163,21 @@ fn interpreter(executable: &str) -> Owner {
     let environment = if config.is_some() { environment } else { own.base.clone() };
     // On macOS, /usr/bin/python3 is a stub.
     let base = own.base.filter(|_| !(cfg!(target_os = "macos") && program == "/usr/bin/python3"));
+    let base = base.map(|prefix| behind_links(&prefix, abi).unwrap_or(prefix));
     Owner { abi, base, environment, ..named }
+}
+
+/// The installation that a folder of links stands for, such as Nix's `withPackages` or a Spack view.
+fn behind_links(prefix: &str, abi: Abi) -> Option<String> {
+    let listed = || {
+        let folders = files::children(&Path::new(prefix).join("include"));
+        folders.iter().map(|it| files::name(it).to_owned()).find(|it| layout::is_series_name(it))
+    };
+    let series = abi.series().or_else(listed)?;
+    let version_file = real(format!("{prefix}/include/{series}/patchlevel.h"));
+    let home = layout::prefix(&Part::Headers, &version_file).filter(|it| *it != prefix)?;
+    let library = real(format!("{prefix}/lib/{series}/os.py"));
+    (layout::prefix(&Part::Library, &library) == Some(home)).then(|| home.to_owned())
 }
 
 /// On Windows a shim, such as Scoop's, is a program too. A real `python.exe` has DLLs beside it.

@@ -182,12 +182,20 @@ pub fn is_interpreter_name(name: &str) -> bool {
 }
 
 /// The commands whose output, or whose imports, must suit the build's Python.
+#[rustfmt::skip]
+const TOOLS: [&str; 11] = [
+    "f2py", "cython", "cythonize", "pythran", "pytest", "py.test", "pip", "stubgen",
+    "numpy-config", "pybind11-config", "pybind11-stubgen",
+];
+
+/// A quick test, which lets through every text in which [`part_of`] would know a word.
+pub fn may_name_python(text: &str) -> bool {
+    let pieces = ["ython", "py", "-packages", ".abi3"];
+    pieces.iter().chain(&TOOLS).any(|piece| text.contains(piece))
+}
+
+/// Which of those commands a file is.
 pub fn tool_name(name: &str) -> Option<&str> {
-    #[rustfmt::skip]
-    const TOOLS: [&str; 11] = [
-        "f2py", "cython", "cythonize", "pythran", "pytest", "py.test", "pip", "stubgen",
-        "numpy-config", "pybind11-config", "pybind11-stubgen",
-    ];
     let tool = without_exe(name).trim_end_matches(|c: char| c.is_ascii_digit() || "-.".contains(c));
     let is_config = tool.strip_suffix("-config").is_some_and(is_interpreter_name);
     (is_config || TOOLS.contains(&tool)).then_some(tool)

@@ -24,7 +24,7 @@ fn printable(text: &str) -> String {
 /// The message with all that follows it, for formats that have one field for text.
 fn full_message(finding: &Finding) -> String {
     let help = finding.help.iter().map(|help| format!("help: {help}"));
-    let lines = [finding.message.clone()].into_iter().chain(finding.details.clone()).chain(help);
+    let lines = [finding.message.clone()].into_iter().chain(finding.account.lines()).chain(help);
     lines.collect::<Vec<_>>().join("\n")
 }
 

@@ -29,14 +29,15 @@ fn render(finding: &Finding) -> String {
     let mut group =
         Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule))
             .elements(primary.chain(labels));
-    let mut below: Vec<_> = finding.details.iter().map(|line| printable(line)).collect();
+    let account = finding.account.lines();
+    let mut below: Vec<_> = account.iter().map(|line| printable(line)).collect();
     if finding.place.is_some() && below.is_empty() {
         group = group.elements(advice(finding).map(|line| Level::HELP.message(line)));
     } else {
         below.extend(advice(finding).map(|line| format!("help: {line}")));
     }
     let mut text = Renderer::styled().render(&[group]);
-    if !finding.details.is_empty() {
+    if !account.is_empty() {
         text.push('\n');
     }
     for line in below {

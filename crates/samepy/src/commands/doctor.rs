@@ -98,7 +98,11 @@ impl Args {
                 json["inputs"] = serde_json::to_value(reports)?;
                 writeln!(out, "{json:#}")?;
             }
-            format => drop(output::report(findings, format, RULES)?),
+            Format::Sarif => {
+                let placed: Vec<_> = reports.iter().flat_map(Report::placed_findings).collect();
+                output::report(&placed, Format::Sarif, &RULES)?;
+            }
+            format => drop(output::report(findings, format, &RULES)?),
         }
         Ok(())
     }

@@ -1,0 +1,130 @@
+//! `samepy doctor`: from a path to its reports.
+
+use std::path::{Path, PathBuf};
+
+use samepy_python::recognise::Part;
+use samepy_python::{Host, Installation};
+use samepy_report::display_path;
+
+use crate::error::{self, Error};
+use crate::evidence::build::{self, Reading};
+use crate::evidence::{Case, PIN, log};
+use crate::judge::{Report, artifact, judge};
+use crate::machine::{self, Access, Machine};
+use crate::read::input::{self, Input};
+use crate::wanted::Wanted;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// The Python that was wanted, as `--python` spells it.
+    pub python: Option<&'a str>,
+    /// The Python that a cross build is for.
+    pub target_python: Option<&'a Path>,
+    /// Start no process.
+    pub no_run: bool,
+    /// Configure a build directory again, elsewhere, to see its searches and processes.
+    pub trace: bool,
+}
+
+pub struct Doctor {
+    host: Host,
+    access: Access,
+    trace: bool,
+    wanted: Option<Wanted>,
+    target: Option<Wanted>,
+}
+
+impl Doctor {
+    pub fn new(host: &Host, options: Options) -> Result<Self, Error> {
+        let host = machine::guarded(host);
+        let access = if options.no_run { Access::Files } else { Access::Run };
+        let wanted = options
+            .python
+            .map(|text| Wanted::new(text, &Machine::new(&host, access)))
+            .transpose()?;
+        let target = options
+            .target_python
+            .map(|folder| Installation::read(&host.absolute(folder)))
+            .transpose()?;
+        Ok(Self { host, access, trace: options.trace, wanted, target: target.map(Wanted::target) })
+    }
+
+    /// One report; or one for each configure in a log, or for each build in a folder of them and
+    /// then one for the folder. `-` is standard input.
+    pub fn examine(&self, path: &Path) -> Result<Vec<Report>, Error> {
+        let name = match path.to_str() {
+            Some("-") => "<stdin>".to_owned(),
+            _ => display_path(&self.host.absolute(path), &self.host.cwd),
+        };
+        let input = input::recognise(path);
+        if let Ok(Input::Workspace(builds)) = input {
+            return Ok(self.workspace(&name, &builds));
+        }
+        input
+            .and_then(|input| self.reports(input, path, &name))
+            .map_err(|problem| Error::Input { name, problem })
+    }
+
+    /// One build that can't be read does not keep the others from being judged.
+    fn workspace(&self, name: &str, folders: &[PathBuf]) -> Vec<Report> {
+        let (mut builds, mut unseen) = (Vec::new(), Vec::new());
+        for folder in folders {
+            match self.examine(folder) {
+                Ok(reports) => {
+                    builds.extend(reports.into_iter().map(|it| (self.host.absolute(folder), it)))
+                }
+                Err(error) => unseen.push(error.to_string()),
+            }
+        }
+        let whole = Report { unseen, ..artifact::compare(name, &builds, self.wanted.as_ref()) };
+        builds.into_iter().map(|(_, report)| report).chain([whole]).collect()
+    }
+
+    fn judge(&self, case: &Case) -> Report {
+        let mut machine =
+            Machine::new(&self.host, if case.is_local { self.access } else { Access::Text });
+        if let Some(python) = self.wanted.as_ref().and_then(Wanted::named).filter(|_| case.is_local)
+        {
+            machine.learn(python);
+        }
+        // The verdict knows the pinned Python and starts no other, and doctor is to find what it finds.
+        if let Some(pin) = case.claims.first().filter(|it| it.consumer == PIN && case.is_local) {
+            machine.identify(&Part::Interpreter, &pin.value);
+            machine.access = Access::Files;
+        }
+        judge(case, &machine, self.wanted.as_ref())
+    }
+
+    fn reports(
+        &self,
+        input: Input,
+        path: &Path,
+        name: &str,
+    ) -> Result<Vec<Report>, error::Problem> {
+        if self.trace && !matches!(input, Input::Build { .. }) {
+            return Err(error::Problem::CannotTrace("it is not a build directory"));
+        }
+        let (host, path) = (&self.host, self.host.absolute(path));
+        // What has been built runs on the target.
+        let runs_it = self.target.as_ref().or(self.wanted.as_ref());
+        Ok(match input {
+            Input::Build { cache, text } => {
+                let cache = cache.map(|cache| host.absolute(cache));
+                let target = self.target.as_ref().and_then(Wanted::installation);
+                let reading = Reading { host, target, trace: self.trace };
+                let report = self.judge(&build::read(reading, name, cache.as_deref(), &text)?);
+                let file = cache.map_or(name.to_owned(), |it| display_path(&it, &host.cwd));
+                vec![Report { file, ..report }]
+            }
+            Input::Log { reader, names_cmake } => log::read(name, reader, names_cmake)?
+                .iter()
+                .map(|it| Report { file: name.to_owned(), ..self.judge(it) })
+                .collect(),
+            Input::Binary => vec![artifact::of_file(host, name, &path, runs_it)?],
+            Input::Wheel => vec![artifact::of_wheel(host, name, &path, runs_it)?],
+            Input::Tree | Input::Workspace(_) => {
+                vec![artifact::of_tree(host, name, &path, runs_it)?]
+            }
+        })
+    }
+}
