@@ -214,7 +214,38 @@ def test_deep_json_and_toml_are_passed_over(box):
 def test_bad_arguments(box):
     assert "nowhere" in box.samepy("check", "nowhere", status=2).stderr
     assert "`samepy rule`" in box.samepy("check", "--select", "xyz", status=2).stderr
-    assert "No CMake files" in box.samepy("check").stderr
+    assert "no CMake files" in box.samepy("check", status=2).stderr
+    # A hook names files, whether or not they have a project.
+    box.samepy("check", box.write("notes.md", ""))
+
+
+@pytest.mark.posix("git is not in the lab for Windows")
+@pytest.mark.parametrize(
+    "start, then",
+    [
+        ([], []),
+        ([], ["--index-version", "4"]),
+        ([], ["--split-index"]),
+        ([], ["--skip-worktree", "CMakeLists.txt"]),
+        (["--object-format=sha256"], []),
+    ],
+)
+def test_tracked_files_are_read_whatever_gitignore_says(box, start, then):
+    top = box.write("src/CMakeLists.txt", START + FIND + "add_subdirectory(dé)\n").parent
+    box.write("src/dé/CMakeLists.txt", LEFTOVER)
+    box.write("src/.gitignore", "*.txt\ndé/\n*.cmake\n")
+    box.run("git", "init", *start, cwd=top)
+    box.samepy("check", cwd=top, status=2)
+    box.run("git", "add", "-f", ".", cwd=top)
+    box.run("git", "update-index", *then, cwd=top)
+    box.write("src/untracked.cmake", LEFTOVER)
+    assert places(box, cwd=top) == ["dé/CMakeLists.txt:1"]
+
+
+def test_a_damaged_git_index_is_passed_over(box):
+    box.write("CMakeLists.txt", START + FIND + LEFTOVER)
+    box.write(".git/index", "DIRC\0\0\0\4zzzz" + "\x7f" * 300)
+    assert places(box) == ["CMakeLists.txt:4"]
 
 
 def test_a_gitignore_above_the_tree_hides_nothing(box):

@@ -13,7 +13,9 @@ from pinning import PYTHON, SITE
 from support import SAMEPY
 
 START = "cmake_minimum_required(VERSION 3.18)\nproject(demo NONE)\n"
-LEGACY = START + "find_package(PythonInterp 3)\ninclude(use.cmake)\n"
+MODERN = START + "find_package(Python3)\ninclude(use.cmake)\n"
+LEGACY = MODERN.replace("Python3", "PythonInterp 3")
+UNSAFE = "--unsafe-fixes"
 USE = "run(${PYTHON_EXECUTABLE})\n"
 
 WANTED = PYTHON.as_posix()
@@ -52,8 +54,8 @@ def snapshot(folder):
 @pytest.mark.parametrize("cmake", CMAKES)
 @pytest.mark.parametrize("flag", ["Python3_EXECUTABLE", "PYTHON_EXECUTABLE"])
 def test_two_versions_in_one_configure(box, cmake, flag):
-    # What is left is the policy of the first search, which no safe fix may change.
-    mend(box, "incidents/two-versions", "--ignore", "newest-python-wins")
+    # The move alone must do it, under the policy of the first search.
+    mend(box, "incidents/two-versions", UNSAFE, "--ignore", "newest-python-wins")
     output = configure(box, f"-D{flag}={WANTED}", cmake=cmake)
     assert versions(output) == {"3.9"} and "libpython3.9" in output
     box.run("cmake", "--build", "build")
@@ -141,7 +143,7 @@ def test_the_active_venv_comes_to_win(box, name):
 
 @POSIX_TREES
 def test_a_mended_setup_py_builds_for_its_own_python(box):
-    mend(box, "faulty/setup-py-passes-legacy-name")
+    mend(box, "faulty/setup-py-passes-legacy-name", UNSAFE)
     box.use(first=[lab.python("3.12").parent])
     box.run(WANTED, "src/setup.py", "build")
     box.run(WANTED, "-c", "import tiny", cwd=box.root / "build")
@@ -149,7 +151,7 @@ def test_a_mended_setup_py_builds_for_its_own_python(box):
 
 @POSIX_TREES
 def test_the_mended_readme_chooses_the_python(box):
-    source = mend(box, "faulty/docs-and-ci-pass-ignored-name")
+    source = mend(box, "faulty/docs-and-ci-pass-ignored-name", UNSAFE)
     command = re.search("cmake .*", (source / "README.md").read_text())[0]
     box.use(first=[lab.python("3.12").parent])
     assert versions(box.run("sh", "-c", command, cwd=source, env={"MY_PYTHON": WANTED}).output) == {
@@ -261,16 +263,16 @@ def test_a_migration_changes_no_result(box, name):
     for path, content in others.items():
         box.write(f"src/{path}", content)
     before = shown(box, *flags)
-    unsafe = ["--unsafe-fixes"] * (name == "version-in-a-variable")
-    box.samepy("check", "--fix", *unsafe, cwd=top.parent)
+    box.samepy("check", "--fix", UNSAFE, cwd=top.parent)
     assert b"PythonInterp" not in b"".join(snapshot(top.parent).values())
     assert before and all(before) and shown(box, *flags) == before
 
 
 @POSIX_TREES
-def test_the_old_flags_for_headers_and_library_keep_working(box):
+def test_the_old_flags_for_headers_and_library_keep_working_where_the_docs_pass_them(box):
+    box.write("src/README.md", "cmake -DPYTHON_INCLUDE_DIR=... -DPYTHON_LIBRARY=... .")
     text = START + INTERP + LIBS + show("PYTHON_INCLUDE_DIRS", "PYTHON_LIBRARIES")
-    box.samepy("check", "--fix", cwd=box.write("src/CMakeLists.txt", text).parent)
+    box.samepy("check", "--fix", UNSAFE, cwd=box.write("src/CMakeLists.txt", text).parent)
     base = lab.python("3.12").parent.parent
     headers, library = box.root / "python3.12", box.root / "libpython3.12.so"
     shutil.copytree(base / "include/python3.12", headers)
@@ -281,7 +283,7 @@ def test_the_old_flags_for_headers_and_library_keep_working(box):
 
 def test_an_old_flag_that_a_cached_result_outranks_is_not_dropped_in_silence(box):
     text = f"{START}function(search)\n{INTERP}endfunction()\nsearch()\n{SHOW}"
-    box.samepy("check", "--fix", cwd=box.write("src/CMakeLists.txt", text).parent)
+    box.samepy("check", "--fix", UNSAFE, cwd=box.write("src/CMakeLists.txt", text).parent)
     assert "is ignored" not in configure(box, OLD_FLAG) + configure(box)
     assert "is ignored" in configure(box, f"-DPYTHON_EXECUTABLE={lab.python('3.12')}")
 
@@ -323,7 +325,7 @@ def test_a_link_out_of_the_repository_is_not_written_through(box, link):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_patch_gives_what_the_fix_gives(box, seed):
     lines = random.Random(seed).choices([USE, "\n", "a()\n", "b()\r\n"], [1, 3, 3, 1], k=60)
-    box.write("src/CMakeLists.txt", LEGACY)
+    box.write("src/CMakeLists.txt", MODERN)
     text = "a()\n" + USE + "".join(lines) + USE.strip() * (seed % 2)
     path = box.write("src/use.cmake", text)
     diff = subprocess.run([SAMEPY, "check", "--diff"], cwd=path.parent, capture_output=True)
@@ -343,7 +345,7 @@ def test_an_unsafe_fix_waits_to_be_asked_and_says_why(box):
 
 @pytest.mark.posix("Windows has no quote in a file name")
 def test_diff_writes_nothing_and_git_applies_it(box):
-    box.write("src/CMakeLists.txt", START + "find_package(PythonInterp 3)\n")
+    box.write("src/CMakeLists.txt", START + "find_package(Python3)\n")
     odd = b"\xef\xbb\xbf# caf\xe9\r more\r\nrun(${PYTHON_EXECUTABLE})\r\nrun(${PYTHON_EXECUTABLE})"
     for name in ["a b.cmake", 'é"q.cmake']:
         (box.root / "src" / name).write_bytes(odd)
@@ -368,13 +370,13 @@ def test_modes_and_links_stay(box):
     (box.root / "use.cmake").symlink_to("shared/use.txt")
     script = box.write("build.sh", "cmake -DPYTHON_EXECUTABLE=x .\n")
     script.chmod(0o750)
-    assert box.json("check", "--fix")["findings"] == []
+    assert box.json("check", "--fix", UNSAFE)["findings"] == []
     assert (box.root / "use.cmake").is_symlink() and "Python3_" in real.read_text()
     assert "Python3_" in script.read_text() and script.stat().st_mode & 0o777 == 0o750
 
 
 def test_a_read_only_file_stops_everything(box):
-    box.write("CMakeLists.txt", LEGACY)
+    box.write("CMakeLists.txt", MODERN)
     box.write("use.cmake", USE).chmod(0o444)
     before = snapshot(box.root)
     error = box.samepy("check", "--fix", status=2).stderr
@@ -383,7 +385,7 @@ def test_a_read_only_file_stops_everything(box):
 
 @pytest.mark.posix("ulimit")
 def test_running_out_of_space_changes_nothing(box):
-    box.write("CMakeLists.txt", LEGACY)
+    box.write("CMakeLists.txt", MODERN)
     box.write("use.cmake", USE + "#" * 100_000)
     before = snapshot(box.root)
     error = box.run("sh", "-c", 'ulimit -f 16; "$0" check --fix', SAMEPY, status=2).stderr
@@ -392,7 +394,7 @@ def test_running_out_of_space_changes_nothing(box):
 
 @pytest.mark.posix("SIGINT")
 def test_an_interrupt_leaves_all_or_nothing(box):
-    box.write("src/CMakeLists.txt", LEGACY)
+    box.write("src/CMakeLists.txt", MODERN)
     files = [box.write(f"src/{name}.cmake", USE) for name in ["use", *range(300)]]
     source = box.root / "src"
     process = subprocess.Popen([SAMEPY, "check", "--fix"], cwd=source, stdout=subprocess.DEVNULL)
@@ -403,3 +405,21 @@ def test_an_interrupt_leaves_all_or_nothing(box):
     (text,) = {path.read_text() for path in files}
     assert (status, text) in [(2, USE), (0, USE.replace("PYTHON_", "Python3_"))]
     assert len(os.listdir(source)) == len(files) + 1
+
+
+@pytest.mark.posix("SIGKILL")
+def test_the_next_fix_removes_what_a_killed_one_left(box):
+    box.write("src/CMakeLists.txt", MODERN)
+    mine = box.write("src/.samepy-config", "")
+    files = [box.write(f"src/{name}.cmake", USE) for name in ["use", *range(300)]]
+    source = box.root / "src"
+    process = subprocess.Popen([SAMEPY, "check", "--fix"], cwd=source, stdout=subprocess.DEVNULL)
+    while process.poll() is None and not any(source.glob(".samepy-*.staged")):
+        pass
+    process.kill()
+    process.wait()
+    left = set(source.iterdir())
+    box.samepy("check", "--diff", cwd=source, status=None)
+    assert set(source.iterdir()) == left and len(left) > len(files) + 2
+    box.samepy("check", "--fix", cwd=source)
+    assert set(source.iterdir()) == {*files, mine, source / "CMakeLists.txt"}

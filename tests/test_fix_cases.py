@@ -60,8 +60,8 @@ def test_the_findings(box, name):
     "name, fix, flags",
     [
         ("minimum-bump-breaks-configure", UNSAFE, []),
-        ("versioned-name-wins", [], []),
-        ("skbuild-include-dir-lost", [], ["-DSKBUILD=ON", "-DPYTHON_INCLUDE_DIR=/opt/headers"]),
+        ("versioned-name-wins", UNSAFE, []),
+        ("skbuild-include-dir-lost", UNSAFE, ["-DSKBUILD=ON", "-DPYTHON_INCLUDE_DIR=/opt/headers"]),
     ],
 )
 def test_a_move_changes_nothing_else(box, name, fix, flags):
@@ -75,7 +75,7 @@ def test_a_move_changes_nothing_else(box, name, fix, flags):
 @CONFIGURES
 def test_pybind11_loses_only_the_option_of_its_classic_mode(box):
     box.case("analyser/own-variable-refusal")
-    changes = compare(box, [], flags=[f"-Dpybind11_ROOT={SITE}/pybind11"])
+    changes = compare(box, UNSAFE, flags=[f"-Dpybind11_ROOT={SITE}/pybind11"])
     assert changes == {way: ["options: - PYBIND11_PYTHONLIBS_OVERWRITE=ON"] for way in WAYS}
 
 
@@ -100,11 +100,11 @@ def test_the_harness_sees_a_change(box):
 
 
 @CONFIGURES
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.25", "4.5"])
 def test_python3_still_wins_over_a_versioned_name(box, cmake):
     top = box.case("analyser/versioned-name-wins") / "CMakeLists.txt"
     top.write_text(top.read_text().replace("3.20", "3.16"))
-    box.samepy("check", "--fix", cwd=top.parent)
+    box.samepy("check", "--fix", *UNSAFE, cwd=top.parent)
     (box.tools / "python3").symlink_to(lab.python("3.9"))
     (box.tools / "python3.12").symlink_to(lab.python("3.12"))
     assert results(box, cmake=cmake, first=[box.tools]) == [str(box.tools / "python3")]
@@ -138,6 +138,7 @@ def test_a_converted_module_is_built_as_before(box):
         project(demo C)
         find_package(PythonInterp 3 REQUIRED)
         find_package(PythonLibs 3 REQUIRED)
+        include_directories(SYSTEM ${PYTHON_INCLUDE_DIRS})
         set(PYTHON_MODULE_PREFIX _)
         python_add_module(m m.c)
         target_link_libraries(m ${PYTHON_LIBRARIES})
@@ -177,6 +178,6 @@ def test_users_still_choose_the_version(box, flags, version):
 
 
 def test_the_move_covers_every_package_and_serves_outside_users(box):
-    source = fixed(box, "sibling-packages")
+    source = fixed(box, "sibling-packages", *UNSAFE)
     assert "Python3_EXECUTABLE" in (source / "tests/cmake/add_py_test.cmake").read_text()
     assert "set(PYTHON_EXECUTABLE" in (source / "core/cmake/coreConfig.cmake").read_text()

@@ -10,10 +10,14 @@ use samepy_report::{Edit, Finding, Safety, Severity, apply};
 
 use crate::Fixing;
 use crate::analysis::Scope;
+use crate::mend::{self, Change};
 use crate::tree::FileId;
 
 /// A rule that still has fixes after this many passes is not curing its findings.
 const MAX_PASSES: usize = 20;
+
+/// A round may remove one command of a file. What a generated file has beyond these is left.
+const MAX_TIDYING_ROUNDS: usize = 100;
 
 /// A file's content before and after.
 #[derive(Debug)]
@@ -30,8 +34,8 @@ pub struct Outcome {
     /// Each has the place that it had when its fix was made.
     pub fixed: Vec<Finding>,
     pub rewrites: Vec<Rewrite>,
-    /// How many CMake files were read.
-    pub cmake_files: usize,
+    /// What an earlier run had staged when it was killed.
+    pub litter: Vec<PathBuf>,
 }
 
 pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
@@ -119,8 +123,19 @@ impl Attempt<'_, '_> {
             let fix = finding.fix.as_ref().filter(|_| !withheld.contains(finding.rule));
             fix.is_some_and(|fix| fixing == Fixing::All || fix.safety == Safety::Safe)
         };
+        let mut is_tidy = true;
         let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
-        while let Some(rule) = findings.iter().find(is_allowed).map(|it| it.rule) {
+        loop {
+            let Some(rule) = findings.iter().find(is_allowed).map(|it| it.rule) else {
+                if std::mem::replace(&mut is_tidy, true)
+                    || fixing == Fixing::Ignores
+                    || !self.tidy(fixing == Fixing::All)
+                {
+                    break;
+                }
+                findings = self.scope.findings();
+                continue;
+            };
             if *passes.entry(rule).and_modify(|count| *count += 1).or_default() >= MAX_PASSES {
                 (self.culprit, self.is_stuck) = (Some(rule), true);
                 break;
@@ -128,11 +143,36 @@ impl Attempt<'_, '_> {
             if !self.apply(findings.iter().filter(is_allowed).filter(|it| it.rule == rule)) {
                 break;
             }
+            is_tidy = false;
             let next = self.scope.findings();
             self.culprit = self.culprit.or(is_worse(&findings, &next).then_some(rule));
             findings = next;
         }
         findings
+    }
+
+    /// Removes what the fixes so far have made dead. Returns whether anything changed.
+    fn tidy(&mut self, drops_options: bool) -> bool {
+        let mut changed = false;
+        for _ in 0..MAX_TIDYING_ROUNDS {
+            let tree = &self.scope.tree;
+            let mut by_file: BTreeMap<FileId, Vec<Edit>> = BTreeMap::new();
+            for Change { span, text } in mend::tidy(tree, &self.originals, drops_options) {
+                let edit =
+                    Edit { file: tree.source(span.file).real.clone(), range: span.range(), text };
+                by_file.entry(span.file).or_default().push(edit);
+            }
+            let tidied = |(file, edits): (FileId, Vec<Edit>)| {
+                let old = &tree.source(file).bytes;
+                let new = apply(old, &edits).filter(|new| new != old)?;
+                (!tree.leads_outside(file)).then_some((file, new))
+            };
+            if !self.store(by_file.into_iter().filter_map(tidied).collect()) {
+                break;
+            }
+            changed = true;
+        }
+        changed
     }
 
     /// Makes each fix that does not collide with an earlier one. Returns whether anything changed.
@@ -168,14 +208,19 @@ impl Attempt<'_, '_> {
             made.insert(Arc::as_ptr(&fix.edits));
             self.fixed.push(finding.clone());
         }
-        let tree = &mut self.scope.tree;
+        let tree = &self.scope.tree;
         let edited = tree
             .sources()
             .filter_map(|(file, source)| Some((file, source, by_file.get(&source.real)?)));
         let results = edited.map(|(file, source, edits)| {
             Some((file, apply(&source.bytes, edits.values().copied())?))
         });
-        let results: Vec<_> = results.collect::<Option<_>>().unwrap_or_default();
+        self.store(results.collect::<Option<_>>().unwrap_or_default())
+    }
+
+    /// Returns whether there was anything to store.
+    fn store(&mut self, results: Vec<(FileId, Vec<u8>)>) -> bool {
+        let tree = &mut self.scope.tree;
         let changed = !results.is_empty();
         for (file, bytes) in results {
             self.originals.entry(file).or_insert_with(|| tree.source(file).bytes.clone());

@@ -27,9 +27,11 @@ use samepy_report::RuleDoc;
 
 use crate::analysis::Scope;
 pub use crate::fixer::{Outcome, Rewrite};
+pub use crate::model::Survey;
 pub use crate::patch::write_patch;
 pub use crate::save::save;
 use crate::tree::Tree;
+pub use crate::tree::is_ignored;
 
 const FIND_PYTHON_SINCE: CmakeVersion = CmakeVersion::new(3, 12);
 const MODULE_COMPONENT_SINCE: CmakeVersion = CmakeVersion::new(3, 18);
@@ -41,6 +43,8 @@ const STACK_BYTES: usize = 64 << 20;
 pub enum Error {
     #[error("can't check {}", path.display())]
     Path { path: PathBuf, source: io::Error },
+    #[error("nothing was checked: {} has no CMake files, or .gitignore hides them", .0.display())]
+    NoCmakeFiles(PathBuf),
     #[error("bad pattern in `exclude`")]
     Pattern(#[from] ignore::Error),
     #[error("can't start the work")]
@@ -115,15 +119,36 @@ pub fn resolve(path: &Path) -> Result<PathBuf, Error> {
 
 /// Checks resolved paths, each in the context of its project. Fixes are made in memory only.
 pub fn check(paths: &[PathBuf], options: &Options) -> Result<Outcome, Error> {
+    with_deep_stack(|| check_each_root(paths, options))?
+}
+
+/// What the project in this resolved folder asks of Python and of CMake.
+pub fn survey(folder: &Path) -> Result<Survey, Error> {
+    let options = Options {
+        working_directory: folder.to_owned(),
+        rules: Vec::new(),
+        excluded: Gitignore::empty(),
+        include_vendored: false,
+        force_exclude: false,
+        fixing: Fixing::None,
+        concessions: Concessions::default(),
+    };
+    with_deep_stack(|| {
+        let tree = Tree::read(folder, &[], &options);
+        let projects = model::projects(&tree, options.concessions);
+        projects.first().map(model::Project::survey).unwrap_or_default()
+    })
+}
+
+fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let worker =
-            worker.spawn_scoped(scope, || check_each_root(paths, options)).map_err(Error::Start)?;
+        let worker = worker.spawn_scoped(scope, work).map_err(Error::Start)?;
         Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
-fn check_each_root(paths: &[PathBuf], options: &Options) -> Outcome {
+fn check_each_root(paths: &[PathBuf], options: &Options) -> Result<Outcome, Error> {
     let mut roots: Vec<_> = paths.iter().map(|path| (tree::root_of(path), path)).collect();
     roots.sort();
     let mut by_root: BTreeMap<&Path, Vec<PathBuf>> = BTreeMap::new();
@@ -134,7 +159,13 @@ fn check_each_root(paths: &[PathBuf], options: &Options) -> Outcome {
     let mut all = Outcome::default();
     for (root, named) in by_root {
         let mut scope = Scope { tree: Tree::read(root, &named, options), named, options };
-        all.cmake_files += scope.tree.sources().filter(|it| it.1.kind == tree::Kind::Cmake).count();
+        // A hook names whatever files have changed, but a folder is named for its CMake code.
+        if !scope.tree.has_cmake() && scope.named.iter().any(|it| it.is_dir()) {
+            return Err(Error::NoCmakeFiles(root.to_owned()));
+        }
+        if options.fixing != Fixing::None {
+            all.litter.extend(save::litter(&scope.tree));
+        }
         let Outcome { findings, fixed, rewrites, .. } = fixer::run(&mut scope, options.fixing);
         all.findings.extend(findings);
         all.fixed.extend(fixed);
@@ -144,5 +175,5 @@ fn check_each_root(paths: &[PathBuf], options: &Options) -> Outcome {
         it.place.as_ref().map(|place| (place.file.clone(), place.line, place.column))
     });
     all.rewrites.sort_by(|a, b| a.path.cmp(&b.path));
-    all
+    Ok(all)
 }

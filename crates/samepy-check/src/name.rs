@@ -8,6 +8,9 @@ use samepy_cmake::syntax::is_name_byte;
 
 pub const BINDINGS: [&str; 2] = ["pybind11", "nanobind"];
 
+/// The option under which MLIR searches with both FindPython3 and FindPython.
+pub const MLIR_BINDINGS: &str = "MLIR_ENABLE_BINDINGS_PYTHON";
+
 /// The versions that the deprecated modules try first.
 pub const PREFERRED_VERSIONS: &str = "Python_ADDITIONAL_VERSIONS";
 

@@ -1,15 +1,19 @@
 //! Writing rewritten files, all or none.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use signal_hook::consts::signal;
-use tempfile::NamedTempFile;
 
-use crate::{Error, Rewrite};
+use crate::tree::Tree;
+use crate::{Error, Outcome, Rewrite};
+
+/// How the name of a staged file starts and ends.
+const STAGED: (&str, &str) = (".samepy-", ".staged");
 
 #[cfg(unix)]
 const SIGNALS: [i32; 5] =
@@ -20,7 +24,11 @@ const SIGNALS: [i32; 2] = [signal::SIGINT, signal::SIGTERM];
 /// Every new file, and a spare of every old one, is written beside its target before any is
 /// replaced, so that a full disk is met early and going back needs no space. From here on the
 /// process outlives an interrupt: one that comes before the first replacement cancels them all.
-pub fn save(rewrites: &[Rewrite]) -> Result<(), Error> {
+pub fn save(Outcome { rewrites, litter, .. }: &Outcome) -> Result<(), Error> {
+    for path in litter {
+        // What can't be removed now does no harm to the fixes.
+        let _ = fs::remove_file(path);
+    }
     if rewrites.is_empty() {
         return Ok(());
     }
@@ -52,6 +60,18 @@ pub fn save(rewrites: &[Rewrite]) -> Result<(), Error> {
     Ok(())
 }
 
+/// The staged files that lie beside the tree's own.
+pub fn litter(tree: &Tree) -> Vec<PathBuf> {
+    let own = tree.sources().filter(|it| !tree.leads_outside(it.0));
+    let folders: BTreeSet<_> = own.filter_map(|it| it.1.real.parent()).collect();
+    let entries = folders.into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let is_staged = |name: &str| name.starts_with(STAGED.0) && name.ends_with(STAGED.1);
+    entries
+        .filter(|it| it.file_name().to_str().is_some_and(is_staged))
+        .map(|it| it.path())
+        .collect()
+}
+
 fn stage(rewrite: &Rewrite) -> io::Result<[tempfile::TempPath; 2]> {
     let metadata = fs::metadata(&rewrite.path)?;
     if metadata.permissions().readonly() {
@@ -63,10 +83,10 @@ fn stage(rewrite: &Rewrite) -> io::Result<[tempfile::TempPath; 2]> {
         return Err(io::Error::other("it has changed since it was read"));
     }
     let copy = |bytes: &[u8]| {
-        let mut file = NamedTempFile::with_prefix_in(
-            ".samepy-",
-            rewrite.path.parent().unwrap_or(Path::new(".")),
-        )?;
+        let mut file = tempfile::Builder::new()
+            .prefix(STAGED.0)
+            .suffix(STAGED.1)
+            .tempfile_in(rewrite.path.parent().unwrap_or(Path::new(".")))?;
         file.as_file_mut().write_all(bytes)?;
         #[cfg(unix)]
         {

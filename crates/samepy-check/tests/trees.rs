@@ -3,7 +3,8 @@
 //! `=== title` starts a tree and its CMakeLists.txt, `--- path` another file, and `+++ path` what a
 //! file must be after every fix; files without one must not change, if any file has one. A line
 //! ends with `<<rule>>` for each warning on it and `<<rule!>>` for each error. `@3.18` stands for the
-//! two lines that start a project, and `@find` for a search for Python3's interpreter.
+//! two lines that start a project, `@find` for a search for Python3's interpreter, and `@mlir` for
+//! the flags that build MLIR with its bindings.
 //!
 //! A title that starts with `left alone` says that no fix changes anything, `safe` that there are
 //! fixes and all are safe, and `unsafe` that one is not. It may name `--drop-python2`
@@ -49,7 +50,8 @@ impl Case {
         let text = parts
             .next()
             .unwrap()
-            .replace("@find", "find_package(Python3 REQUIRED COMPONENTS Interpreter)");
+            .replace("@find", "find_package(Python3 REQUIRED COMPONENTS Interpreter)")
+            .replace("@mlir", "-DLLVM_ENABLE_PROJECTS=mlir -DMLIR_ENABLE_BINDINGS_PYTHON=ON");
         let number = bytes.iter().filter(|&&byte| byte == b'\n').count() + 1;
         self.findings
             .extend(parts.map(|rule| format!("{path}:{number} {}", rule.trim_end_matches('>'))));

@@ -32,6 +32,8 @@ pub struct Facts<'t> {
     pub reads: Vec<Read>,
     pub writes: Vec<Write>,
     pub calls: Vec<Call>,
+    /// Each `python_add_module`, with each `target_link_libraries` that has no keyword and may be for it.
+    pub plain_links: FxHashSet<(Site, Site)>,
     pub comparisons: Vec<Comparison>,
     pub bindings: Vec<Bindings>,
     /// Changes to where every search looks, such as to `CMAKE_PREFIX_PATH`.
@@ -74,6 +76,7 @@ impl<'t> Facts<'t> {
             reads: Vec::new(),
             writes: Vec::new(),
             calls: Vec::new(),
+            plain_links: FxHashSet::default(),
             comparisons: Vec::new(),
             bindings: Vec::new(),
             redirections: Vec::new(),

@@ -84,6 +84,13 @@ impl Text {
         self.0.contains(PATCH)
     }
 
+    /// Whether it is `python` and then a version that a variable gives.
+    pub fn is_python_with_version(&self) -> bool {
+        let version = self.0.strip_prefix("python").unwrap_or_default();
+        !notation::is_known(version)
+            && version.chars().all(|it| [UNKNOWN, MAJOR, MINOR, '3', '.'].contains(&it))
+    }
+
     /// What follows its last slash.
     pub fn file_name(&self) -> Self {
         self.0.rsplit('/').next().unwrap_or_default().into()

@@ -142,6 +142,11 @@ impl Interpreter<'_> {
     pub(super) fn string(&mut self, site: Site, words: &[Word]) {
         let joined =
             |words: &[Word]| words.iter().map(|word| word.text.as_str()).collect::<String>();
+        if words.iter().any(|it| it.text.contains(value::MINOR))
+            || !self.tree.mentions_in(self.tree.span(site)).is_empty()
+        {
+            self.note_call(site, words);
+        }
         let (target, text) = match (words.first().map(|word| word.text.as_str()), words) {
             (Some("TOUPPER"), [_, text, target]) => (target, text.text.to_uppercase()),
             (Some("TOLOWER"), [_, text, target]) => (target, text.text.to_lowercase()),

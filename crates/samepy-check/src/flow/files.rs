@@ -4,7 +4,7 @@ use super::packages::{self, Arrival};
 use super::value::{self, ROOT, UNKNOWN, Value};
 use super::{Body, Directory, Exit, Interpreter};
 use crate::facts::{Doubt, Use, Word};
-use crate::tree::{self, FileId, Kind, Site, Span};
+use crate::tree::{self, FileId, Site, Span};
 
 /// Variables that name files for `project()` to include, and whether every call of it does.
 const PROJECT_HOOKS: [(&str, bool); 3] = [
@@ -61,7 +61,7 @@ impl Interpreter<'_> {
     fn run_file(&mut self, file: FileId, folder: &str) {
         let source = self.tree.source(file);
         self.facts.files.insert(file);
-        if source.kind == Kind::Cmake && !source.script.errors.is_empty() {
+        if source.may_hide_python() {
             self.raise_doubt(Doubt::Anything);
         }
         let outer = self.variables.normal("CMAKE_CURRENT_LIST_DIR").cloned();

@@ -25,7 +25,9 @@ use self::budget::{Body, Runs};
 pub use self::roots::projects;
 use self::routines::{MacroArguments, Routine};
 use self::variables::{Changes, Variables};
-use crate::facts::{Call, Doubt, Facts, Point, Policies, Problem, Step, StepId, Versions, Word};
+use crate::facts::{
+    Call, Doubt, Facts, Point, Policies, Problem, Step, StepId, Text, Versions, Word,
+};
 use crate::tree::{FileId, Site, Tree};
 
 /// Blocks, calls and files inside one another. CMake's own limit on recursion is the same.
@@ -55,6 +57,8 @@ struct Interpreter<'t> {
     macro_arguments: Vec<MacroArguments>,
     runs: FxHashMap<Body, Runs>,
     followed: FxHashSet<Site>,
+    /// The calls of `python_add_module`, by the names of their targets.
+    modules: FxHashMap<Text, Site>,
     directory: Directory,
     policies: Policies,
     /// What `cmake_policy(PUSH)` has saved.
@@ -195,14 +199,34 @@ impl Interpreter<'_> {
             self.configure(site, name, words);
         }
         if Call::matters(name, words) {
-            let visible = self.visible_family();
-            let at = self.point(site);
-            let folder = self.directory.path.clone();
-            let (words, may_be_unsearched) = (words.to_vec(), self.may_be_unsearched());
-            self.facts.calls.push(Call { at, words, visible, may_be_unsearched, folder });
+            self.note_call(site, words);
         }
+        self.note_module(site, name, words);
         self.define_target(name, words);
         self.write_outputs(site, name, words);
+    }
+
+    fn note_call(&mut self, site: Site, words: &[Word]) {
+        let visible = self.visible_family();
+        let at = self.point(site);
+        let folder = self.directory.path.clone();
+        let (words, may_be_unsearched) = (words.to_vec(), self.may_be_unsearched());
+        self.facts.calls.push(Call { at, words, visible, may_be_unsearched, folder });
+    }
+
+    fn note_module(&mut self, site: Site, name: &str, words: &[Word]) {
+        let is_keyword = |word: &Word| ["PRIVATE", "PUBLIC", "INTERFACE"].contains(&&*word.text);
+        match (name, words) {
+            ("python_add_module", [target, ..]) => {
+                self.modules.insert(target.text.clone(), site);
+            }
+            ("target_link_libraries", [target, rest @ ..])
+                if !rest.first().is_some_and(is_keyword) =>
+            {
+                self.facts.plain_links.extend(self.modules.get(&target.text).map(|&it| (it, site)));
+            }
+            _ => {}
+        }
     }
 
     fn set_policies(&mut self, site: Site, words: &[Word]) {

@@ -106,6 +106,14 @@ impl Interpreter<'_> {
             }
         } else if LLVM_PACKAGES.contains(&name) {
             self.facts.convention = Some(Family::Python3);
+            let bindings =
+                self.variables.get(name::MLIR_BINDINGS).filter(|_| arrival == Arrival::Source);
+            if bindings.is_some_and(|it| value::constant(&it.text) != Some(false)) {
+                // Its results end with its directory.
+                self.variables.push();
+                self.mlir_searches(site);
+                self.variables.pop();
+            }
         } else if name.contains("py") {
             self.may_set(&Family::ALL);
         } else {
@@ -136,13 +144,7 @@ impl Interpreter<'_> {
                 let flags = Value::assigned(&Family::ALL.map(flag).join(";"));
                 words.iter().for_each(|word| self.variables.set(&word.text, Some(flags.clone())));
             }
-            "mlir_configure_python_dev_packages" if !is_defined => {
-                let is_off = self.variables.get("MLIR_DISABLE_CONFIGURE_PYTHON_DEV_PACKAGES");
-                if is_off.and_then(|it| value::constant(&it.text)) != Some(true) {
-                    self.outside_search(site, Family::Python3, Searcher::Package("MLIR"));
-                    self.outside_search(site, Family::Python, Searcher::Package("MLIR"));
-                }
-            }
+            "mlir_configure_python_dev_packages" if !is_defined => self.mlir_searches(site),
             "fetchcontent_makeavailable" => {
                 for word in words {
                     self.load_package(site, &word.text.to_lowercase(), Arrival::Source);
@@ -165,6 +167,19 @@ impl Interpreter<'_> {
             _ => return false,
         }
         true
+    }
+
+    fn mlir_searches(&mut self, site: Site) {
+        let is_off = self.variables.get("MLIR_DISABLE_CONFIGURE_PYTHON_DEV_PACKAGES");
+        if is_off.and_then(|it| value::constant(&it.text)) != Some(true) {
+            self.outside_search(site, Family::Python3, Searcher::Package("MLIR"));
+            if self.tree.builds_on_old_mlir() {
+                // The project's word for it may be out of date.
+                self.may_set(&[Family::Python]);
+            } else {
+                self.outside_search(site, Family::Python, Searcher::Package("MLIR"));
+            }
+        }
     }
 
     fn outside_search(&mut self, site: Site, family: Family, by: Searcher) {

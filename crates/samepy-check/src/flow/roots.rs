@@ -163,6 +163,7 @@ impl<'t> Interpreter<'t> {
             macro_arguments: Vec::new(),
             runs: FxHashMap::default(),
             followed: FxHashSet::default(),
+            modules: FxHashMap::default(),
             policies: Policies::default(),
             pushed_policies: Vec::new(),
             versions: Versions::ALL,

@@ -9,6 +9,8 @@ const PRELUDE_LINES: usize = 8;
 
 #[derive(Default)]
 pub struct Invocation {
+    /// The whole `cmake` command, if the flag stands in one.
+    pub command: Option<String>,
     /// The source folder, where it is given plainly and is more than `.` or `..`.
     pub source: Option<String>,
     /// The line just before it that downloads some source code.
@@ -31,7 +33,15 @@ fn last_command(text: &[u8]) -> Option<usize> {
 pub(super) fn in_string((start, text): (usize, &str)) -> (usize, Invocation) {
     let flag = text.to_ascii_lowercase().find("-dpython").unwrap_or(text.len());
     let Some(command) = last_command(&text.as_bytes()[..flag]) else { return Default::default() };
-    (start, Invocation { source: source_folder(command_text(&text[command..])), fetched: None })
+    let command = command_text(&text[command..]);
+    (
+        start,
+        Invocation {
+            command: Some(command.to_owned()),
+            source: source_folder(command),
+            fetched: None,
+        },
+    )
 }
 
 /// A number that all flags of the command around `offset` share, and what the command does.
@@ -76,6 +86,7 @@ pub(super) fn around(source: &Source, offset: usize) -> (usize, Invocation) {
     // Without a `cd` or a folder of its own, the command stays with the tree that it is in.
     let moves = entered.is_some() || given.is_some();
     let invocation = Invocation {
+        command: Some(command.to_owned()),
         source: given.or_else(|| {
             let folder = entered.and_then(plain_folder)?;
             let folder = folder.strip_suffix("/build").unwrap_or(&folder);

@@ -2,15 +2,18 @@
 
 mod document;
 mod invocation;
+mod subject;
 
 use bstr::ByteSlice;
 use samepy_cmake::names::Family;
+use samepy_cmake::syntax::is_name_byte;
 
 use self::document::Document;
 pub use self::invocation::Invocation;
+pub use self::subject::{OFTEN_BUILT, subjects};
 use crate::name::{Mention, Name};
 use crate::program::Program;
-use crate::tree::{FileId, Kind, Language, Source, Span, lead, line_around};
+use crate::tree::{FileId, Kind, Language, Source, Span, Tree, lead, line_around};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -35,6 +38,12 @@ pub struct Flag {
 }
 
 impl Flag {
+    /// The text in which the rest of its command is: the command, or else the whole file.
+    pub fn context<'a>(&'a self, tree: &'a Tree) -> &'a [u8] {
+        let command = self.invocation.command.as_ref();
+        command.map_or(&tree.source(self.span.file).bytes, |it| it.as_bytes())
+    }
+
     /// Whether it is meant to choose the Python.
     pub fn is_choice(&self) -> bool {
         let name = self.name;
@@ -81,7 +90,10 @@ fn has_bare_value(source: &Source, mention: &Mention) -> bool {
 /// The value may have spaces, as `$(command -v python2)` has, so it is taken to end at the next flag.
 fn has_python2_value(source: &Source, mention: &Mention) -> bool {
     let value = line_around(source, mention.range.end).1.split_str("-D").next();
-    value.is_some_and(|it| it.to_ascii_lowercase().contains_str("python2"))
+    value.is_some_and(|it| {
+        let value = it.to_ascii_lowercase();
+        value.contains_str("python2") || value.contains_str("/2.7")
+    })
 }
 
 /// The command up to an offset, with the lines that it continues.
@@ -182,4 +194,21 @@ fn is_advice(source: &Source, mention: &Mention) -> bool {
         && !is_commented_out(source, before)
         && (command.contains_str("cmake") || !OTHER_TOOLS.iter().any(|it| command.contains_str(it)))
         && !(is_prose && WARNINGS.iter().any(|word| line.contains_str(word)))
+}
+
+/// For each place where a text gives the option `name` a value: whether that may be on.
+pub fn switches<'a>(text: &'a [u8], name: &'a str) -> impl Iterator<Item = bool> + 'a {
+    text.find_iter(name).filter_map(move |at| {
+        let is_start =
+            text[..at].ends_with(b"-D") || !text[..at].last().is_some_and(|&it| is_name_byte(it));
+        let rest = &text[at + name.len()..];
+        let rest =
+            rest.strip_prefix(b":BOOL").unwrap_or(rest).trim_start_with(|c| "\"']".contains(c));
+        let value = rest.trim_start().strip_prefix(b"=").or(rest.strip_prefix(b":"))?;
+        let value = value.trim_start_with(|c| " \"'".contains(c));
+        let word = value.split(|&it| !is_name_byte(it)).next().unwrap_or_default();
+        let is_off =
+            ["OFF", "0", "FALSE", "NO"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
+        is_start.then_some(!is_off)
+    })
 }

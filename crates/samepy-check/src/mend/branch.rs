@@ -33,6 +33,31 @@ impl<'t> Arm<'t> {
         (&*tree.command(opener).name == "if").then_some(Self { tree, marks, index })
     }
 
+    /// Each arm of its `if`.
+    pub fn all(&self) -> Vec<Self> {
+        let arm = |index| Self { tree: self.tree, marks: self.marks.clone(), index };
+        (0..self.marks.len() - 1).map(arm).collect()
+    }
+
+    /// Its `if`, `elseif` or `else`.
+    pub fn mark(&self) -> Site {
+        self.marks[self.index]
+    }
+
+    pub fn is_else(&self) -> bool {
+        self.name(self.index) == "else"
+    }
+
+    pub fn lines(&self) -> Span {
+        let mark = self.mark();
+        Span::new(mark.file, &(self.line(mark)..self.line(self.marks[self.index + 1])))
+    }
+
+    /// Puts its body in place of the whole `if`.
+    pub fn alone(&self) -> Change {
+        self.unwrap(self.index)
+    }
+
     /// The whole `if`.
     pub fn block(&self) -> Span {
         Span { end: self.tree.span(self.end()).end, ..self.tree.span(self.marks[0]) }
@@ -68,6 +93,14 @@ impl<'t> Arm<'t> {
         line_start(self.tree.source(site.file), self.tree.span(site).start)
     }
 
+    /// Whether each mark starts a line, as all the changes here take for granted.
+    pub fn is_laid_out(&self) -> bool {
+        let bytes = &self.tree.source(self.mark().file).bytes;
+        self.marks
+            .iter()
+            .all(|&it| bytes[self.line(it)..self.tree.span(it).start].trim().is_empty())
+    }
+
     /// For an arm that is never taken. Where it was the only other choice, the first becomes the rule.
     pub fn remove(&self) -> Vec<Change> {
         let (tree, mark, next) = (self.tree, self.marks[self.index], self.marks[self.index + 1]);
@@ -87,7 +120,7 @@ impl<'t> Arm<'t> {
                 [head].into_iter().chain(repeats).map(|span| Change::new(span, "")).collect()
             }
             ("else", _) if self.index == 1 => vec![self.unwrap(0)],
-            _ => vec![Change::new(Span::new(mark.file, &(self.line(mark)..self.line(next))), "")],
+            _ => vec![Change::new(self.lines(), "")],
         }
     }
 
@@ -119,13 +152,29 @@ impl<'t> Arm<'t> {
 
     /// Replaces the whole `if` with the body of one arm, a level further out.
     fn unwrap(&self, index: usize) -> Change {
-        let (tree, mark, next) = (self.tree, self.marks[index], self.marks[index + 1]);
+        let tree = self.tree;
+        let arm = Self { tree, marks: self.marks.clone(), index };
+        let (above, own) = (introduction(tree, self.marks[0]), self.line(self.marks[0]));
+        let bytes = &tree.source(arm.mark().file).bytes;
+        let start = if speaks_of_old_modules(&bytes[above..own]) { above } else { own };
+        Change { span: through_line(tree, self.end(), start), text: arm.outdent(arm.body()) }
+    }
+
+    /// The lines after its mark.
+    pub fn body(&self) -> Span {
+        let lines = self.lines();
+        Span { start: through_line(self.tree, self.mark(), 0).end.min(lines.end), ..lines }
+    }
+
+    /// Some lines of its body, a level further out.
+    pub fn outdent(&self, lines: Span) -> Vec<u8> {
+        let (tree, mark) = (self.tree, self.mark());
         let source = tree.source(mark.file);
-        let mut offset = through_line(tree, mark, 0).end.min(self.line(next));
+        let mut offset = lines.start;
         let outer = indent_at(source, tree.span(self.marks[0]).start);
         let inner = indent_at(source, tree.span(Site { index: mark.index + 1, ..mark }).start);
         let mut text = Vec::new();
-        for line in source.bytes[offset..self.line(next)].lines_with_terminator() {
+        for line in source.bytes[lines.range()].lines_with_terminator() {
             let command = source.script.command_at(offset).map(|it| &source.script.commands[it]);
             let mut arguments = command.into_iter().flat_map(|it| &it.arguments);
             let is_in_string = arguments.any(|it| it.range.start < offset && offset < it.range.end);
@@ -138,8 +187,6 @@ impl<'t> Arm<'t> {
             }
             offset += line.len();
         }
-        let (above, own) = (introduction(tree, self.marks[0]), self.line(self.marks[0]));
-        let start = if speaks_of_old_modules(&source.bytes[above..own]) { above } else { own };
-        Change { span: through_line(tree, self.end(), start), text }
+        text
     }
 }

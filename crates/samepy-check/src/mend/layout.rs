@@ -106,13 +106,16 @@ pub(super) fn through_line(tree: &Tree, site: Site, start: usize) -> Span {
     Span { file: site.file, start, end }
 }
 
-/// Removes a command and its line. A comment on the line stays, and so does one above it, unless
-/// that is left with nothing to introduce or speaks of the deprecated modules.
+/// Removes a command and its line. A comment on the line or above it stays, unless it speaks of
+/// the deprecated modules, or is above and left with nothing to introduce.
 pub fn remove(tree: &Tree, site: Site) -> Change {
     let (source, span) = (tree.source(site.file), tree.span(site));
     let line = through_line(tree, site, line_start(source, span.start));
     let rest = source.bytes[span.end..line.end].trim_start_with(|c| c == ' ' || c == '\t');
-    if !rest.trim().is_empty() || !source.bytes[line.start..span.start].trim().is_empty() {
+    let is_stale_comment = rest.starts_with(b"#") && speaks_of_old_modules(rest);
+    if !(rest.trim().is_empty() || is_stale_comment)
+        || !source.bytes[line.start..span.start].trim().is_empty()
+    {
         return Change::new(Span { end: line.end - rest.len(), ..span }, "");
     }
     let start = introduction(tree, site);
@@ -171,6 +174,7 @@ pub fn move_before(tree: &Tree, site: Site, target: Site) -> [Change; 2] {
 /// another change inserts. This joins and trims them, so that no two changes overlap.
 pub fn disjoint(tree: &Tree, mut changes: Vec<Change>) -> Vec<Change> {
     changes.sort_by_key(|it| it.span);
+    changes.dedup();
     let mut result: Vec<Change> = Vec::new();
     for mut change in changes {
         let (file, source) = (change.span.file, tree.source(change.span.file));

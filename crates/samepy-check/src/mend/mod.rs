@@ -5,6 +5,8 @@ mod ignore;
 mod layout;
 pub mod migrate;
 pub mod search;
+mod stray;
+mod tidy;
 pub mod tie;
 mod twin;
 
@@ -17,7 +19,8 @@ pub use self::layout::{
     disjoint, insert_after, insert_before, line_ending, move_before, remove,
     remove_stale_introduction,
 };
-pub use self::twin::twin;
+pub use self::tidy::tidy;
+pub use self::twin::{twin, twin_argument};
 use crate::tree::{Site, Span, Tree};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use samepy_cmake::names::{Family, Part};
 
-use super::{Change, Repair, insert_after, insert_before};
+use super::{Change, Repair, insert_after, insert_before, stray};
 use crate::model::{Pair, Point, Project, Search};
-use crate::name;
+use crate::name::{self, Name};
 
 /// The inputs that bear on which Python is found.
 const HINTS: &str = "EXECUTABLE ROOT_DIR INCLUDE_DIR LIBRARY FIND_ABI FIND_FRAMEWORK\n    FIND_IMPLEMENTATIONS FIND_REGISTRY FIND_STRATEGY FIND_UNVERSIONED_NAMES FIND_VIRTUALENV";
@@ -38,7 +38,12 @@ pub fn accept_flag(
     Some(insert_before(project.tree, project.anchor(points)?, &snippet))
 }
 
-pub fn tie(project: &Project, pair: Pair) -> Option<Repair> {
+/// The smallest change after which the two searches agree.
+pub fn unite(project: &Project, pair: Pair) -> Option<Repair> {
+    stray::rename(project, pair).or_else(|| tie(project, pair))
+}
+
+fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     let Pair { first, second } = pair;
     // The first family may search in each arm of a branch.
     let arms: Vec<_> =
@@ -56,7 +61,7 @@ pub fn tie(project: &Project, pair: Pair) -> Option<Repair> {
         .collect();
     let mut changes = Vec::new();
     if pair.is_tied() || !pair.shares_inputs() {
-        changes.push(share_hints(project, &points, first.family, second.family)?);
+        changes.extend(share_hints(project, &points, pair)?);
     }
     if !pair.is_one_call() && !pair.is_tied() {
         changes.extend(
@@ -78,18 +83,26 @@ pub fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     ))
 }
 
-fn share_hints(
-    project: &Project,
-    points: &[Point],
-    first: Family,
-    second: Family,
-) -> Option<Change> {
-    if first == Family::Legacy || second == Family::Legacy {
-        return accept_flag(project, points, first, second);
+/// Lines for the hints that the project passes or sets. Where it has one, they are for that alone.
+fn share_hints(project: &Project, points: &[Point], pair: Pair) -> Option<Vec<Change>> {
+    let (first, second) = (pair.first.family, pair.second.family);
+    let flags = project.unpaired_flags().into_iter().map(|it| it.0.name);
+    let settings = project.unpaired_settings().into_iter().map(|it| it.0.name);
+    let mut hints: Vec<_> = flags.chain(settings).collect();
+    // The second search gets the first one's interpreter, which says all.
+    let is_enough = |it: &Name| it.family == first && it.suffix() == "EXECUTABLE";
+    hints.retain(|it| {
+        [first, second].contains(&it.family)
+            && (pair.is_one_call() || pair.is_tied() || !is_enough(it))
+    });
+    let Some(&hint) = hints.first() else { return Some(Vec::new()) };
+    let other = if hint.family == first { second } else { first };
+    if !pair.is_modern() || hints.iter().all(|it| *it == hint && it.suffix() == "EXECUTABLE") {
+        return Some(vec![accept_flag(project, points, other, hint.family)?]);
     }
     let snippet =
         fill(include_str!("snippets/share_hints.cmake"), first, second).replace("HINTS", HINTS);
-    Some(insert_before(project.tree, project.anchor(points)?, &snippet))
+    Some(vec![insert_before(project.tree, project.anchor(points)?, &snippet)])
 }
 
 fn share_interpreter(project: &Project, Pair { first, second }: Pair) -> Option<Change> {

@@ -1,11 +1,13 @@
 //! Writing a flag a second time under another name, in the syntax of the file that it is in.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use samepy_cmake::syntax::is_name_byte;
 
 use super::{Change, line_ending};
 use crate::inputs::{Flag, Style};
-use crate::tree::{Kind, Language, Source, Span, WINDOW, line_around};
+use crate::tree::{Kind, Language, Source, Span, Tree, WINDOW, line_around};
 
 /// `None` where the flag is built in a way that a copy might break.
 pub fn twin(source: &Source, flag: &Flag, name: &str) -> Option<Change> {
@@ -22,6 +24,24 @@ pub fn twin(source: &Source, flag: &Flag, name: &str) -> Option<Change> {
             twin.list_item(flag.span.start - usize::from(before.last().is_some_and(is_quote)))
         }
     }
+}
+
+/// The same for an argument of a CMake command, whose name is at `span`.
+pub fn twin_argument(tree: &Tree, span: Span, name: &str) -> Option<Change> {
+    let source = tree.source(span.file);
+    let arguments = &tree.command(tree.site(span)?).arguments;
+    let argument = arguments.iter().find(|it| it.content.start + "-D".len() == span.start)?;
+    let Range { start, end } = argument.range;
+    let before = line_around(source, start).0;
+    let is_alone = before.trim().is_empty() && !line_around(source, end).1.contains_str("-D");
+    let separator = if is_alone {
+        [line_ending(source, start).as_bytes(), before].concat()
+    } else {
+        b" ".to_vec()
+    };
+    let bytes = &source.bytes;
+    let text = [&separator, &bytes[start..span.start], name.as_bytes(), &bytes[span.end..end]];
+    Some(Change { span: Span { start: end, end, ..span }, text: text.concat() })
 }
 
 struct Twin<'a> {

@@ -14,6 +14,8 @@ pub struct SubBuild {
     /// The first search of the inner project, and each family that it searches with.
     pub search: Span,
     pub families: Vec<Family>,
+    /// Whether it runs FindPython3 and FindPython, and nothing ties them.
+    pub is_split: bool,
 }
 
 impl Project<'_> {
@@ -89,6 +91,34 @@ impl Project<'_> {
             || self.is_fallback(call.at, search.family)
             || self.is_tested(call.at, |it| it.contains("CROSSCOMPIL"));
         (!is_deliberate).then_some(search)
+    }
+
+    /// Whether it stops unless an environment is active, which then has the first Python on PATH.
+    pub fn demands_own_environment(&self) -> bool {
+        let tree = self.tree;
+        let is_environment = |name: &str| {
+            name == "CONDA_PREFIX"
+                || name.contains("ACTIVATE")
+                || name.contains("VENV")
+                || name.split('_').any(|it| it == "ENV")
+        };
+        let names_one = |word: &str| {
+            word.split("ENV{").skip(1).any(|it| is_environment(it.split('}').next().unwrap_or(it)))
+        };
+        let stops =
+            |site| tree.has_argument(site, "FATAL_ERROR") || tree.has_argument(site, "SEND_ERROR");
+        self.commands_with(&["ENV{"]).any(|site| {
+            let command = tree.command(site);
+            let is_missing = tree.has_argument(site, "NOT") || tree.has_argument(site, "");
+            // What stops the project is directly in the arm for a missing variable.
+            let first = if is_missing { Some(site.index) } else { command.closer };
+            let arm = first
+                .and_then(|index| Some(index + 1..tree.command(Site { index, ..site }).closer?));
+            let arm = arm.into_iter().flatten().map(|index| Site { index, ..site });
+            &*command.name == "if"
+                && tree.arguments(site).any(|it| names_one(&it.1))
+                && arm.take_while(|&it| tree.command(it).closer.is_none()).any(stops)
+        })
     }
 
     /// Commands that run both with and without one family's interpreter in scope.

@@ -49,6 +49,10 @@ impl Pair<'_> {
             && self.second.family != Family::Legacy
     }
 
+    pub fn is_modern(self) -> bool {
+        self.first.family != Family::Legacy && self.second.family != Family::Legacy
+    }
+
     /// Whether one call of an outside package runs both.
     pub fn is_one_call(self) -> bool {
         !self.second.is_own() && self.first.at.site == self.second.at.site

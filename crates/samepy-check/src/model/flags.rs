@@ -1,10 +1,12 @@
 //! What becomes of the inputs that users are given to pass.
 
+use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::{Family, Part};
 
 use super::{Doubt, Pair, Project, Reach, Search, Searcher, Write};
-use crate::inputs::Flag;
+use crate::inputs::{self, Flag};
+use crate::tree::Language;
 
 #[derive(Clone, Copy)]
 pub enum Fate<'p> {
@@ -130,6 +132,23 @@ impl Project<'_> {
         self.documented.contains(name)
     }
 
+    /// Whether its scripts or docs give the deprecated modules headers or a library of Python 3.
+    pub fn passes_development(&self) -> bool {
+        self.flags.iter().any(|it| {
+            it.name.family == Family::Legacy
+                && it.name.part == Part::Development
+                && it.name.exact
+                && it.name.is_input()
+                && !self.is_for_python2(it)
+        })
+    }
+
+    /// Whether it, or another flag of its command, names a file of Python 2.
+    pub fn is_for_python2(&self, flag: &Flag) -> bool {
+        flag.is_python2
+            || (flag.invocation.command.is_some() && self.beside(flag).any(|it| it.is_python2))
+    }
+
     /// The other flags of the same command.
     pub fn beside<'p>(&'p self, flag: &'p Flag) -> impl Iterator<Item = &'p Flag> {
         let key = |it: &Flag| (it.span.file, it.command);
@@ -154,6 +173,8 @@ impl Project<'_> {
                 let is_relevant =
                     flag.name.part == Part::Interpreter || search.request.asks_for(flag.name.part);
                 is_relevant
+                    && flag.name.input_in(search.family).is_some()
+                    && !self.is_switched_off(search, flag)
                     && !is_reached
                     && !has_twin
                     && search.by != Searcher::Samepy
@@ -176,6 +197,55 @@ impl Project<'_> {
         unpaired
     }
 
+    /// Whether the search needs an option that the flag's command turns off, or leaves off.
+    fn is_switched_off(&self, search: &Search, flag: &Flag) -> bool {
+        let tree = self.tree;
+        self.is_under(search.at, true, |option| {
+            let is_off_by_default = |site| {
+                &*tree.command(site).name == "option"
+                    && tree.first_argument(site) == option
+                    && tree.arguments(site).nth(2).is_none_or(|it| it.1.eq_ignore_ascii_case("OFF"))
+            };
+            match inputs::switches(flag.context(tree), option).last() {
+                Some(is_on) => !is_on && flag.invocation.command.is_some(),
+                // A document's reader, or a variable of the script, may add the option.
+                None => {
+                    let source = tree.source(flag.span.file);
+                    source.language().is_some_and(|it| it != Language::Prose)
+                        && flag.invocation.command.is_some()
+                        && !source.bytes.contains_str(option)
+                        && self.commands_with(&[option]).any(is_off_by_default)
+                        && !self.commands_with(&[option]).any(|it| {
+                            &*tree.command(it).name == "set" && tree.first_argument(it) == option
+                        })
+                }
+            }
+        })
+    }
+
+    /// Hints that the project's code gives to one of two searches that a package makes in one call,
+    /// with the search that goes without.
+    pub fn unpaired_settings(&self) -> Vec<(&Write, Pair<'_>, &Search)> {
+        let mut unpaired = Vec::new();
+        for pair in self.pairs().into_iter().filter(|it| it.is_one_call()) {
+            for (given, other) in [(pair.first, pair.second), (pair.second, pair.first)] {
+                let is_lone = |write: &&Write| {
+                    let suffix = write.name.suffix();
+                    write.name.exact
+                        && write.name.family == given.family
+                        && write.at.order < given.at.order
+                        && write.value.is_some()
+                        && given.input(suffix).is_some_and(|it| !it.is_from(other.family))
+                        && other.input(suffix).or(other.input("EXECUTABLE")).is_none()
+                        && !suffix.starts_with("ARTIFACTS")
+                        && self.on_one_path(write.at, given.at)
+                };
+                unpaired.extend(self.writes.iter().filter(is_lone).map(|it| (it, pair, other)));
+            }
+        }
+        unpaired
+    }
+
     /// Whether the project's scripts give hints to both families.
     pub fn pairs_its_flags(&self, a: Family, b: Family) -> bool {
         self.flags
@@ -187,6 +257,5 @@ impl Project<'_> {
 /// Whether one flag says as much about which Python is wanted as the other.
 fn covers(flag: &Flag, other: &Flag) -> bool {
     let input = |it: &Flag| it.name.input_in(Family::Python3);
-    let is_mistake = !other.name.is_input() && other.name.family == flag.name.family;
-    (flag.name.suffix() == "EXECUTABLE" && !is_mistake) || input(flag) == input(other)
+    flag.name.suffix() == "EXECUTABLE" || input(flag) == input(other)
 }

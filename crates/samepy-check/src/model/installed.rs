@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Project;
-use crate::tree::{self, FileId, Kind};
+use crate::tree::{self, FileId, Kind, Site};
 
 impl Project<'_> {
     /// Package configs, templates of CMake, and what is installed or copied, of the files that were run.
@@ -36,6 +36,32 @@ impl Project<'_> {
                     && (files.contains(name) || (!folder.is_empty() && folders.contains(folder))))
         };
         self.cmake_files().filter(|it| !it.1.foreign && is_installed(it.1)).map(|it| it.0).collect()
+    }
+
+    /// Whether every library that it exports, or else every one that it has, is an `INTERFACE`.
+    pub fn is_header_only(&self) -> bool {
+        let tree = self.tree;
+        let named = |name: &'static str| {
+            let sites = self.cmake_files().flat_map(|it| tree.sites(it.0));
+            sites.filter(move |&it| tree.command(it).name.ends_with(name))
+        };
+        let has_no_code = |&site: &Site| {
+            ["INTERFACE", "ALIAS", "IMPORTED"].iter().any(|it| tree.has_argument(site, it))
+        };
+        let (interfaces, compiled): (Vec<_>, Vec<_>) = named("add_library").partition(has_no_code);
+        let is_among =
+            |sites: &[Site], name: &str| sites.iter().any(|&it| tree.first_argument(it) == name);
+        let exports = named("install").filter(|&it| tree.first_argument(it) == "TARGETS");
+        let mut exported = exports
+            .filter(|&it| tree.has_argument(it, "EXPORT"))
+            .flat_map(|it| tree.arguments(it).skip(1).take_while(|it| it.1 != "EXPORT"))
+            .peekable();
+        match exported.peek() {
+            Some(_) => {
+                exported.all(|it| is_among(&interfaces, &it.1) && !is_among(&compiled, &it.1))
+            }
+            None => compiled.is_empty() && !interfaces.is_empty(),
+        }
     }
 
     fn is_called(&self, name: &str) -> bool {

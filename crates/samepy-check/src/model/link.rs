@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_cmake::names::Family;
 
-use super::{Backend, Call, Doubt, Project, Search, SubBuild, Versions};
+use super::{Backend, Call, Doubt, Project, Search, SubBuild, Versions, mlir};
 use crate::inputs::{self, Flag, Invocation};
 use crate::tree::{self, FileId, Kind, Tree};
 use crate::{Concessions, flow};
@@ -23,7 +23,10 @@ pub fn projects(tree: &Tree, concessions: Concessions) -> Vec<Project<'_>> {
             projects[owner].backend = projects[owner].backend.or(backend(&source.bytes));
         }
         for flag in inputs::flags(file, source) {
-            if let Some(target) = index.configured_by(&flag, owner, &projects) {
+            let target = index.configured_by(&flag, owner, &projects);
+            if mlir::is_for_outside_mlir(tree, &flag, target.is_some()) {
+                projects[owner].mlir_flags.push(flag);
+            } else if let Some(target) = target {
                 projects[target].documented.insert(tree.text(flag.span).into_owned());
                 if flag.is_choice() {
                     projects[target].flags.push(flag);
@@ -139,6 +142,17 @@ impl Project<'_> {
         names.any(|name| !name.is_empty() && plain(text).contains(&plain(name)))
     }
 
+    /// Whether a document gives the flag where it tells how to build one of the project's dependencies.
+    fn is_about_another(&self, flag: &Flag) -> bool {
+        let subjects = inputs::subjects(self.tree.source(flag.span.file), flag.span.start);
+        let is_other = |name: &str| {
+            !name.starts_with("python")
+                && (inputs::OFTEN_BUILT.contains(&name) || self.packages.contains(name))
+        };
+        let subject = subjects.iter().find(|it| self.is_named_in(it) || is_other(it));
+        subject.is_some_and(|it| !self.is_named_in(it))
+    }
+
     /// Whether the file lies in a copy of another project, inside this one.
     pub fn is_bundled(&self, file: FileId) -> bool {
         let folders = tree::folders(self.tree.source(file).folder());
@@ -178,13 +192,13 @@ impl<'t> Index<'t> {
 
     /// The project that a flag's command configures; `None` if it may be someone else's.
     fn configured_by(&self, flag: &Flag, owner: usize, projects: &[Project]) -> Option<usize> {
-        let Invocation { source, fetched } = &flag.invocation;
+        let Invocation { source, fetched, .. } = &flag.invocation;
         if fetched.as_ref().is_some_and(|line| !projects[owner].is_named_in(line)) {
             return None;
         }
         let tree = projects[owner].tree;
         let here = tree.source(flag.span.file).folder();
-        if projects[owner].is_bundled(flag.span.file) {
+        if projects[owner].is_bundled(flag.span.file) || projects[owner].is_about_another(flag) {
             return None;
         }
         let Some(source) = source else {
@@ -221,6 +235,7 @@ impl<'t> Index<'t> {
             .chain(inner.maybe_searched.iter().copied())
             .collect();
         families.dedup();
-        Some(SubBuild { call: index, search: inner.place(leaders.first()?), families })
+        let is_split = inner.pairs().iter().any(|it| it.is_modern() && !it.is_tied());
+        Some(SubBuild { is_split, call: index, search: inner.place(leaders.first()?), families })
     }
 }

@@ -7,8 +7,10 @@ mod flags;
 mod installed;
 mod leftovers;
 mod link;
+mod mlir;
 mod paths;
 mod probes;
+mod survey;
 mod targets;
 
 use std::ops::Deref;
@@ -22,6 +24,8 @@ pub use self::families::Pair;
 pub use self::flags::Fate;
 pub use self::leftovers::{Cause, Leftover};
 pub use self::link::projects;
+pub use self::mlir::LoneHint;
+pub use self::survey::Survey;
 use crate::Concessions;
 use crate::facts::Facts;
 pub use crate::facts::{
@@ -38,6 +42,8 @@ pub struct Project<'t> {
     /// Scripts, docs and templates in its folder, and inner projects that may rely on its search.
     pub companions: Vec<FileId>,
     pub flags: Vec<Flag>,
+    /// The flags with which its scripts and docs build MLIR itself.
+    mlir_flags: Vec<Flag>,
     /// The names of its flags, and of results that users are told to pass as if they were inputs.
     documented: FxHashSet<String>,
     /// The files of the projects beside it that find it as a package, and run no search of their own.
@@ -75,6 +81,7 @@ impl<'t> Project<'t> {
             facts,
             companions: Vec::new(),
             flags: Vec::new(),
+            mlir_flags: Vec::new(),
             documented: FxHashSet::default(),
             dependents: Vec::new(),
             sub_builds: Vec::new(),

@@ -15,7 +15,9 @@ pub(super) const RULE: Rule = Rule {
         explanation: "\
 `COMMAND python3` runs whichever Python is first on PATH when the command runs. That need not be the
 one that CMake found or the user asked for, and on Windows it may not exist. The same goes for a
-fixed path such as `/usr/bin/python3`, and for `pip`, `pytest` or `f2py`, which belong to one Python.",
+fixed path such as `/usr/bin/python3`, and for `pip`, `pytest` or `f2py`, which belong to one Python.
+
+It is not reported in a project that refuses to configure outside an environment of its own.",
     },
     check,
 };
@@ -24,13 +26,18 @@ fn check(project: &Project, report: &mut Report) {
     let targets: FxHashSet<_> =
         project.calls.iter().flat_map(|call| project.targets_of(call)).map(|it| &it.text).collect();
     let unsteady = project.unsteady_calls();
+    let has_own_environment = LazyCell::new(|| project.demands_own_environment());
     let sets_path =
         LazyCell::new(|| project.code_holds(&["(ENV{PATH}", "\"PATH=", " PATH=", ";PATH="]));
     for call in &project.calls {
         let installing = project.installing_programs(call);
         for word in project.programs(call).into_iter().chain(&installing) {
-            let command = word.text.split(' ').next().unwrap_or_default();
-            let Some(program) = Program::named(command) else { continue };
+            let is_computed = word.text.is_python_with_version();
+            let written = project.tree.text(word.span);
+            let command = if is_computed { &written } else { word.text.as_str() };
+            let command = command.split(' ').next().unwrap_or_default();
+            let program = Program::named(command).or(is_computed.then_some(Program::Interpreter));
+            let Some(program) = program.filter(|_| !*has_own_environment) else { continue };
             // At configure time, before any search, it may be how the project chooses its Python.
             let is_immediate = project.name_of(call) == "execute_process";
             let search = project.searches_before(call.at).next_back();
@@ -62,6 +69,7 @@ fn check(project: &Project, report: &mut Report) {
                                 !search.request.is_required,
                                 "the search is optional, and may have found nothing",
                             )
+                            .unsafe_if(is_computed, "a variable has been choosing the version")
                             .unsafe_if(
                                 *sets_path,
                                 "the project sets PATH, perhaps to choose another Python",
@@ -78,7 +86,9 @@ fn check(project: &Project, report: &mut Report) {
 }
 
 fn repair(project: &Project, call: &Call, word: &Word, instead: &str) -> Option<Repair> {
-    let is_plain = word.is_written_out(project.tree)
+    let written = project.tree.text(word.span);
+    let is_one_name = written.starts_with("python${") && written.ends_with('}');
+    let is_plain = (word.is_written_out(project.tree) || is_one_name)
         && !word.text.contains(' ')
         && project.found_for(call).is_some()
         && !call.at.detached

@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
         explanation: "\
 A library that is built against one Python works with that minor version only. When its
 `<name>Config.cmake` calls `find_dependency(Python3)` with no version, its users get whichever Python
-they find, and link the two together.",
+they find, and link the two together. A header-only package is not reported.",
     },
     check,
 };
@@ -24,7 +24,7 @@ fn check(project: &Project, report: &mut Report) {
         return;
     };
     let tree = project.tree;
-    for file in project.package_configs() {
+    for file in project.package_configs().filter(|_| !project.is_header_only()) {
         // A config that passes any Python variable on has thought about it.
         if tree
             .source(file)

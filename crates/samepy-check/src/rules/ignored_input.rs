@@ -79,10 +79,17 @@ fn check_flags(project: &Project, report: &mut Report) {
         if let Fate::Overwritten(_, write) = fate {
             found = found.label(tree.span(write.at.site), "it is overwritten here");
         }
+        let right = right.filter(|_| !project.is_for_python2(flag));
         let repair =
             right.and_then(|right| repair(project, flag, fate, search, &right)).map(|it| {
                 let edits_flag = it.changes.iter().any(|it| it.span == flag.span);
+                // Advice to pass the interpreter changes no build until someone follows it.
+                let is_advice = !is_run && edits_flag && flag.name.suffix() == "EXECUTABLE";
                 it.unsafe_if(
+                    !is_advice,
+                    "the flag then takes effect, and may choose another Python",
+                )
+                .unsafe_if(
                     may_be_for_another && edits_flag,
                     "the flag may be for another project of the tree, which reads it",
                 )

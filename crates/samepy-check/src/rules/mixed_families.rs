@@ -14,7 +14,9 @@ several Pythons, `-DPython3_EXECUTABLE` steers one of them, the other takes the 
 configure still succeeds. Use one family, give the second the interpreter of the first, or call
 `samepy_find_python` (see `samepy init`), which makes all three agree.
 
-Searches in exclusive branches, fallbacks and those kept apart for a cross build are not reported.",
+Searches in exclusive branches, fallbacks and those kept apart for a cross build are not reported.
+
+The fix renames a stray search of the project's own, and ties the two where both must run.",
     },
     check,
 };
@@ -44,7 +46,7 @@ fn check(project: &Project, report: &mut Report) {
             Diagnostic::warning(project.place(second), format!("{who} may find another Python than {} did", first.label()))
                 .label(project.place(first), "the first search is here")
                 .help("use one family, or `samepy_find_python` from `samepy init`, which makes all three agree")
-                .repair(tie::tie(project, pair)),
+                .repair(tie::unite(project, pair)),
         );
     }
 }

@@ -1,9 +1,9 @@
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::inputs::Flag;
-use crate::mend::{self, Repair, tie};
-use crate::model::{Pair, Project, Search};
+use crate::mend::{self, Change, Repair, tie};
+use crate::model::{LoneHint, Project, Search};
+use crate::name;
 
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -13,51 +13,58 @@ pub(super) const RULE: Rule = Rule {
 FindPython3 reads `Python3_*` and FindPython reads `Python_*`. A script that passes
 `Python3_FIND_VIRTUALENV=ONLY` confines the first search to the venv and leaves the second free.
 
-The fix makes the build system share each hint between the two, so that one flag is enough. Where
-the other search belongs to an outside package, such as MLIR, it also adds the twin flag.",
+The same goes for a `set()` before MLIR's two searches, and for the arguments of a sub-build or a
+script that builds MLIR with its bindings. A command that leaves the other search off is not reported.
+
+The fix renames a stray search of the project's own. Where both must run, it makes the build system
+share the hint, so that one flag is enough. Only another project's build gets the twin flag.",
     },
     check,
 };
 
 fn check(project: &Project, report: &mut Report) {
+    let found = |span, search: &Search, twin: Option<String>| {
+        let text = project.tree.text(span);
+        let message =
+            format!("`{text}` does not reach {}, which the project also runs", search.label());
+        let label = format!("this search reads `{}`", twin.unwrap_or_default());
+        Diagnostic::warning(span, message).label(project.place(search), label)
+    };
     for (flag, pair, search) in project.unpaired_flags() {
-        let text = project.tree.text(flag.span);
         let twin = flag.name.input_in(search.family);
-        let label = match &twin {
-            Some(twin) => format!("this search reads `{twin}`"),
-            None => "this search has no such input".to_owned(),
-        };
+        let repair = tie::unite(project, pair).or_else(|| {
+            let twin = twin.as_deref()?;
+            Some(pass_too(twin, mend::twin(project.tree.source(flag.span.file), flag, twin)?))
+        });
         report.push(
-            Diagnostic::warning(
-                flag.span,
-                format!("`{text}` does not reach {}, which the project also runs", search.label()),
-            )
-            .label(project.place(search), label)
-            .repair(repair(project, flag, pair, search, twin.as_deref())),
+            found(flag.span, search, twin).repair(repair.filter(|_| !pair.is_pybind11_first())),
+        );
+    }
+    for (write, pair, search) in project.unpaired_settings() {
+        let Some(span) = write.span else { continue };
+        let repair = tie::unite(project, pair);
+        report.push(found(span, search, write.name.input_in(search.family)).repair(repair));
+    }
+    for hint in project.lone_hints() {
+        let LoneHint { span, twin, other, flag, is_mlir } = &hint;
+        let change = match flag {
+            Some(flag) => mend::twin(project.tree.source(span.file), flag, twin),
+            None => mend::twin_argument(project.tree, *span, twin),
+        };
+        let message = format!(
+            "`{}` does not reach {}, which {} also runs",
+            project.tree.text(*span),
+            name::module(*other),
+            if *is_mlir { "MLIR's build" } else { "the sub-build" }
+        );
+        report.push(
+            Diagnostic::warning(*span, message)
+                .help(format!("pass `{twin}` too"))
+                .repair(change.map(|it| pass_too(twin, it))),
         );
     }
 }
 
-fn repair(
-    project: &Project,
-    flag: &Flag,
-    pair: Pair,
-    search: &Search,
-    twin: Option<&str>,
-) -> Option<Repair> {
-    if pair.is_pybind11_first() {
-        return None;
-    }
-    let is_outside = !pair.second.is_own() || !search.is_own();
-    let twin = twin
-        .filter(|_| is_outside)
-        .and_then(|name| mend::twin(project.tree.source(flag.span.file), flag, name));
-    match (tie::tie(project, pair), twin) {
-        (Some(tie), Some(twin)) => Some(Repair {
-            description: format!("{}, and adds the twin flag", tie.description),
-            changes: tie.changes.iter().cloned().chain([twin]).collect(),
-            ..tie
-        }),
-        (tie, twin) => tie.or_else(|| Some(Repair::new("adds the twin flag", [twin?]))),
-    }
+fn pass_too(twin: &str, change: Change) -> Repair {
+    Repair::new(format!("passes `{twin}` too"), [change])
 }

@@ -33,7 +33,10 @@ pub fn syntax_errors(tree: &Tree, projects: &[Project]) -> Report {
             || source.script.commands.is_empty()
             || source.file_name().matches('.').count() > 1;
         let severity = if is_used { Severity::Warning } else { Severity::Note };
-        let message = format!("syntax error: {}", error.message);
+        let mut message = format!("syntax error: {}", error.message);
+        if is_used && source.may_hide_python() {
+            message += "; empty variables and ignored inputs go unreported until it is mended";
+        }
         (is_used || !is_template)
             .then(|| Diagnostic::new(severity, Span::new(file, &error.range), message))
     };

@@ -6,7 +6,7 @@ use crate::mend::search::{add_component, hoist};
 use crate::mend::{self, Change, Repair};
 use crate::model::{Cause, Doubt, Leftover, Project, Reach, Search, Use, Write};
 use crate::name;
-use crate::tree::{Kind, Language, Site, Span};
+use crate::tree::{Kind, Language, Site, Span, line_around};
 
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -137,6 +137,12 @@ fn other_name(
         );
     };
     let gives_it = search.request.asks_for(leftover.read.name.part);
+    if name.suffix() == "VERSION" && may_be_part_of_a_name(project, leftover) {
+        let prefix = search.family.prefix();
+        return found.label(project.place(search), format!("this search sets `{new}`")).help(format!(
+            "`{new}` has the patch number too; a name such as `python3.11` takes `{prefix}_VERSION_MAJOR` and `{prefix}_VERSION_MINOR`"
+        ));
+    }
     // The deprecated modules' names are no place to move to.
     let repair = (gives_it && search.family != Family::Legacy)
         .then(|| keep_flag(project, leftover, search, rename(project, leftover, &new)));
@@ -146,6 +152,19 @@ fn other_name(
         format!("with the right component, this search would set `{new}`")
     };
     found.label(project.place(search), label).repair(repair)
+}
+
+/// Whether a version goes anywhere but into a message, a test or a search.
+fn may_be_part_of_a_name(project: &Project, leftover: &Leftover) -> bool {
+    let (tree, span) = (project.tree, leftover.span);
+    let command = &*tree.command(leftover.read.at.site).name;
+    let (before, _) = line_around(tree.source(span.file), span.start);
+    let before = before.strip_suffix(b"${").or(before.strip_suffix(b"@")).unwrap_or(before);
+    let is_joined =
+        before.last().is_some_and(|it| it.is_ascii_alphanumeric() || b"-/".contains(it));
+    // `PYTHON_VERSION` is most often meant as two numbers.
+    let is_ambiguous = leftover.read.text == "PYTHON_VERSION";
+    !matches!(command, "message" | "if" | "elseif") && (is_joined || is_ambiguous)
 }
 
 /// Where scripts or docs pass the old name, it has been filling this read, and must go on counting.
@@ -163,7 +182,8 @@ fn keep_flag(project: &Project, leftover: &Leftover, search: &Search, repair: Re
         Some(accept) => Repair::new(
             format!("{}, and passes the old flag on", repair.description),
             repair.changes.iter().cloned().chain([accept]),
-        ),
+        )
+        .unsafe_because("the old flag then chooses the Python of the search too"),
         None => {
             repair.unsafe_because("a value that users pass under the old name is then not used")
         }
@@ -212,12 +232,13 @@ fn missing_component(
         return found.label(project.place(search), format!("{} does not set it", search.label()));
     }
 
-    let repair = add_component(project, search, &component).filter(|_| !name.is_only_input()).map(
-        |change| {
+    let is_printed = project.tree.command(leftover.read.at.site).name.ends_with("message");
+    let repair = add_component(project, search, &component)
+        .filter(|_| !name.is_only_input() && !is_printed)
+        .map(|change| {
             Repair::new(format!("adds `{component}`"), [change])
                 .unsafe_because("the search then fails where that is not installed")
-        },
-    );
+        });
     found
         .label(project.place(search), format!("this search does not ask for `{component}`"))
         .repair(repair)

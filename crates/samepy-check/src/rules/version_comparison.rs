@@ -1,17 +1,18 @@
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::mend::Repair;
-use crate::model::{Comparison, Project};
+use crate::mend::{Change, Repair};
+use crate::model::{Call, Comparison, Project};
 
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
         name: "version-comparison",
-        summary: "The Python version is compared as a number or a string",
+        summary: "The Python version is compared as a number or a string, or cut to three characters",
         explanation: "\
 As a decimal number 3.12 is less than 3.8, and as a string too. `LESS`, `GREATER`, `STRLESS` and their
-like have been wrong since Python 3.10, and so has `sys.version[:3]`, which gives `3.1`. Use
-`VERSION_LESS` and its like, and `sys.version_info`.",
+like have been wrong since Python 3.10, and so have `sys.version[:3]` and
+`string(SUBSTRING ${Python3_VERSION} 0 3 ...)`, which give `3.1`. Use `VERSION_LESS` and its like, and
+the major and minor numbers.",
     },
     check,
 };
@@ -52,6 +53,7 @@ fn check(project: &Project, report: &mut Report) {
             .repair(operator.is_written_out(project.tree).then_some(repair)),
         );
     }
+    report.extend(project.calls.iter().filter_map(|call| cut_short(project, call)));
     for word in project.calls.iter().flat_map(|call| &call.words) {
         if ["sys.version[:3]", "sys.version[0:3]"].iter().any(|it| word.text.contains(it)) {
             report.push(
@@ -60,6 +62,48 @@ fn check(project: &Project, report: &mut Report) {
             );
         }
     }
+}
+
+/// A `string` that keeps the first three characters of a version.
+fn cut_short(project: &Project, call: &Call) -> Option<Diagnostic> {
+    let (tree, site) = (project.tree, call.at.site);
+    let texts: Vec<_> = call.words.iter().map(|it| it.text.as_str()).collect();
+    let (version, output) = match texts[..] {
+        _ if project.name_of(call) != "string" => return None,
+        ["SUBSTRING", _, "0", "3", _] => (&call.words[1], &call.words[4]),
+        ["REGEX", "MATCH", pattern, _, _] if takes_one_digit(pattern) => {
+            (&call.words[4], &call.words[3])
+        }
+        _ => return None,
+    };
+    let names = tree.mentions_in(version.span).iter().map(|it| it.name);
+    let name = names.into_iter().find(|it| it.exact && it.suffix() == "VERSION");
+    let is_version =
+        name.is_some() || (version.text.is_found_version() && version.text.has_dotted_version());
+    if !is_version || project.searches_before(call.at).next_back()?.request.wants_python2() {
+        return None;
+    }
+    let repair =
+        call.visible.filter(|&it| name.is_some_and(|name| name.family == it)).map(|family| {
+            let set = if tree.text(tree.span(site)).starts_with('S') { "SET" } else { "set" };
+            let (output, prefix) = (tree.text(output.span), family.prefix());
+            let line = format!(
+                "{set}({output} \"${{{prefix}_VERSION_MAJOR}}.${{{prefix}_VERSION_MINOR}}\")"
+            );
+            Repair::new("joins the major and minor numbers", [Change::new(tree.span(site), line)])
+                .unsafe_because("names that are made from it change on Python 3.10 and later")
+        });
+    let found = Diagnostic::error(
+        tree.span(site),
+        "this cuts the version to `3.1` on Python 3.10 and later",
+    );
+    Some(found.help("join the major and minor numbers").repair(repair))
+}
+
+fn takes_one_digit(pattern: &str) -> bool {
+    let shape =
+        pattern.replace("[0-9]", "3").replace("[.]", ".").replace(['^', '(', ')', '\\'], "");
+    matches!(&*shape, "3.3" | "3+.3" | "...")
 }
 
 fn sets_options(project: &Project, comparison: &Comparison) -> bool {

@@ -1,7 +1,9 @@
 //! The files that matter, in memory. Only this module reads the disk.
 
+mod git;
 mod kind;
 mod lines;
+mod llvm;
 mod ownership;
 mod root;
 mod walk;
@@ -18,6 +20,7 @@ pub use self::kind::{Kind, Language};
 pub use self::lines::{WINDOW, lead, line_around};
 pub use self::ownership::is_vendored;
 pub use self::root::root_of;
+pub use self::walk::is_ignored;
 use crate::name::{self, Mention};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,6 +110,16 @@ impl Source {
         !kind::is_copied_module(&self.path, &self.bytes)
     }
 
+    /// Whether a syntax error comes before something that can bear on Python: a name, or a way to other code.
+    pub fn may_hide_python(&self) -> bool {
+        let errors = self.script.errors.iter().filter(|_| self.kind == Kind::Cmake);
+        errors.map(|it| it.range.start).min().is_some_and(|start| {
+            let rest = self.bytes[start..].to_ascii_lowercase();
+            let topics = ["python", "find_package", "include(", "include (", "add_subdirectory"];
+            topics.iter().any(|it| memchr::memmem::find(&rest, it.as_bytes()).is_some())
+        })
+    }
+
     pub fn set_bytes(&mut self, bytes: Vec<u8>) {
         if self.kind == Kind::Cmake || self.file_name().ends_with(".cmake.in") {
             self.script = syntax::parse(&bytes);
@@ -154,6 +167,11 @@ pub struct Tree {
 impl Tree {
     pub fn sources(&self) -> impl Iterator<Item = (FileId, &Source)> {
         self.sources.iter().enumerate().map(|(index, source)| (FileId(index), source))
+    }
+
+    pub fn has_cmake(&self) -> bool {
+        self.sources.iter().any(|it| it.kind == Kind::Cmake)
+            || self.unreadable.iter().any(|it| it.matters)
     }
 
     pub fn source(&self, file: FileId) -> &Source {

@@ -1,18 +1,19 @@
 //! Walking a folder and reading what matters in it.
 
+use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use bstr::ByteSlice;
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{WalkBuilder, WalkState};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::{self, Kind};
 use super::ownership::Ownership;
 use super::root::repository_of;
-use super::{FileId, Source, Tree, Unreadable, folders, join, split};
+use super::{FileId, Source, Tree, Unreadable, folders, git, join, split};
 use crate::Options;
 
 const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -126,19 +127,14 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn builder(&self) -> WalkBuilder {
-        let mut builder = WalkBuilder::new(self.root);
+        let mut builder = walker(self.root);
         for path in self.named.iter().filter(|&path| path != self.root) {
             builder.add(path);
         }
-        // Outside a repository, a .gitignore above the root has nothing to do with it.
-        let in_repository = repository_of(self.root).is_some();
-        builder
-            .hidden(false)
-            .ignore(false)
-            .git_global(false)
-            .require_git(in_repository)
-            .parents(in_repository);
-        builder.filter_entry(|entry| !is_passed_over(entry));
+        builder.filter_entry(|entry| {
+            let is_folder = entry.file_type().is_some_and(|it| it.is_dir());
+            !(entry.depth() > 0 && is_folder && is_passed_over(entry.path()))
+        });
         builder
     }
 
@@ -157,24 +153,52 @@ impl Reader<'_> {
 
     fn walk(&self) -> Vec<Found> {
         let (sender, receiver) = mpsc::channel();
-        self.builder().build_parallel().run(|| {
-            Box::new(|entry| {
-                let found = match entry {
-                    Ok(entry) => self.entry(&entry),
-                    Err(error) => walk_error(&error),
-                };
-                // The receiver outlives the walk.
-                let _ = found.map(|found| sender.send(found));
-                WalkState::Continue
+        let walk = || {
+            self.builder().build_parallel().run(|| {
+                Box::new(|entry| {
+                    let item = match entry {
+                        Ok(entry) => {
+                            let found =
+                                entry.file_type().and_then(|it| self.entry(entry.path(), it));
+                            (kind_of(entry.path()).map(|_| entry.into_path()), found)
+                        }
+                        Err(error) => (None, walk_error(&error)),
+                    };
+                    if item.0.is_some() || item.1.is_some() {
+                        // The receiver outlives the walk.
+                        let _ = sender.send(item);
+                    }
+                    WalkState::Continue
+                })
             })
+        };
+        let ((), tracked) = rayon::join(walk, || self.tracked());
+        let (walked, found): (Vec<_>, Vec<_>) = receiver.try_iter().unzip();
+        let walked: FxHashSet<_> = walked.iter().flatten().map(|it| it.as_os_str()).collect();
+        let ignored = tracked.par_iter().filter(|path| {
+            let mut above = path.ancestors().skip(1).take_while(|&it| it != self.root);
+            !walked.contains(path.as_os_str()) && !above.any(is_passed_over)
         });
-        receiver.try_iter().collect()
+        let mut all: Vec<_> = ignored
+            .filter_map(|path| self.entry(path, path.symlink_metadata().ok()?.file_type()))
+            .collect();
+        all.extend(found.into_iter().flatten());
+        all
     }
 
-    fn entry(&self, entry: &DirEntry) -> Option<Found> {
-        let (path, file_type) = (entry.path(), entry.file_type()?);
-        let kind = || Kind::of(&entry.file_name().to_string_lossy());
-        let name = entry.file_name().as_encoded_bytes();
+    /// The files of a known kind that git tracks. They count whatever .gitignore says.
+    fn tracked(&self) -> Vec<PathBuf> {
+        let Some(top) = repository_of(self.root) else { return Vec::new() };
+        let paths = git::tracked(top, |path| Kind::of(split(path).1).is_some());
+        let absolute = |path: &String| {
+            Some(top.join(join("", path)?.replace('/', std::path::MAIN_SEPARATOR_STR)))
+        };
+        paths.iter().filter_map(absolute).filter(|it| it.starts_with(self.root)).collect()
+    }
+
+    fn entry(&self, path: &Path, file_type: FileType) -> Option<Found> {
+        let kind = || kind_of(path);
+        let name = path.file_name()?.as_encoded_bytes();
         if file_type.is_file()
             && ["LICENSE", "LICENCE", "COPYING"].iter().any(|it| name.starts_with_str(it))
         {
@@ -236,7 +260,10 @@ impl Reader<'_> {
         }
         let matters = kind == Kind::Cmake
             || BACKEND_FILES.contains(&split(&relative).1)
-            || (bytes.contains_str("ython") || bytes.contains_str("YTHON")) && !bytes.contains(&0);
+            || (kind == Kind::Template
+                || bytes.contains_str("ython")
+                || bytes.contains_str("YTHON"))
+                && !bytes.contains(&0);
         if !matters {
             return None;
         }
@@ -260,6 +287,33 @@ impl Reader<'_> {
     }
 }
 
+fn kind_of(path: &Path) -> Option<Kind> {
+    Kind::of(&path.file_name()?.to_string_lossy())
+}
+
+fn walker(root: &Path) -> WalkBuilder {
+    // Outside a repository, a .gitignore above the root has nothing to do with it.
+    let in_repository = repository_of(root).is_some();
+    let mut builder = WalkBuilder::new(root);
+    builder
+        .hidden(false)
+        .ignore(false)
+        .git_global(false)
+        .require_git(in_repository)
+        .parents(in_repository);
+    builder
+}
+
+/// Whether `git add` would pass over this file, which exists.
+pub fn is_ignored(file: &Path) -> bool {
+    let Some(top) = repository_of(file) else { return false };
+    let wanted = file.to_owned();
+    let mut walk =
+        walker(top).git_global(true).filter_entry(move |it| wanted.starts_with(it.path())).build();
+    !walk.any(|entry| entry.is_ok_and(|it| it.path() == file))
+        && git::tracked(top, |path| top.join(path) == file).is_empty()
+}
+
 /// `None` if the file is over the limit.
 fn read_limited(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut file = std::fs::File::open(path)?;
@@ -273,15 +327,13 @@ fn read_limited(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 /// Build directories, environments and version control.
-fn is_passed_over(entry: &DirEntry) -> bool {
+fn is_passed_over(folder: &Path) -> bool {
     const NAMES: [&str; 7] =
         [".git", ".hg", ".svn", "CMakeFiles", "node_modules", "site-packages", "_skbuild"];
-    let has = |name: &str| entry.path().join(name).exists();
-    entry.depth() > 0
-        && entry.file_type().is_some_and(|it| it.is_dir())
-        && (NAMES.iter().any(|&name| entry.file_name() == name)
-            || (has("CMakeCache.txt") || has("pyvenv.cfg") || has("conda-meta"))
-                && !has("CMakeLists.txt"))
+    let has = |name: &str| folder.join(name).exists();
+    NAMES.iter().any(|name| folder.ends_with(name))
+        || (has("CMakeCache.txt") || has("pyvenv.cfg") || has("conda-meta"))
+            && !has("CMakeLists.txt")
 }
 
 fn walk_error(error: &ignore::Error) -> Option<Found> {

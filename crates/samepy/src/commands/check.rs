@@ -82,7 +82,7 @@ impl Args {
         let printed = if self.diff {
             self.print_diff(&outcome, &options.working_directory)
         } else {
-            samepy_check::save(&outcome.rewrites)?;
+            samepy_check::save(&outcome)?;
             self.print_report(&outcome)
         };
         output::unless_closed(printed)?;
@@ -163,7 +163,6 @@ impl Args {
         let fixes = || outcome.findings.iter().filter_map(|finding| finding.fix.as_ref());
         let safe = fixes().filter(|fix| fix.safety == Safety::Safe).count();
         match (safe, fixes().count() - safe) {
-            _ if outcome.cmake_files == 0 => writeln!(out, "No CMake files found."),
             _ if outcome.findings.is_empty() && outcome.fixed.is_empty() => {
                 writeln!(out, "No problems found.")
             }

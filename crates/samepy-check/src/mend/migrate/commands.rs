@@ -8,13 +8,15 @@ use samepy_cmake::names::Family;
 use super::Migration;
 use crate::mend::branch::Arm;
 use crate::mend::{Change, insert_after, remove};
-use crate::model::{Reach, Search, Write};
+use crate::model::{Module, Reach, Search, Write};
 use crate::name::PREFERRED_VERSIONS;
 use crate::tree::{Site, Span};
 
 impl Migration<'_> {
     pub(super) fn convert_commands(&self) -> Vec<Change> {
-        let modules = self.module_calls().into_iter().filter_map(|site| self.add_library(site));
+        let modules = self.module_calls().into_iter().filter_map(|site| {
+            self.python_library(site).or_else(|| self.add_library(site).map(Vec::from))
+        });
         let clearings: BTreeMap<_, _> = self.clearings().map(|it| (it.span, it)).collect();
         let unreached =
             self.unreached_searches().into_iter().filter_map(|site| self.find_package(site));
@@ -103,7 +105,45 @@ impl Migration<'_> {
         }
     }
 
-    /// Not `Python3_add_library`, after which `target_link_libraries` needs its keywords.
+    /// `Python3_add_library`, for a plain module that has the search's targets in scope. After it
+    /// `target_link_libraries` needs a keyword, so each call without one must be in sight.
+    fn python_library(&self, site: Site) -> Option<Vec<Change>> {
+        let (project, tree) = (self.project, self.project.tree);
+        let call = project.calls.iter().find(|it| it.at.site == site)?;
+        let target = Span::new(site.file, &tree.command(site).arguments.first()?.range);
+        let has_targets = project.searches_before(call.at).any(|it| {
+            it.module == Module::Libs && (it.is_top_scope || it.at.site.file == site.file)
+        });
+        let is_typed = call.has("SHARED") || call.has("STATIC");
+        if !has_targets || is_typed {
+            return None;
+        }
+        let whole = tree.span(site);
+        let name = Span { end: whole.start + "python_add_module".len(), ..whole };
+        let mut command = format!("{}_add_library", self.family.prefix());
+        if tree.text(name).starts_with("PYTHON") {
+            command.make_ascii_uppercase();
+        }
+        let kind = if call.has("MODULE") { "" } else { " MODULE" };
+        let mut changes = vec![Change::new(name, command), Change::new(target.after(), kind)];
+        if project.code_holds(&["PYTHON_MODULE_PREFIX"]) {
+            let line = format!(
+                "set_target_properties({} PROPERTIES PREFIX \"${{PYTHON_MODULE_PREFIX}}\")",
+                tree.text(target)
+            );
+            changes.push(insert_after(tree, site, &line));
+        }
+        for &(_, link) in project.plain_links.iter().filter(|it| it.0 == site) {
+            let first = Span::new(link.file, &tree.command(link).arguments.first()?.range);
+            if link.file != site.file || tree.text(first) != tree.text(target) {
+                return None;
+            }
+            changes.push(Change::new(first.after(), " PRIVATE"));
+        }
+        Some(changes)
+    }
+
+    /// For any other module: what `python_add_module` did, written out.
     fn add_library(&self, site: Site) -> Option<[Change; 3]> {
         let tree = self.project.tree;
         let target = Span::new(site.file, &tree.command(site).arguments.first()?.range);

@@ -9,6 +9,8 @@ use crate::tree::{Site, Span};
 /// The first CMake whose FindPython takes `*_EXECUTABLE` as an input.
 pub(super) const NEEDED: CmakeVersion = CmakeVersion::new(3, 16);
 
+const OLDEST_POLICIES_OF_CMAKE_4: CmakeVersion = CmakeVersion::new(3, 5);
+
 impl Migration<'_> {
     /// Each `cmake_minimum_required` that governs a search, and the project's own.
     pub(super) fn raise_minimum(&self) -> Vec<Change> {
@@ -28,6 +30,17 @@ impl Migration<'_> {
         sites.sort_by_key(|site| (site.file, site.index));
         sites.dedup();
         sites.into_iter().filter_map(|site| self.raise(site)).flatten().collect()
+    }
+
+    /// Whether the policy version, which the move leaves as it is, is one that CMake 4 has dropped.
+    pub(super) fn keeps_refused_policies(&self) -> bool {
+        let tree = self.project.tree;
+        let governing = self.searches.iter().filter_map(|search| search.policies.chosen_at);
+        self.project.minimum.map(|it| it.1).into_iter().chain(governing).any(|site| {
+            let range = tree.arguments(site).nth(1).map(|it| it.1).unwrap_or_default();
+            let newest = range.rsplit("...").next().and_then(CmakeVersion::parse);
+            newest.is_some_and(|it| it < OLDEST_POLICIES_OF_CMAKE_4)
+        })
     }
 
     pub(super) fn has_unknown_minimum(&self) -> bool {

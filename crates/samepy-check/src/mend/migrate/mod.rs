@@ -133,9 +133,12 @@ impl<'p> Migration<'p> {
         } else if self.has_unknown_minimum() {
             risks.push(format!("it needs CMake {}, and its minimum is not known", minimum::NEEDED));
         }
+        if self.keeps_refused_policies() {
+            description += "; CMake 4 still refuses it, as its policy version is below 3.5";
+        }
         let groups = self.groups();
         let (exports, cached) = self.keep_results_visible(&groups);
-        let preamble = self.preamble(&groups, &cached, risks.is_empty());
+        let preamble = self.preamble(&groups, &cached);
         let mut changes = raised;
         changes.extend(preamble.changes);
         changes.extend(self.rewrite_searches(&groups));
@@ -143,7 +146,7 @@ impl<'p> Migration<'p> {
         changes.extend(self.convert_commands());
         changes.extend(outside(self.rename(&preamble.defaults), &changes));
         Repair::new(description, disjoint(self.project.tree, changes))
-            .unsafe_if(!risks.is_empty(), risks.join("; "))
+            .unsafe_because(risks.join("; "))
     }
 }
 

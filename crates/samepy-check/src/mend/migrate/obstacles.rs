@@ -192,7 +192,9 @@ impl Migration<'_> {
                 .map(|it| (it.0, self.python2())),
         );
         for (file, source) in project.cmake_files().filter(|(_, source)| !source.foreign) {
-            let error = source.script.errors.first().filter(|_| source.kind == Kind::Cmake);
+            let matters = source.kind == Kind::Cmake
+                && (source.may_hide_python() || !source.mentions.is_empty());
+            let error = source.script.errors.first().filter(|_| matters);
             found.extend(error.map(|it| (Span::new(file, &it.range), BROKEN)));
             found.extend(tree.sites(file).filter_map(|it| self.in_command(it)));
         }

@@ -1,23 +1,21 @@
-//! The lines before the new searches. They keep `-DPYTHON_EXECUTABLE`, `-DPYTHON_INCLUDE_DIR` and
-//! `-DPYTHON_LIBRARY` working, and make FindPython choose as the deprecated modules did.
+//! The lines before the new searches. They keep `-DPYTHON_EXECUTABLE` working, and the flags for headers
+//! and library where the project passes them, and make FindPython choose as the deprecated modules did.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use samepy_cmake::names::Family;
-use samepy_cmake::version::CmakeVersion;
 
 use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, insert_before, tie};
-use crate::model::{Module, Point, Reach, Search, Write};
+use crate::model::{Binding, Module, Point, Reach, Read, Search, Write};
 use crate::name::{self, Name};
 use crate::tree::{FileId, Kind, Site, Span};
 
 const INPUTS: [&str; 3] = ["PYTHON_EXECUTABLE", "PYTHON_INCLUDE_DIR", "PYTHON_LIBRARY"];
 
-const ACCEPT_INPUTS: &str = "# Accept each input under either name.\n";
-
-const UNVERSIONED_NAMES_SINCE: CmakeVersion = CmakeVersion::new(3, 20);
+const ACCEPT_INPUTS: &str =
+    "# Accept each input under either name, but not the files that an earlier search has cached.\n";
 
 #[derive(Default)]
 pub(super) struct Preamble {
@@ -46,12 +44,7 @@ impl Blocks {
 
 impl<'p> Migration<'p> {
     /// `cached` are the new names that the migration puts in the cache.
-    pub(super) fn preamble(
-        &self,
-        groups: &[Vec<&Search>],
-        cached: &FxHashSet<String>,
-        is_safe: bool,
-    ) -> Preamble {
+    pub(super) fn preamble(&self, groups: &[Vec<&Search>], cached: &FxHashSet<String>) -> Preamble {
         let project = self.project;
         let (mut preamble, mut blocks) = (Preamble::default(), Blocks::default());
         // A file that runs in other builds, or as a script, needs the lines within itself.
@@ -62,7 +55,8 @@ impl<'p> Migration<'p> {
         self.pass_kept_inputs(groups, &mut blocks);
         for (unit, searches) in by_unit {
             let has_libs = searches.iter().any(|it| it.module == Module::Libs);
-            let mut inputs = INPUTS[..if has_libs { 3 } else { 1 }].to_vec();
+            let mut inputs =
+                INPUTS[..if has_libs && project.passes_development() { 3 } else { 1 }].to_vec();
             inputs.retain(|&it| !self.is_kept(it) && !project.concessions.old_inputs);
             if unit.is_some() {
                 blocks.add(self.anchor(&searches), &self.accept(&inputs, &[]));
@@ -72,7 +66,7 @@ impl<'p> Migration<'p> {
             // In another scope FindPython chooses anew, so the lines must reach each of these.
             let leading: Vec<_> =
                 searches.into_iter().filter(|it| !self.follows_others(it)).collect();
-            blocks.add(self.anchor(&leading), &self.preferences(&leading, is_safe));
+            blocks.add(self.anchor(&leading), &self.preferences(&leading));
         }
         let prefer = include_str!("../snippets/prefer_versions.cmake")
             .replace("NEW", &name::executable(self.family));
@@ -139,23 +133,17 @@ impl<'p> Migration<'p> {
 
     /// The deprecated modules took the first `python3` on PATH. FindPython prefers `python3.N`, and
     /// under old policies the newest anywhere. Variables say otherwise, and change no policy.
-    fn preferences(&self, leading: &[&Search], is_safe: bool) -> String {
+    fn preferences(&self, leading: &[&Search]) -> String {
         let prefix = self.family.prefix();
         let mut lines = String::new();
         if leading.iter().any(|it| !it.policies.prefers_location || it.policies.chosen_at.is_none())
         {
             lines += &format!("set({prefix}_FIND_STRATEGY LOCATION)\n");
         }
-        let mut by_name = leading.iter().filter(|it| self.version(it).len() < 2).peekable();
-        if by_name.peek().is_some() {
+        if leading.iter().any(|it| self.version(it).len() < 2) {
             lines += &format!("set({prefix}_FIND_UNVERSIONED_NAMES FIRST)\n");
         }
-        if is_safe && by_name.any(|it| it.versions.from < UNVERSIONED_NAMES_SINCE) {
-            let executable = name::executable(self.family);
-            lines += &format!(
-                "if(CMAKE_VERSION VERSION_LESS {UNVERSIONED_NAMES_SINCE})\n  find_program({executable} python3)\nendif()\n"
-            );
-        }
+
         let heading = if lines.is_empty() {
             ""
         } else {
@@ -167,8 +155,12 @@ impl<'p> Migration<'p> {
     /// The project may set a name that stays at any time, so it is passed on just before the search.
     fn pass_kept_inputs(&self, groups: &[Vec<&Search>], blocks: &mut Blocks) {
         let project = self.project;
-        for old in INPUTS.into_iter().filter(|it| self.is_kept(it)) {
-            let Some(new) = self.new_input(old) else { continue };
+        let is_given = |old: &str| {
+            let is_set =
+                |it: &Write| it.text == old && project.searches_after(it.at).next().is_some();
+            old == INPUTS[0] || project.passes_development() || project.writes.iter().any(is_set)
+        };
+        for old in INPUTS.into_iter().filter(|it| self.is_kept(it) && is_given(it)) {
             let mut last: Option<Point> = None;
             for group in groups
                 .iter()
@@ -182,10 +174,7 @@ impl<'p> Migration<'p> {
                     project.are_siblings(last, at) && !project.writes.iter().any(is_between)
                 });
                 if !is_done {
-                    blocks.add(
-                        Some(at.site),
-                        &format!("{ACCEPT_INPUTS}{}", tie::accept(old, &new, false)),
-                    );
+                    blocks.add(Some(at.site), &self.accept(&[old], &[]));
                     last = Some(at);
                 }
             }
@@ -237,17 +226,16 @@ impl<'p> Migration<'p> {
     fn accept(&self, inputs: &[&str], in_cache: &[&str]) -> String {
         let one =
             |old: &&str| Some(tie::accept(old, &self.new_input(old)?, in_cache.contains(old)));
-        let plain: Vec<_> = inputs.iter().filter(|it| !in_cache.contains(it)).collect();
-        let lines: String = if plain.len() > 1 {
+        let is_alone = |old: &&str| in_cache.contains(old) || inputs == [INPUTS[0]];
+        let (alone, listed): (Vec<_>, Vec<_>) = inputs.iter().copied().partition(is_alone);
+        let mut lines: String = alone.iter().filter_map(one).collect();
+        if !listed.is_empty() {
             let suffixes: Vec<_> =
-                plain.iter().map(|it| it.trim_start_matches("PYTHON_")).collect();
-            let each = include_str!("../snippets/accept_inputs.cmake")
+                listed.iter().map(|it| it.trim_start_matches("PYTHON_")).collect();
+            lines += &include_str!("../snippets/accept_inputs.cmake")
                 .replace("NEW", self.family.prefix())
                 .replace("INPUTS", &suffixes.join(" "));
-            in_cache.iter().filter_map(one).chain([each]).collect()
-        } else {
-            inputs.iter().filter_map(one).collect()
-        };
+        }
         match inputs {
             [] => lines,
             ["PYTHON_EXECUTABLE"] => format!("{}{lines}", tie::ACCEPT_INTERPRETER),
@@ -262,8 +250,17 @@ impl<'p> Migration<'p> {
     /// Where the project first needs these inputs under their new names.
     fn uses(&self, inputs: &[&str]) -> Vec<Point> {
         let project = self.project;
-        let reads =
-            project.reads.iter().filter(|it| inputs.contains(&&*it.text) && it.span.is_some());
+        let follows_a_search = |read: &Read| {
+            let mut earlier = project.searches_before(read.at).rev().take(LOOK_BACK);
+            read.searched
+                && read.binding != Binding::Cache
+                && (project.is_under(read.at, true, |word| word.ends_with("_FOUND"))
+                    || earlier.any(|it| project.implies(read.at, it.at)))
+        };
+        let reads = project
+            .reads
+            .iter()
+            .filter(|it| inputs.contains(&&*it.text) && it.span.is_some() && !follows_a_search(it));
         let writes = project
             .writes
             .iter()

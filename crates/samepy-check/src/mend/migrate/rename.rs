@@ -108,7 +108,8 @@ impl Migration<'_> {
             let new = flag.name.input_in(self.family);
             let has_twin =
                 project.beside(flag).any(|it| Some(&*project.tree.text(it.span)) == new.as_deref());
-            senses.insert(flag.span, (!has_twin).then_some(Sense::Input));
+            let stays = has_twin || project.is_for_python2(flag);
+            senses.insert(flag.span, (!stays).then_some(Sense::Input));
         }
         senses
     }

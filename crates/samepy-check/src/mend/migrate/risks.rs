@@ -1,4 +1,4 @@
-//! What a migration changes for some users, which makes it unsafe.
+//! What a migration changes for some users. There is always something, so it is never safe.
 
 use samepy_cmake::names::{Family, Part};
 
@@ -24,24 +24,19 @@ impl Migration<'_> {
                 && flag.name.part == Part::Development
                 && project.beside(flag).all(|it| it.name.suffix() != "EXECUTABLE")
         };
-        let choosers: Vec<_> = self.searches.iter().filter(|it| self.chooses(it)).collect();
-        let interpreters = || choosers.iter().filter(|it| it.module == Module::Interp);
-        let asks_for_3 = |it: &Search| it.request.version.as_ref().is_some_and(|it| *it == "3");
-        let is_exact = |it: &Search| {
-            it.request.is_exact && it.request.version.as_ref().is_some_and(|it| it.is_known())
-        };
+        let starts_with_headers =
+            self.searches.iter().any(|it| it.module == Module::Libs && self.chooses(it));
         let has_debug_library =
             project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
+            (true, "FindPython looks in other places than the deprecated modules, and may choose another Python"),
             (tests_major && self.family == Family::Python3, "it tests for Python 2, which is no longer found"),
             (passes_python2 && self.family == Family::Python3, "a script or document passes Python 2, which is no longer accepted"),
             (has_chosen_version, "the version that users choose is looked up as `python<version>` on PATH, and must be Python 3"),
             (is_named(&VERSION_LISTS) && !has_chosen_version, "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
             (is_named(&PACKAGE_SWITCHES), "a setting that disables or requires the old package now needs the new one's name"),
             (project.writes.iter().any(|it| self.meets_a_result(it)), "the project's own choice of an interpreter now shares a variable with an earlier search"),
-            (choosers.iter().any(|it| it.module == Module::Libs), "the headers and library now follow the interpreter, and need one"),
-            (interpreters().any(|it| it.request.version.is_none()), "a search with no version took `python`, which may be Python 2, and now takes `python3`"),
-            (interpreters().any(|it| it.request.version.is_some() && !asks_for_3(it) && !is_exact(it)), "a search for 3.N or later took a `python3.N` before `python3`, and now does not"),
+            (starts_with_headers, "the headers and library now follow the interpreter, and need one"),
             (self.searches.iter().any(|it| self.follows_outside_search(it.at)), "the interpreter that another package finds first must now be Python 3"),
             (self.searches.iter().any(|it| it.policies.removes_legacy && !it.request.is_required), "a search that found nothing now turns on what depends on it"),
             (!self.module_calls().is_empty(), "the options that `python_add_module` made for each module are gone"),
@@ -49,6 +44,7 @@ impl Migration<'_> {
             (!project.lent_files.is_empty(), "other projects of the tree run the same search, and change with it"),
             (has_libs && project.flags.iter().any(lacks_interpreter), "headers or a library that are passed without an interpreter must now match the one on PATH"),
             (self.searches.iter().any(|it| it.module == Module::Libs && project.is_cross(it)), "in a cross build, the target's headers must now match the interpreter"),
+            (has_libs && !project.passes_development(), "the headers and library are now passed under FindPython's names"),
             (has_debug_library, "a debug library is now found, and can't be passed"),
             (project.concessions.old_inputs, "`-DPYTHON_EXECUTABLE` and its like no longer work"),
             (has_bare_flag, "a flag names the interpreter without its path, which is no longer enough"),

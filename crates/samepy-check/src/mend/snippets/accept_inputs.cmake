@@ -1,5 +1,6 @@
 foreach(_input INPUTS)
-  if(PYTHON_${_input} AND NOT NEW_${_input})
+  get_property(_help CACHE PYTHON_${_input} PROPERTY HELPSTRING)
+  if(PYTHON_${_input} AND NOT NEW_${_input} AND NOT _help MATCHES "^Path to a (file|library)")
     set(NEW_${_input} "${PYTHON_${_input}}")
   endif()
 endforeach()

@@ -1,0 +1,34 @@
+//! What a document is telling people to build, where it gives a flag.
+
+use bstr::ByteSlice;
+
+use crate::tree::{Kind, Language, Source, lead};
+
+/// How the words start that have a project as their object.
+const VERBS: [&str; 5] = ["build", "compil", "configur", "edit", "rebuild"];
+
+/// Projects whose flags for Python other projects' documents often give.
+pub const OFTEN_BUILT: [&str; 10] =
+    ["boost", "caffe", "gdal", "itk", "llvm", "opencv", "paraview", "pybind11", "pytorch", "vtk"];
+
+/// The words that follow such a verb in the flag's paragraph, the one above it and their heading,
+/// nearest first and in lower case.
+pub fn subjects(source: &Source, offset: usize) -> Vec<String> {
+    if source.kind != Kind::Driver(Language::Prose) {
+        return Vec::new();
+    }
+    let text = lead(source, offset).to_str_lossy().to_lowercase();
+    let lines: Vec<_> = text.lines().map(str::trim).collect();
+    let paragraphs = lines.rsplit(|line| line.is_empty()).filter(|it| !it.is_empty());
+    let is_heading = |line: &&str| ["#", "===", "---", "~~~"].iter().any(|it| line.starts_with(it));
+    let heading = paragraphs.clone().find(|it| it.len() <= 3 && it.iter().any(is_heading));
+    let objects = |paragraph: &[&str]| {
+        let text = paragraph.join(" ");
+        let words: Vec<_> =
+            text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let pairs =
+            words.windows(2).rev().filter(|it| VERBS.iter().any(|verb| it[0].starts_with(verb)));
+        pairs.map(|it| it[1].to_owned()).collect::<Vec<_>>()
+    };
+    paragraphs.take(2).chain(heading).flat_map(objects).collect()
+}

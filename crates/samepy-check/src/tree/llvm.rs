@@ -1,0 +1,29 @@
+//! Which LLVM a project builds on, as far as its scripts and docs say.
+
+use bstr::ByteSlice;
+
+use super::Tree;
+
+/// From this release on MLIR uses nanobind, and searches with FindPython too.
+const TWO_SEARCHES_SINCE: u32 = 20;
+
+/// What stands before the number of a release, in a tag, a folder or a sentence.
+const LEADS: [&str; 5] = ["llvmorg-", "llvm-", "LLVM ", "MLIR ", "llvm-project-"];
+
+impl Tree {
+    /// Whether every release of LLVM that the project names has an MLIR with only one search.
+    pub fn builds_on_old_mlir(&self) -> bool {
+        let own = || self.sources.iter().filter(|it| !it.foreign).map(|it| &it.bytes);
+        let newest =
+            own().flat_map(|text| LEADS.iter().flat_map(move |lead| releases(text, lead))).max();
+        newest.is_some_and(|it| it < TWO_SEARCHES_SINCE)
+            && !own().any(|it| it.contains_str("nanobind"))
+    }
+}
+
+fn releases<'t>(text: &'t [u8], lead: &'t str) -> impl Iterator<Item = u32> + 't {
+    text.find_iter(lead).filter_map(move |at| {
+        let mut words = text[at + lead.len()..].split(|it| !it.is_ascii_alphanumeric());
+        words.next().filter(|it| it.len() == 2)?.to_str().ok()?.parse().ok()
+    })
+}
