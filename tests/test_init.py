@@ -28,6 +28,38 @@ def test_the_printed_lines_work(box, module):
     assert module.stat().st_mode == (box.root / "my_module.cpp").stat().st_mode
 
 
+@pytest.mark.parametrize(
+    "searches, advice",
+    [
+        ("find_package(Python 3.10 COMPONENTS Interpreter)", "3.10 COMPONENTS Interpreter"),
+        (
+            "find_package(PythonInterp 3.6 REQUIRED)\nfind_package(PythonLibs 3.10 REQUIRED)",
+            "3.10 REQUIRED COMPONENTS Interpreter Development",
+        ),
+        (
+            "find_package(Python3 REQUIRED)\nfind_package(Python3 COMPONENTS NumPy)",
+            "REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS NumPy",
+        ),
+    ],
+)
+def test_the_advice_repeats_the_projects_own_search(box, searches, advice):
+    box.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.18)\nproject(demo)\n{searches}")
+    output = box.samepy("init").stdout
+    assert f"samepy_find_python({advice})" in output and "raises" not in output
+
+
+@pytest.mark.posix("git is not in the lab for Windows")
+def test_a_higher_minimum_and_an_ignored_file_are_pointed_out(box):
+    box.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(demo)\n")
+    box.write(".gitignore", "*.cmake\n")
+    box.run("git", "init")
+    output = box.samepy("init").stdout
+    assert "CMake 3.10. Including the module raises that to 3.18" in output
+    assert "git add -f" in output
+    box.run("git", "add", "-f", PATH)
+    assert "git" not in box.samepy("init").stdout
+
+
 def test_a_windows_checkout_is_up_to_date(box, module):
     box.samepy("init")
     saved = b"\xef\xbb\xbf" + module.read_bytes().replace(b"\n", b"\r\n")

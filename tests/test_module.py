@@ -178,7 +178,7 @@ def test_the_newest_flag_switches_everything(box, cmake):
 
 
 def test_a_venv_recreated_at_the_same_path_is_noticed(box):
-    project(box, "samepy_find_python(REQUIRED)", "C")
+    project(box, "samepy_find_python(REQUIRED Development.Module)", "C")
     venv = box.venv(python="3.9")
     configure(box, f"-DPython3_EXECUTABLE={python_of(venv)}")
     shutil.rmtree(venv)
@@ -205,7 +205,7 @@ def test_a_build_directory_of_the_deprecated_modules_is_taken_over(box, cmake, f
     box.use(cmake, first=[lab.python("3.12").parent])
     project(box, "find_package(PythonInterp 3 REQUIRED)\nfind_package(PythonLibs 3 REQUIRED)", "C")
     configure(box, f"-DCMAKE_PREFIX_PATH={RIVAL_BASE}")
-    project(box, "samepy_find_python(REQUIRED)\nsamepy_verify()", "C")
+    project(box, "samepy_find_python(REQUIRED Development)\nsamepy_verify()", "C")
     python = lab.python("3.9")
     result = configure(box, f"-D{flag}={python}")
     assert shown(result) == {python}
@@ -215,7 +215,7 @@ def test_a_build_directory_of_the_deprecated_modules_is_taken_over(box, cmake, f
 @pytest.mark.parametrize("cmake", [pytest.param("3.25", marks=LINUX_LAB), "4.5"])
 def test_a_python_that_nobody_named_gives_way_to_a_higher_minimum(box, cmake):
     box.use(cmake, first=[lab.python("3.9").parent, lab.python("3.12").parent])
-    project(box, "samepy_find_python(${MINIMUM} REQUIRED)", "C")
+    project(box, "samepy_find_python(${MINIMUM} REQUIRED Development.Module)", "C")
     assert shown(configure(box, "-DMINIMUM=3.8")) == {lab.python("3.9")}
     box.use(cmake, first=[lab.python("3.12").parent])
     assert shown(configure(box)) == {lab.python("3.9")}
@@ -293,6 +293,53 @@ def test_a_parent_project_that_searched_first_keeps_its_results(box):
     first = [f"-DPython_EXECUTABLE={lab.python('3.9')}", f"-Dpybind11_ROOT={pybind11}"]
     for arguments in (first, []):
         assert f"suffix .{abi_tag('3.9')}-" in configure(box, *arguments).stdout
+
+
+@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("components", ["", "Development.Module", "Development"])
+def test_the_results_are_those_that_were_asked_for(box, cmake, components):
+    box.use(cmake, first=[lab.python("3.12").parent])
+    show = """
+        foreach(name INCLUDE_DIRS LIBRARIES LIBRARY_DIRS Development_FOUND)
+          message(STATUS "result ${name} ${Python3_${name}} ${Python_${name}}")
+        endforeach()
+        if(PYTHON_LIBRARIES AND NOT Python3_LIBRARIES)
+          message(STATUS "result ${PYTHON_LIBRARIES}")
+        endif()
+    """
+    request = f"REQUIRED COMPONENTS Interpreter {components}"
+    plain = f"find_package(Python3 {request})\nfind_package(Python {request})"
+    flags = [f"-D{flag}={lab.python('3.9')}" for flag in FLAGS[:2]]
+    results = []
+    for search in [plain, f"samepy_find_python({request})"]:
+        shutil.rmtree(box.root / "build", ignore_errors=True)
+        project(box, search + show, "C")
+        for _ in range(2):
+            results.append(re.findall(r"-- result .*", configure(box, *flags).stdout))
+    assert len(results[0]) == 4 and results == [results[0]] * 4
+
+
+def with_a_sub_project(box, then):
+    """A parent that knows nothing of the module, with 3.9 before 3.12 on PATH."""
+    box.use(first=[lab.python("3.9").parent, lab.python("3.12").parent])
+    inner = f'project(lib NONE)\ninclude("{MODULE.as_posix()}")\nsamepy_find_python()\n{SHOW}'
+    box.write("src/lib/CMakeLists.txt", inner)
+    head = "cmake_minimum_required(VERSION 3.18)\nproject(app NONE)\nadd_subdirectory(lib)\n"
+    box.write("src/CMakeLists.txt", head + then)
+
+
+def test_a_sub_project_does_not_decide_for_its_parent(box):
+    search = 'find_package(Python3 3.12 REQUIRED)\nmessage(STATUS "parent ${Python3_VERSION}")'
+    with_a_sub_project(box, search)
+    for _ in range(2):
+        result = configure(box)
+        assert "parent 3.12" in result.stdout and shown(result) == {lab.python("3.9")}
+        box.use(first=[lab.python("3.12").parent])
+
+
+def test_a_sub_project_that_has_chosen_is_named(box):
+    with_a_sub_project(box, "samepy_find_python(3.12 REQUIRED)")
+    assert f"chosen in {box.root.as_posix()}/src/lib" in configure(box, status=1).words
 
 
 def test_verify_names_a_search_that_went_elsewhere(box):

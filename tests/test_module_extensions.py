@@ -100,9 +100,12 @@ def test_unusual_pythons(box, cmake, python):
 
 @LINUX_LAB
 @pytest.mark.parametrize("cmake", ["3.25", "4.5"])
-def test_a_python_with_no_libpython_survives_a_second_configure(box, cmake):
+@pytest.mark.parametrize("components", ["", "Development.Module"])
+def test_a_python_with_no_libpython_survives_a_second_configure(box, cmake, components):
     box.use(cmake, first=[lab.python("3.9").parent])
     c_project(box, HELLO.format("") + "\nsamepy_find_python(REQUIRED)\nsamepy_verify()")
+    top = box.root / "src/CMakeLists.txt"
+    top.write_text(top.read_text().replace("(REQUIRED)", f"(REQUIRED {components})"))
     for arguments in ([f"-D{FLAGS[1]}={lab.python('3.15')}"], []):
         assert "because this Python has no libpython" in configure(box, *arguments).stdout
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use samepy_cmake::version::CmakeVersion;
 use samepy_python::files;
 
 /// The parts of every module, in order.
@@ -33,6 +34,9 @@ const FULL: [&str; 7] = [
 
 /// Ends a minimal module, so that a later `init` knows it for one.
 const MINIMAL_MARK: &str = "# The minimal module: `samepy init --full` adds commands.";
+
+/// The oldest CMake that the module runs on.
+pub const MINIMUM_CMAKE: CmakeVersion = CmakeVersion::new(3, 18);
 
 /// Where the module goes, from the project's top directory.
 pub const RELATIVE_PATH: &str = "cmake/SamePython.cmake";

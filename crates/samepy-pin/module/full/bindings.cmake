@@ -97,6 +97,7 @@ endfunction()
 # Takes <name>_DIR if given, else the copy installed in this Python, else the system's.
 macro(samepy_find_bindings _samepython_package)
   _samepython_before_bindings("${_samepython_package}")
+  _samepython_take_results(INCLUDE_DIRS SOSABI) # To ask for bindings is to ask for headers.
   set(_samepython_version ${ARGN})
   list(FILTER _samepython_version EXCLUDE REGEX "^(REQUIRED|CONFIG|QUIET)$")
   foreach(_samepython_place IN LISTS _samepython_places)

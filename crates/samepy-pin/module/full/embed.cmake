@@ -40,6 +40,7 @@ endfunction()
 #   PyConfig_SetBytesString(&config, &config.executable, SAMEPY_PYTHON_EXECUTABLE);
 #   Py_InitializeFromConfig(&config);
 function(samepy_embed_python target)
+  _samepython_take_results(LIBRARIES)
   if(NOT TARGET ${target} OR ARGN)
     message(FATAL_ERROR "samepy_embed_python() takes one target that exists, not \"${ARGV}\".")
   elseif(NOT Python3_FOUND)

@@ -14,6 +14,7 @@ function(samepy_add_extension target)
     message(FATAL_ERROR "${call}: ${arg_KEYWORDS_MISSING_VALUES} needs a value.")
   endif()
   _samepython_require_python(samepy_add_extension)
+  _samepython_take_results(INCLUDE_DIRS LIBRARIES)
 
   set(limited_api "")
   if(DEFINED arg_STABLE_ABI)

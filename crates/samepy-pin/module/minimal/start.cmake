@@ -6,4 +6,4 @@ if(CMAKE_VERSION VERSION_LESS 3.18)
 endif()
 cmake_policy(PUSH) # Commands keep the policies that they are defined under.
 cmake_policy(VERSION 3.18...4.0)
-set(SAMEPY_MODULE_VERSION 2)
+set(SAMEPY_MODULE_VERSION 3)

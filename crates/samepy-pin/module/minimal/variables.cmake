@@ -20,6 +20,20 @@ function(_samepython_given out name)
   endif()
 endfunction()
 
+# Whether this project is part of a larger one that has not asked for this file. What is chosen
+# here then stays in this project's scope.
+function(_samepython_is_sub_project out)
+  set(${out} ON PARENT_SCOPE)
+  if(
+    our_has_host
+    OR NOT PROJECT_SOURCE_DIR
+    OR PROJECT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR
+    OR CMAKE_CURRENT_FUNCTION_LIST_DIR STREQUAL "${CMAKE_SOURCE_DIR}/cmake"
+  )
+    set(${out} OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Sets our_executable and its like to what this configure has settled so far.
 macro(_samepython_recall)
   foreach(
@@ -29,9 +43,12 @@ macro(_samepython_recall)
     minor
     headers
     is_guest
+    chooser
+    has_host
   )
     get_property(our_${fact} GLOBAL PROPERTY _samepython_${fact})
   endforeach()
+  _samepython_is_sub_project(our_is_sub_project)
 endmacro()
 
 function(_samepython_reject name problem)

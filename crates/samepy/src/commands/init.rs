@@ -2,6 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use samepy_check::Survey;
 use samepy_pin::init::{self, Kind, Outcome, RELATIVE_PATH};
 
 /// Write the self-contained cmake/SamePython.cmake into a project, or upgrade it
@@ -34,6 +35,16 @@ impl Args {
             Kind::Minimal => format!("{} (minimal)", init::version()),
             Kind::Full => init::version().to_string(),
         };
+        let project = samepy_check::resolve(&self.project)?;
+        let survey = match outcome {
+            Outcome::Created => samepy_check::survey(&project)?,
+            _ => Survey::default(),
+        };
+        let arguments = match (&survey.arguments[..], kind) {
+            ([], Kind::Minimal) => "REQUIRED COMPONENTS Interpreter".to_owned(),
+            ([], Kind::Full) => "REQUIRED COMPONENTS Interpreter Development.Module".to_owned(),
+            (own, _) => own.join(" "),
+        };
         let mut out = anstream::stdout();
         match outcome {
             Outcome::Created => writeln!(out, "Wrote {RELATIVE_PATH}, version {version}."),
@@ -50,7 +61,7 @@ impl Args {
 Add these lines to CMakeLists.txt, after project() and in place of its searches for Python:
 
   include({RELATIVE_PATH})
-  samepy_find_python(3.8 REQUIRED COMPONENTS Interpreter Development.Module)"
+  samepy_find_python({arguments})"
             )?;
         }
         if outcome == Outcome::Created && kind == Kind::Full {
@@ -60,6 +71,19 @@ Add these lines to CMakeLists.txt, after project() and in place of its searches 
 Then, for each extension module (leave out BINDINGS for the plain C API):
 
   samepy_add_extension(my_module SOURCES my_module.cpp BINDINGS pybind11)"
+            )?;
+        }
+        if let Some(minimum) = survey.minimum_cmake.filter(|&it| it < init::MINIMUM_CMAKE) {
+            writeln!(
+                out,
+                "\nThe project supports CMake {minimum}. Including the module raises that to {}.",
+                init::MINIMUM_CMAKE
+            )?;
+        }
+        if samepy_check::is_ignored(&project.join(RELATIVE_PATH)) {
+            writeln!(
+                out,
+                "\ngit ignores {RELATIVE_PATH}, and everyone who builds the project needs it: add it with `git add -f`."
             )?;
         }
         Ok(ExitCode::SUCCESS)
