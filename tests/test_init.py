@@ -125,11 +125,11 @@ def test_the_minimal_module_stands_alone(box, cmake):
     assert private - defined == {"_samepython_add_components"}
 
 
-@pytest.mark.linux("version 1 was not run elsewhere")
-@pytest.mark.parametrize("stamped", [True, False])
-def test_a_project_with_version_1_configures_and_is_upgraded(box, rival, stamped):
+@pytest.mark.linux("the older versions were not run elsewhere")
+@pytest.mark.parametrize("version, stamped", [(1, True), (1, False), (2, False)])
+def test_a_project_with_an_older_module_configures_and_is_upgraded(box, rival, version, stamped):
     source = shutil.copytree(lab.ROOT / "examples/c", box.root / "src")
-    released = (lab.ROOT / "tests/stored/module-1/SamePython.cmake").read_bytes()
+    released = (lab.ROOT / f"tests/stored/module-{version}/SamePython.cmake").read_bytes()
     stamp = f"# Written by `samepy init`. Checksum: {zlib.crc32(released):08x}\n"
     (source / PATH).write_bytes(stamp.encode() * stamped + released)
     box.run("cmake", "-S", source, "-B", "build", f"-DPYTHON_EXECUTABLE={PYTHON}")
@@ -137,7 +137,8 @@ def test_a_project_with_version_1_configures_and_is_upgraded(box, rival, stamped
     offered = commands(source / PATH)
 
     assert "Upgraded" in box.samepy("init", source).stdout
-    assert commands(source / PATH) > offered
+    assert commands(source / PATH) >= offered
+    assert (source / PATH).read_text() == (lab.ROOT / "examples/c" / PATH).read_text()
     # The build directory keeps its Python, and nothing is compiled again.
     assert "no work to do" in box.run("cmake", "--build", "build").stdout
     box.run(PYTHON, "-c", "import hello", cwd=box.root / "build")
