@@ -132,7 +132,8 @@ def test_a_tie_reaches_a_sibling_directory(box):
 
 
 @CONFIGURES
-def test_a_converted_module_is_built_as_before(box):
+@pytest.mark.parametrize("kind", ["", "SHARED"])
+def test_a_converted_module_is_built_as_before(box, kind):
     text = """
         cmake_minimum_required(VERSION 3.10)
         project(demo C)
@@ -144,7 +145,7 @@ def test_a_converted_module_is_built_as_before(box):
         target_link_libraries(m ${PYTHON_LIBRARIES})
         install(TARGETS m DESTINATION python${PYTHON_VERSION_MAJOR})
     """
-    box.write("src/CMakeLists.txt", text)
+    box.write("src/CMakeLists.txt", text.replace("m m.c", f"m {kind} m.c"))
     box.write("src/m.c", "")
     gone = [f"options: - PYTHON_{it}=ON" for it in ["ENABLE_MODULE_m", "MODULE_m_BUILD_SHARED"]]
     assert compare(box, UNSAFE)["plain"] == gone

@@ -141,6 +141,11 @@ impl Project<'_> {
         self.route(point).last().map_or(point.site, |it| it.0)
     }
 
+    /// The command of the top file that leads to `point`.
+    pub fn outermost_site(&self, point: Point) -> Site {
+        self.route(point).first().map_or(point.site, |it| it.0)
+    }
+
     /// The execution of `site` that led to `point`.
     pub fn point_at(&self, point: Point, site: Site) -> Point {
         match self.trail.before_entering(point.step, site) {

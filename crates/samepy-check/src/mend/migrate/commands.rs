@@ -8,21 +8,19 @@ use samepy_cmake::names::Family;
 use super::Migration;
 use crate::mend::branch::Arm;
 use crate::mend::{Change, insert_after, remove};
-use crate::model::{Module, Reach, Search, Write};
+use crate::model::{Reach, Search, Write};
 use crate::name::PREFERRED_VERSIONS;
 use crate::tree::{Site, Span};
 
 impl Migration<'_> {
     pub(super) fn convert_commands(&self) -> Vec<Change> {
-        let modules = self.module_calls().into_iter().filter_map(|site| {
-            self.python_library(site).or_else(|| self.add_library(site).map(Vec::from))
-        });
+        let modules = self.convert_modules();
         let clearings: BTreeMap<_, _> = self.clearings().map(|it| (it.span, it)).collect();
         let unreached =
             self.unreached_searches().into_iter().filter_map(|site| self.find_package(site));
         let clearings = clearings.into_values().filter_map(|it| self.clear(it));
         modules
-            .flatten()
+            .into_iter()
             .chain(unreached.flatten())
             .chain(clearings)
             .chain(self.drop_version_lists())
@@ -84,86 +82,6 @@ impl Migration<'_> {
         Some([
             Change::new(package, self.family.prefix()),
             Change::new(end, format!(" COMPONENTS Interpreter{headers}")),
-        ])
-    }
-
-    /// The calls of FindPythonLibs's `python_add_module`.
-    pub(super) fn module_calls(&self) -> Vec<Site> {
-        let (project, tree) = (self.project, self.project.tree);
-        let sites = || project.cmake_files().flat_map(|it| tree.sites(it.0));
-        let defines_it = |site| {
-            matches!(&*tree.command(site).name, "function" | "macro")
-                && tree.first_argument(site).eq_ignore_ascii_case("python_add_module")
-        };
-        let is_call = |&site: &Site| {
-            &*tree.command(site).name == "python_add_module" && !tree.is_foreign(site.file)
-        };
-        if self.has_development && !sites().any(defines_it) {
-            sites().filter(is_call).collect()
-        } else {
-            Vec::new()
-        }
-    }
-
-    /// `Python3_add_library`, for a plain module that has the search's targets in scope. After it
-    /// `target_link_libraries` needs a keyword, so each call without one must be in sight.
-    fn python_library(&self, site: Site) -> Option<Vec<Change>> {
-        let (project, tree) = (self.project, self.project.tree);
-        let call = project.calls.iter().find(|it| it.at.site == site)?;
-        let target = Span::new(site.file, &tree.command(site).arguments.first()?.range);
-        let has_targets = project.searches_before(call.at).any(|it| {
-            it.module == Module::Libs && (it.is_top_scope || it.at.site.file == site.file)
-        });
-        let is_typed = call.has("SHARED") || call.has("STATIC");
-        if !has_targets || is_typed {
-            return None;
-        }
-        let whole = tree.span(site);
-        let name = Span { end: whole.start + "python_add_module".len(), ..whole };
-        let mut command = format!("{}_add_library", self.family.prefix());
-        if tree.text(name).starts_with("PYTHON") {
-            command.make_ascii_uppercase();
-        }
-        let kind = if call.has("MODULE") { "" } else { " MODULE" };
-        let mut changes = vec![Change::new(name, command), Change::new(target.after(), kind)];
-        if project.code_holds(&["PYTHON_MODULE_PREFIX"]) {
-            let line = format!(
-                "set_target_properties({} PROPERTIES PREFIX \"${{PYTHON_MODULE_PREFIX}}\")",
-                tree.text(target)
-            );
-            changes.push(insert_after(tree, site, &line));
-        }
-        for &(_, link) in project.plain_links.iter().filter(|it| it.0 == site) {
-            let first = Span::new(link.file, &tree.command(link).arguments.first()?.range);
-            if link.file != site.file || tree.text(first) != tree.text(target) {
-                return None;
-            }
-            changes.push(Change::new(first.after(), " PRIVATE"));
-        }
-        Some(changes)
-    }
-
-    /// For any other module: what `python_add_module` did, written out.
-    fn add_library(&self, site: Site) -> Option<[Change; 3]> {
-        let tree = self.project.tree;
-        let target = Span::new(site.file, &tree.command(site).arguments.first()?.range);
-        let whole = tree.span(site);
-        let name = Span { end: whole.start + "python_add_module".len(), ..whole };
-        let command =
-            if tree.text(name).starts_with("PYTHON") { "ADD_LIBRARY" } else { "add_library" };
-        // The old function passed it on after its own, and the last one counts.
-        let has_type = tree
-            .arguments(site)
-            .nth(1)
-            .is_some_and(|it| ["SHARED", "MODULE", "STATIC"].contains(&&*it.1));
-        let has_prefix = self.project.code_holds(&["PYTHON_MODULE_PREFIX"]);
-        let properties = include_str!("../snippets/module_properties.cmake")
-            .replace("START", if has_prefix { "${PYTHON_MODULE_PREFIX}" } else { "" })
-            .replace("TARGET", &tree.text(target));
-        Some([
-            Change::new(name, command),
-            Change::new(target.after(), if has_type { "" } else { " MODULE" }),
-            insert_after(tree, site, &properties),
         ])
     }
 

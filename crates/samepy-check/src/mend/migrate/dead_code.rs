@@ -1,5 +1,5 @@
-//! What is removed before the move: the branches for a CMake that it leaves behind, and with
-//! `--drop-python2` the searches for Python 2 and the branches that die with them.
+//! What is removed before the move: the branches for a CMake that it leaves behind, those for a
+//! Python 2 that is no longer found, and with `--drop-python2` the searches for it.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -78,6 +78,11 @@ impl Migration<'_> {
 
     pub(super) fn drop_python2(&self) -> Dropped {
         let (project, tree) = (self.project, self.project.tree);
+        let tests = project.comparisons.iter().filter_map(|it| self.cut_test(it));
+        if !project.concessions.python2 {
+            // The tests are dead all the same once FindPython3 answers them.
+            return outermost(tree, tests.filter(|_| self.family == Family::Python3));
+        }
         let own = project
             .searches
             .iter()
@@ -85,7 +90,7 @@ impl Migration<'_> {
         let searches = own.filter_map(|it| self.cut_search(it));
         let lists =
             project.commands_with(&VERSION_LISTS).filter(|&it| chooses_python2(project, it));
-        let tests = project.comparisons.iter().filter_map(|it| self.cut_test(it));
+
         let is_idle = |&site: &Site| {
             let name = tree.first_argument(site);
             names_python2(&name.to_lowercase())
@@ -247,9 +252,7 @@ fn compare(is_whole: bool, operator: &str, literal: &str) -> Option<bool> {
         Ordering::Less => return None,
         order => order,
     };
-    if is_whole && !operator.starts_with("VERSION_") {
-        return None;
-    }
+
     Some(match operator.trim_start_matches("VERSION_").trim_start_matches("STR") {
         "EQUAL" => order.is_eq(),
         "LESS" => order.is_lt(),

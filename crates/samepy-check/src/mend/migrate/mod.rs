@@ -4,6 +4,7 @@ mod commands;
 mod dead_code;
 mod kept;
 mod minimum;
+mod modules;
 mod obstacles;
 mod preamble;
 
@@ -76,9 +77,9 @@ fn namesake(project: &Project, family: Family) -> Option<FileId> {
 pub fn plan(project: &Project) -> Plan {
     let migration = Migration::new(project);
     let old_cmake = migration.drop_old_cmake();
-    let python2 =
-        if project.concessions.python2 { migration.drop_python2() } else { Default::default() };
-    let obstacles = migration.obstacles(&[old_cmake.cleared, python2.cleared].concat());
+    let python2 = migration.drop_python2();
+    let cleared = if project.concessions.python2 { python2.cleared } else { Vec::new() };
+    let obstacles = migration.obstacles(&[old_cmake.cleared, cleared].concat());
     if !obstacles.is_empty() {
         Plan::Blocked(obstacles)
     } else if !old_cmake.changes.is_empty() {
