@@ -178,6 +178,8 @@ impl Interpreter<'_> {
                 self.may_set(&[Family::Python]);
             } else {
                 self.outside_search(site, Family::Python, Searcher::Package("MLIR"));
+                // Every MLIR has this one, and the rest of LLVM uses it.
+                self.set_visible(Family::Python3);
             }
         }
     }

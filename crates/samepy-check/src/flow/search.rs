@@ -139,7 +139,7 @@ impl Interpreter<'_> {
         self.facts.searches.push(search);
     }
 
-    fn set_visible(&mut self, family: Family) {
+    pub(super) fn set_visible(&mut self, family: Family) {
         self.variables.set(VISIBLE, Some(Value::assigned(family.prefix())));
     }
 

@@ -45,6 +45,15 @@ pub fn unite(project: &Project, pair: Pair) -> Option<Repair> {
 
 fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     let Pair { first, second } = pair;
+    let is_exact = |it: &Search| {
+        it.family == second.family
+            && it.request.is_exact
+            && it.request.version != first.request.version
+    };
+    // The first one's Python would seldom be the very version that the second must have.
+    if !pair.is_tied() && project.searches_after(first.at).any(is_exact) {
+        return None;
+    }
     // The first family may search in each arm of a branch.
     let arms: Vec<_> =
         project.pairs().into_iter().filter(|it| std::ptr::eq(it.second, second)).collect();

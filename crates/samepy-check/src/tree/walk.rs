@@ -153,6 +153,7 @@ impl Reader<'_> {
 
     fn walk(&self) -> Vec<Found> {
         let (sender, receiver) = mpsc::channel();
+        let in_repository = repository_of(self.root).is_some();
         let walk = || {
             self.builder().build_parallel().run(|| {
                 Box::new(|entry| {
@@ -160,7 +161,8 @@ impl Reader<'_> {
                         Ok(entry) => {
                             let found =
                                 entry.file_type().and_then(|it| self.entry(entry.path(), it));
-                            (kind_of(entry.path()).map(|_| entry.into_path()), found)
+                            let may_be_tracked = in_repository && kind_of(entry.path()).is_some();
+                            (may_be_tracked.then(|| entry.into_path()), found)
                         }
                         Err(error) => (None, walk_error(&error)),
                     };

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
-use crate::model::{Module, Point, Read, Search, Searcher, Use, Write};
+use crate::model::{Doubt, Module, Point, Read, Search, Searcher, Use, Write};
 use crate::name::Name;
 use crate::tree::{FileId, Kind, line_around};
 
@@ -76,7 +76,19 @@ impl Migration<'_> {
             }
             text => project.is_documented(text),
         };
+        // An include or a package that can't be seen into gives it, where no search that moves does.
+        let is_from_outside = || {
+            let gives = |it: &Search| it.gives(name) && project.is_in_own_code(it);
+            let is_unseen =
+                read.doubt == Doubt::Anything || project.maybe_searched.contains(&Family::Legacy);
+            let is_given = match read.searched {
+                true if !read.at.detached => project.searches_before(read.at).any(gives),
+                _ => project.searches.iter().any(gives),
+            };
+            is_unseen && !is_given
+        };
         read.span.is_none()
+            || is_from_outside()
             || (is_passed && read.is_partial && !is_searched() && !is_tested())
             || (self.follows_outside_search(read.at) && !is_searched())
     }
