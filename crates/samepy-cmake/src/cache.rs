@@ -11,6 +11,8 @@ pub const PIN_ENTRY: &str = "SAMEPY_PIN";
 pub const PASSED_HELP: &str = "No help, variable specified on the command";
 /// The same for the result of a `find_*` command.
 pub const FOUND_HELP: [&str; 2] = ["Path to a ", "The directory containing"];
+/// The same for the result of `check_symbol_exists` and its like.
+const CHECK_HELP: [&str; 2] = ["Have ", "Test "];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -22,6 +24,8 @@ pub struct Entry {
     pub from_command_line: bool,
     /// Whether its comment is the one that a `find_*` command gives.
     pub was_found: bool,
+    /// Whether its comment is one that CMake's `Check*` modules give.
+    pub is_check_result: bool,
     /// Counted from 1.
     pub line: usize,
 }
@@ -71,6 +75,8 @@ impl Cache {
                 value: value.to_owned(),
                 from_command_line: help.starts_with(PASSED_HELP),
                 was_found: FOUND_HELP.iter().any(|start| help.starts_with(start)),
+                is_check_result: CHECK_HELP.iter().any(|start| help.starts_with(start))
+                    || (name.starts_with("HAVE_") && help == "Result of TRY_COMPILE"),
                 line,
             };
             Some((entry.name.clone(), entry))

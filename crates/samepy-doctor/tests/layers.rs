@@ -4,9 +4,9 @@
 use std::path::Path;
 
 /// Each may use those before it.
-const ORDER: [&str; 13] = [
-    "error", "text", "scan", "walk", "machine", "wanted", "claim", "read", "evidence", "judge",
-    "report", "doctor", "verdict",
+const ORDER: [&str; 14] = [
+    "error", "text", "scan", "walk", "machine", "wanted", "claim", "read", "products", "evidence",
+    "judge", "report", "doctor", "verdict",
 ];
 
 #[test]

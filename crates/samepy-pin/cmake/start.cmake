@@ -54,7 +54,7 @@ function(_samepy_adopt_python)
   set(SAMEPY_PINNED_NUMPY "${pin_numpy_version}" CACHE INTERNAL "")
   set(SAMEPY_PINNED_SERIES "${pin_series}" CACHE INTERNAL "")
   set(SAMEPY_PINNED_STDLIB "${pin_stdlib}" CACHE INTERNAL "")
-  # A build that starts after the Python has been replaced configures again first.
+  # A build that starts after the Python or a package has been replaced configures again first.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pin_watched})
 endfunction()
 

@@ -9,7 +9,7 @@ use samepy_python::{Host, Target};
 use crate::invocation::presets;
 use crate::pin::{FOLDER, HOOK, HOOK_VARIABLE, TARGET_VARIABLE};
 use crate::record::Record;
-use crate::{Choice, Error, Pin, missing, optional, shell};
+use crate::{Choice, Error, Pin, missing, optional, redo, shell};
 
 /// A build directory that has a pin.
 #[derive(Debug)]
@@ -45,6 +45,10 @@ impl PinnedBuild {
             }
             pin => Ok(pin?.map(|pin| Self { host: host.clone(), folder, pin: Box::new(pin) })),
         }
+    }
+
+    pub(crate) fn prepare(&self) {
+        redo::configure_first_if_due(&self.folder, &self.pin);
     }
 
     /// The environment of its build steps.

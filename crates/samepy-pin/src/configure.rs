@@ -16,7 +16,7 @@ use crate::outcome::{self, Pending};
 use crate::pin::{self, FOLDER, executable_names};
 use crate::program::{self, Started};
 use crate::record::Record;
-use crate::{Choice, Error, Pin, cross, fresh, inputs, quote, run, shell, stale};
+use crate::{Choice, Error, Pin, cross, fresh, inputs, quote, redo, run, shell, stale};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -108,7 +108,10 @@ pub fn plan(mut host: Host, options: &Options, arguments: &[OsString]) -> Result
                 Some(build) if line.mode == Mode::Install => {
                     plainly(&build.environment(), Then::Nothing)
                 }
-                Some(build) => plainly(&build.environment(), Then::Built(build)),
+                Some(build) => {
+                    build.prepare();
+                    plainly(&build.environment(), Then::Built(build))
+                }
                 None => plainly(&host, Then::Nothing),
             }
         }
@@ -167,6 +170,7 @@ impl Configure {
         if pin.commands.path.is_empty() {
             warnings.push("a bare `python3` is not pinned, because the paths of the Python and of the build directory hold the separator of PATH".to_owned());
         }
+        removals.extend(redo::prepare(&self.inner, &self.build, &self.cache, &pin)?);
         self.update_needs();
         self.apply_needs(&mut pin, &mut removals);
         optional::forget_accident(&self.build);

@@ -31,6 +31,7 @@ pub mod preset;
 mod program;
 mod quote;
 mod record;
+mod redo;
 pub mod run;
 mod shell;
 pub mod shim;

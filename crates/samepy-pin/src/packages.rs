@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use samepy_python::recognise::layout;
 use samepy_python::{Interpreter, files};
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,16 @@ pub(crate) fn of(python: &Interpreter) -> Packages {
         add_conda_packages(&python.base_prefix, &mut packages);
     }
     packages
+}
+
+/// A file of each package that builds compile against. It disappears when that is upgraded.
+pub(crate) fn metadata_of_compiled(python: &Interpreter, packages: &Packages) -> Vec<PathBuf> {
+    let is_compiled = |name: &str| {
+        name == "numpy" || packages.keys().any(|it| it.replace('_', "-").eq_ignore_ascii_case(name))
+    };
+    let compiled = python.distributions().into_iter().filter(|it| is_compiled(&it.name));
+    let files = compiled.map(|it| it.metadata.join("METADATA"));
+    files.filter(|it| it.is_file() && !layout::is_build_environment(&quote::path(it))).collect()
 }
 
 fn walk(folder: &Path, owner: &str, depth: usize, packages: &mut Packages) {

@@ -276,7 +276,8 @@ impl Pin {
 
         // A build goes on working when its installer has deleted the environment that configured it.
         let config = python.is_venv().then(|| python.prefix.join("pyvenv.cfg"));
-        let watched = config.iter().chain([&python.executable]);
+        let metadata = crate::packages::metadata_of_compiled(python, &record.packages);
+        let watched = config.iter().chain([&python.executable]).chain(&metadata);
         code.set_paths("pin_watched", watched.filter(|_| self.choice.fallback.is_none()));
         format!(
             "# Written by samepy, from its probe.\n\n{}\n{}",

@@ -10,7 +10,7 @@ use super::Callback;
 use crate::found_programs::{self, Correction};
 use crate::needs::Needs;
 use crate::pin::FOLDER;
-use crate::{Error, Pin, inputs, optional, quote, stale};
+use crate::{Error, Pin, inputs, optional, quote, redo, stale};
 
 impl Callback<'_> {
     /// Brings the pin up to date, and returns code that drops the stale entries of `build`'s cache.
@@ -66,7 +66,10 @@ impl Callback<'_> {
         let unset = |name: &str| format!("unset({} CACHE)", quote::cmake(name));
         let mut code = String::new();
         code.extend(changes.notices.iter().map(|(entry, notice)| if_unchanged(entry, say(notice))));
-        let stale = changes.stale.iter().filter(|entry| !given.contains_key(&entry.name));
+        let checks = redo::prepare(&self.host, build, &cache, &pin)?;
+        let stale =
+            changes.stale.iter().copied().chain(checks.iter().filter_map(|it| cache.entry(it)));
+        let stale = stale.filter(|entry| !given.contains_key(&entry.name));
         code.extend(stale.map(|entry| if_unchanged(entry, unset(&entry.name))));
         for Correction { entry, value, .. } in
             found_programs::corrections(&self.host, &cache, &pin, &needs)

@@ -40,11 +40,11 @@ fn check(trial: &Trial) -> Vec<Finding> {
     builds.filter_map(|build| of_steps(build, is_pinned)).chain(traced).collect()
 }
 
-/// A pin gives its PATH to tests and install steps, and through a launcher to custom commands. CMake's
-/// instrumentation, for one, replaces that launcher.
+/// A pin gives its PATH to tests, and through a launcher to custom commands. CMake's instrumentation,
+/// for one, replaces that launcher. A plain `cmake --install` never has it.
 fn of_steps(build: &Build, is_pinned: bool) -> Option<Finding> {
     let is_steered = |step: &Step| {
-        is_pinned && (step.run.has_pins_path || !matches!(step.runner, Runner::Command(_)))
+        is_pinned && (step.run.has_pins_path || matches!(step.runner, Runner::Test(_)))
     };
     // A name with another version is a mix.
     let is_bare = |step: &Step| {
@@ -56,9 +56,10 @@ fn of_steps(build: &Build, is_pinned: bool) -> Option<Finding> {
         build.generated.steps().filter(|step| is_bare(step) && !is_steered(step)).collect_vec();
     let who = steps.iter().map(|step| step.runner.to_string()).unique().collect_vec();
     let (reason, help) = match is_pinned {
-        true => {
-            (", since the pin's launcher has been replaced", "build with `samepy cmake --build`")
+        true if steps.iter().all(|step| step.runner == Runner::Install) => {
+            (" under a plain `cmake --install`", "install with `samepy cmake --install`")
         }
+        true => (", since it lacks the pin's launcher", "build with `samepy cmake --build`"),
         false => ("", "configure with `samepy cmake`"),
     };
     let message = format!(

@@ -6,24 +6,25 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
-use super::records::{MARKERS, Record, marked};
+use super::records::{Mark, Record};
 use super::{Targets, anchored};
 
-pub fn read(top: &str, targets: &Targets, is_wanted: &mut dyn FnMut(&str) -> bool) -> Vec<Record> {
-    let (finders, mut records) = (MARKERS.map(Finder::new), Vec::new());
+pub fn read(top: &str, targets: &Targets, pieces: &[&str], mark: Mark) -> Vec<Record> {
+    let finders: Vec<_> = pieces.iter().map(Finder::new).collect();
+    let mut records = Vec::new();
     let mut shared: HashSet<Rc<str>> = HashSet::new();
     for object in targets.all.iter().flat_map(|target| &target.objects) {
         let Ok(text) = std::fs::read(&object.depfile) else { continue };
         // A relative path starts where the compiler ran, which is above the target's own folder.
         let directory = super::make::directory_of(&object.depfile).unwrap_or(top);
-        // Only the lines with a marker are parsed until one is wanted.
+        // Only the lines with one of the pieces are parsed until one is wanted.
         let hits = finders.iter().flat_map(|finder| finder.find_iter(&text));
         let lines = hits.map(|at| {
             let start = text[..at].rfind_byte(b'\n').map_or(0, |it| it + 1);
             text[start..].lines().next().unwrap_or_default()
         });
         let mut named = lines.flat_map(|line| paths(&line.to_str_lossy()));
-        let Some(headers) = named.find_map(|file| marked(&file, directory, is_wanted)) else {
+        let Some(headers) = named.find_map(|file| mark(&anchored(&file, directory))) else {
             continue;
         };
         let share = |file: String| {

@@ -6,6 +6,7 @@
 mod collect;
 mod command;
 mod compile;
+mod custom;
 mod depfile;
 mod file_api;
 pub mod install;

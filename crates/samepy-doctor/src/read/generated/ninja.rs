@@ -336,7 +336,7 @@ pub fn paths(text: &str) -> impl Iterator<Item = String> {
         .map(|it| unescaped(it.as_bytes()).into_owned())
 }
 
-fn unescaped(bytes: &[u8]) -> Cow<'_, str> {
+pub fn unescaped(bytes: &[u8]) -> Cow<'_, str> {
     let text = bytes.to_str_lossy();
     if !text.contains('$') {
         return text;

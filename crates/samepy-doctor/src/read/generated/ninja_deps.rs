@@ -13,26 +13,27 @@ use bstr::ByteSlice;
 use samepy_python::recognise::path::slashed;
 
 use super::anchored;
-use super::records::{Record, marked};
+use super::records::{Mark, Record};
 
 const HEADER: &[u8; 16] = b"# ninjadeps\n\x04\0\0\0";
 const HAS_INPUTS: u32 = 1 << 31;
 /// Ninja writes no larger record.
 const LARGEST: u32 = 1 << 20;
 
-pub fn read(folder: &Path, is_wanted: &mut dyn FnMut(&str) -> bool) -> Vec<Record> {
+pub fn read(folder: &Path, mark: Mark) -> Vec<Record> {
     let Ok(file) = File::open(folder.join(".ninja_deps")) else { return Vec::new() };
-    parse(BufReader::with_capacity(256 << 10, file), &slashed(folder), is_wanted)
+    parse(BufReader::with_capacity(256 << 10, file), &slashed(folder), mark)
 }
 
 /// A build that was killed leaves half a record, and Ninja keeps those before it.
-fn parse(mut reader: impl Read, top: &str, is_wanted: &mut dyn FnMut(&str) -> bool) -> Vec<Record> {
+fn parse(mut reader: impl Read, top: &str, mark: Mark) -> Vec<Record> {
     let mut header = [0; HEADER.len()];
     if reader.read_exact(&mut header).is_err() || header != *HEADER {
         return Vec::new();
     }
     let mut paths: Vec<Rc<str>> = Vec::new();
-    let mut wanted: Vec<(u32, Rc<str>)> = Vec::new();
+    // By each path's number.
+    let (mut marks, mut has_marks) = (Vec::new(), false);
     let mut found: HashMap<u32, (Rc<str>, Vec<u32>)> = HashMap::new();
     let (mut word, mut bytes) = ([0; 4], Vec::new());
     while reader.read_exact(&mut word).is_ok() {
@@ -45,21 +46,18 @@ fn parse(mut reader: impl Read, top: &str, is_wanted: &mut dyn FnMut(&str) -> bo
         if !has_inputs {
             // Padding and a checksum follow the path.
             let path = bytes[..bytes.len() - 4].trim_end_with(|it| it == '\0').to_str_lossy();
-            let number = u32::try_from(paths.len()).ok();
-            wanted.extend(number.zip(marked(&path, top, is_wanted)));
+            let path = anchored(&path, top);
+            marks.push(mark(&path).inspect(|_| has_marks = true));
             paths.push(path.into());
-        } else if !wanted.is_empty() {
+        } else if has_marks {
             let mut numbers = bytes.as_chunks::<4>().0.iter().map(|it| u32::from_le_bytes(*it));
             let Some(output) = numbers.next() else { break };
             let inputs: Vec<_> = numbers.skip(2).collect();
-            match wanted.iter().find(|(number, _)| inputs.contains(number)) {
-                Some((_, headers)) => found.insert(output, (headers.clone(), inputs)),
+            match inputs.iter().find_map(|number| marks.get(*number as usize)?.clone()) {
+                Some(headers) => found.insert(output, (headers, inputs)),
                 None => found.remove(&output),
             };
         }
-    }
-    if !found.is_empty() {
-        paths.iter_mut().for_each(|path| *path = anchored(path, top).into());
     }
     let path = |number: u32| paths.get(number as usize).cloned();
     let record = |(output, (headers, inputs)): (u32, (_, Vec<u32>))| {
@@ -76,6 +74,10 @@ mod tests {
     use super::*;
 
     const PATHS: [&str; 5] = ["a.o", "é.o", "/own/patchlevel.h", "/other/patchlevel.h", "../m.c"];
+
+    fn others(file: &str) -> Option<Rc<str>> {
+        file.starts_with("/other/").then(|| "/other".into())
+    }
 
     fn log(records: &[(u32, Vec<u32>)]) -> Vec<u8> {
         let mut bytes = HEADER.to_vec();
@@ -102,7 +104,7 @@ mod tests {
         ) {
             let mut bytes = log(&[records.clone(), vec![(0, vec![3])]].concat());
             bytes.truncate(bytes.len() - torn - 1);
-            let found = parse(bytes.as_slice(), "/b", &mut |folder| folder == "/other");
+            let found = parse(bytes.as_slice(), "/b", &mut others);
             let mut objects: Vec<_> = found.into_iter().map(|it| it.object).collect();
             objects.sort();
             let has_it = |output: &u32| records.iter().rfind(|it| it.0 == *output).is_some_and(|it| it.1.contains(&3));
@@ -115,7 +117,7 @@ mod tests {
             let mut bytes = log(&[(0, vec![3, 4]), (1, vec![2])]);
             let at = at % bytes.len();
             bytes[at] = byte;
-            let found = parse(bytes.as_slice(), "/b", &mut |folder| folder == "/other");
+            let found = parse(bytes.as_slice(), "/b", &mut others);
             prop_assert!(found.iter().all(|it| &*it.headers == "/other"));
         }
     }

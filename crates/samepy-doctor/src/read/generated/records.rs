@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use samepy_python::recognise::path::{file_name, parent, slashed};
+use samepy_python::recognise::path::{file_name, is_inside, parent, slashed};
 
-use super::{Reader, Target, Targets, Tree, anchored, depfile, modified, ninja_deps, ninja_log};
+use super::{Reader, Target, Targets, Tree, depfile, modified, ninja_deps, ninja_log};
 
 /// Every `Python.h` includes both, and Boost includes the second by itself.
-pub const MARKERS: [&str; 2] = ["patchlevel.h", "pyconfig.h"];
+const MARKERS: [&str; 2] = ["patchlevel.h", "pyconfig.h"];
 
 /// An object, and the headers of some Python that went into it.
 pub struct Record {
@@ -19,15 +19,8 @@ pub struct Record {
     pub inputs: Vec<Rc<str>>,
 }
 
-/// The folder of a file, if it is one of the markers and the folder is wanted.
-pub fn marked(
-    file: &str,
-    directory: &str,
-    is_wanted: &mut dyn FnMut(&str) -> bool,
-) -> Option<Rc<str>> {
-    let file = MARKERS.contains(&file_name(file)).then(|| anchored(file, directory))?;
-    is_wanted(parent(&file)).then(|| parent(&file).into())
-}
+/// Gives the folder for which an object's record is wanted, if one of its inputs has this path.
+pub type Mark<'a> = &'a mut dyn FnMut(&str) -> Option<Rc<str>>;
 
 impl Tree<'_> {
     /// The objects that have read headers from a folder that is wanted, with their targets. Those that
@@ -37,12 +30,10 @@ impl Tree<'_> {
         targets: &'t Targets,
         is_wanted: &mut dyn FnMut(&str) -> bool,
     ) -> Vec<(&'t Target, Record)> {
-        let mut records = match Reader::of(self.generator()) {
-            Reader::Ninja => ninja_deps::read(self.folder, is_wanted),
-            Reader::Make | Reader::FileApi => {
-                depfile::read(&slashed(self.folder), targets, is_wanted)
-            }
-        };
+        let mut records = self.marked_records(targets, &MARKERS, &mut |file| {
+            (MARKERS.contains(&file_name(file)) && is_wanted(parent(file)))
+                .then(|| parent(file).into())
+        });
         let mut times = HashMap::new();
         records.retain(|record| {
             let built = modified(Path::new(&record.object));
@@ -55,6 +46,24 @@ impl Tree<'_> {
         records.sort_by(|a, b| a.object.cmp(&b.object));
         let makers = self.makers(targets, &records.iter().map(|it| it.object.as_str()).collect());
         records.into_iter().filter_map(|it| Some((*makers.get(&it.object)?, it))).collect()
+    }
+
+    /// The objects that have read anything below one of these folders.
+    pub fn records_below(&self, targets: &Targets, folders: &[String]) -> Vec<Record> {
+        let names: Vec<_> = folders.iter().map(|folder| file_name(folder)).collect();
+        self.marked_records(targets, &names, &mut |file| {
+            folders.iter().find(|it| is_inside(file, it)).map(|it| it.as_str().into())
+        })
+    }
+
+    /// Each path that `mark` accepts has one of the `pieces` in it.
+    fn marked_records(&self, targets: &Targets, pieces: &[&str], mark: Mark) -> Vec<Record> {
+        match Reader::of(self.generator()) {
+            Reader::Ninja => ninja_deps::read(self.folder, mark),
+            Reader::Make | Reader::FileApi => {
+                depfile::read(&slashed(self.folder), targets, pieces, mark)
+            }
+        }
     }
 
     /// The target that makes each of these files, if its command has not changed since it did.
