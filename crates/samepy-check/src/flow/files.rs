@@ -1,6 +1,6 @@
 //! Commands that lead to other files: `include`, `add_subdirectory` and `configure_file`.
 
-use super::packages::{self, Arrival};
+use super::known_packages::{self, Arrival};
 use super::value::{self, ROOT, UNKNOWN, Value};
 use super::{Body, Directory, Exit, Interpreter};
 use crate::facts::{Doubt, Use, Word};
@@ -25,7 +25,7 @@ impl Interpreter<'_> {
         // What is missing here may be a submodule that others have.
         let folder_name = tree::split(tree::split(&path).0).1;
         match self.tree.file(&path) {
-            None if packages::is_bindings(folder_name) => None,
+            None if known_packages::is_bindings(folder_name) => None,
             found => Some(found.is_some()),
         }
     }
@@ -125,7 +125,7 @@ impl Interpreter<'_> {
         let mut projects =
             self.tree.sites(file).filter(|&it| &*self.tree.command(it).name == "project");
         let declared = projects.find_map(|it| self.tree.arguments(it).next()).map(|it| it.1);
-        if let Some(name) = declared.filter(|name| packages::is_bindings(name)) {
+        if let Some(name) = declared.filter(|name| known_packages::is_bindings(name)) {
             return self.load_package(site, &name, Arrival::Source);
         }
         self.enter_file(site, file, false, |this| {
@@ -145,13 +145,14 @@ impl Interpreter<'_> {
             return;
         }
         let is_cmakes = self.tree.text(word.span).starts_with("${CMAKE_ROOT}");
-        if let Some(package) = stem.strip_prefix("Find").filter(|it| packages::is_python(it)) {
+        if let Some(package) = stem.strip_prefix("Find").filter(|it| known_packages::is_python(it))
+        {
             let by_path = self.paths(&word.text).find_map(|path| self.tree.file(&path));
             let own = by_path.or_else(|| self.module(stem, false)).filter(|_| !is_cmakes);
             return self.search_for(site, package, own, word, &[]);
         }
         let is_missing = || is_cmakes || self.tree.files_named(&format!("{stem}.cmake")).is_empty();
-        if let Some(package) = packages::found_by(stem).filter(|_| is_missing()) {
+        if let Some(package) = known_packages::found_by(stem).filter(|_| is_missing()) {
             return self.load_package(site, &package, Arrival::Installed);
         }
         if is_cmakes {
@@ -171,7 +172,7 @@ impl Interpreter<'_> {
             Some(file) => {
                 self.enter_file(site, file, has("NO_POLICY_SCOPE"), |this| this.run_included(file))
             }
-            None if packages::is_known_module(word.text.trim_end_matches(".cmake")) => {}
+            None if known_packages::is_known_module(word.text.trim_end_matches(".cmake")) => {}
             None if self.tree.text(word.span).ends_with("_USE_FILE}") => {
                 self.raise_doubt(Doubt::Package)
             }

@@ -7,7 +7,7 @@ mod budget;
 mod condition;
 mod expand;
 mod files;
-mod packages;
+mod known_packages;
 mod roots;
 mod routines;
 mod search;

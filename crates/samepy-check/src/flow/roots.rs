@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::budget::speaks_of_python;
 use super::value::{BUILD, CMAKE_MAJOR, CMAKE_MINOR, ROOT, UNKNOWN, Value};
 use super::variables::Variables;
-use super::{Body, Directory, Interpreter, packages};
+use super::{Body, Directory, Interpreter, known_packages};
 use crate::facts::{Doubt, Facts, Policies, StepId, Versions, Word};
 use crate::tree::{self, FileId, Kind, Source, Tree};
 
@@ -49,7 +49,7 @@ fn is_module(source: &Source) -> bool {
         Kind::Template => source.script.commands.iter().any(|command| {
             let package = command.arguments.first().map(|it| &source.bytes[it.content.clone()]);
             command.name.starts_with("find_")
-                && package.is_some_and(|it| packages::is_python(&String::from_utf8_lossy(it)))
+                && package.is_some_and(|it| known_packages::is_python(&String::from_utf8_lossy(it)))
         }),
         Kind::Driver(_) => false,
     }

@@ -3,7 +3,7 @@
 use samepy_cmake::names::{Family, LEGACY_EXTRAS, Part, Role, VARIABLES, Variable};
 
 use super::Interpreter;
-use super::packages::{self, Arrival};
+use super::known_packages::{self, Arrival};
 use super::value::{self, MAJOR, MINOR, PATCH, Value};
 use crate::facts::{Doubt, Module, Request, Search, Searcher, Word};
 use crate::name;
@@ -15,15 +15,16 @@ const VISIBLE: &str = "visible family";
 impl Interpreter<'_> {
     pub(super) fn find_package(&mut self, site: Site, words: &[Word]) {
         let Some((package, rest)) = words.split_first() else { return };
-        if packages::is_python(&package.text) {
+        if known_packages::is_python(&package.text) {
             let own = self.module(&format!("Find{}", &*package.text), false);
             return self.search_for(site, &package.text, own, package, rest);
         }
         self.facts.packages.insert(package.text.to_lowercase());
         if !value::is_known(&package.text) {
             // `${name}` is one of a few that the branches left open, or may be anything.
-            let is_python = words.iter().any(|word| word.text.split(';').any(packages::is_python))
-                || self.tree.text(package.span).to_lowercase().contains("py");
+            let is_python =
+                words.iter().any(|word| word.text.split(';').any(known_packages::is_python))
+                    || self.tree.text(package.span).to_lowercase().contains("py");
             return self.raise_doubt(if is_python { Doubt::Anything } else { Doubt::Package });
         }
         let wants_config =

@@ -150,11 +150,13 @@ pub(super) fn speaks_of_old_modules(text: &[u8]) -> bool {
         || is_reminder
 }
 
-/// Removes the comment above a search, if it explains the deprecated modules.
-pub fn remove_stale_introduction(tree: &Tree, site: Site) -> Option<Change> {
+/// Removes the comment above a search, if it explains the deprecated modules, or a Python 2 that is dropped.
+pub fn remove_stale_introduction(tree: &Tree, site: Site, drops_python2: bool) -> Option<Change> {
     let source = tree.source(site.file);
     let lines = introduction(tree, site)..line_start(source, tree.span(site).start);
-    speaks_of_old_modules(&source.bytes[lines.clone()])
+    let comment = source.bytes[lines.clone()].to_ascii_lowercase();
+    let speaks_of_python2 = ["python 2", "python2"].iter().any(|it| comment.contains_str(it));
+    (speaks_of_old_modules(&comment) || (drops_python2 && speaks_of_python2))
         .then(|| Change::new(Span::new(site.file, &lines), ""))
 }
 

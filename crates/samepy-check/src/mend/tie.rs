@@ -73,11 +73,16 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
         changes.extend(share_hints(project, &points, pair)?);
     }
     if !pair.is_one_call() && !pair.is_tied() {
-        changes.extend(
-            arms.iter()
-                .map(|&pair| share_interpreter(project, pair))
-                .collect::<Option<Vec<_>>>()?,
-        );
+        if project.runs_both(pair) {
+            // The first search may not have run, and a user's flag must reach both all the same.
+            let later = project.live_searches().filter(|it| it.family == second.family);
+            let points: Vec<_> = later.map(|it| project.written(it)).collect();
+            changes.push(accept_flag(project, &points, second.family, first.family)?);
+        } else {
+            for &pair in &arms {
+                changes.push(share_interpreter(project, pair)?);
+            }
+        }
     }
     let is_pickier =
         project.searches_after(first.at).filter(|it| it.family == second.family).any(|later| {

@@ -94,6 +94,12 @@ impl Project<'_> {
         pairs
     }
 
+    /// Whether the call that runs the second search runs the first one's family too, as MLIR's does.
+    pub fn runs_both(&self, Pair { first, second }: Pair) -> bool {
+        let mut same_family = self.live_searches().filter(|it| it.family == first.family);
+        same_family.any(|first| Pair { first, second }.is_one_call())
+    }
+
     fn should_agree(&self, Pair { first, second }: Pair) -> bool {
         let is_for_target = |search: &Search| self.is_cross(search);
         first.family != second.family

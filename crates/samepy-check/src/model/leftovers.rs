@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
 
-use super::{Binding, Doubt, Project, Read, Search, Use, Write};
+use super::{Binding, Doubt, Module, Project, Read, Search, Searcher, Use, Write};
 use crate::tree::{Site, Span};
 
 pub struct Leftover<'p> {
@@ -104,7 +104,13 @@ impl Project<'_> {
         if fallbacks.any(|it| self.is_tested(read.at, |word| self.may_stand_for(word, it.at))) {
             return None;
         }
-        let giver = self.earlier_searches(read).find(|search| search.gives(name));
+        // A package such as catkin is sure to search for the interpreter only.
+        let is_sure = |it: &Search| {
+            name.part != Part::Development
+                || it.module != Module::Both
+                || it.by == Searcher::Pybind11
+        };
+        let giver = self.earlier_searches(read).find(|it| it.gives(name) && is_sure(it));
         if !name.exact || (name.is_only_input() && name.family != Family::Legacy) {
             // Packages add names in the old style, such as `PYTHON_SITELIB`.
             let is_a_packages =

@@ -146,6 +146,11 @@ impl Project<'_> {
         self.route(point).first().map_or(point.site, |it| it.0)
     }
 
+    /// Whether `point` is in a function or macro that nothing calls, and so has no scope.
+    pub fn is_in_uncalled_routine(&self, point: Point) -> bool {
+        matches!(&*self.tree.command(self.outermost_site(point)).name, "function" | "macro")
+    }
+
     /// The execution of `site` that led to `point`.
     pub fn point_at(&self, point: Point, site: Site) -> Point {
         match self.trail.before_entering(point.step, site) {

@@ -51,6 +51,11 @@ fn check(project: &Project, report: &mut Report) {
             }
             let variable = name::executable(call.visible.unwrap_or(search.family));
             let Some(instead) = program.through(&variable) else { continue };
+            let help = if written == format!("${{{variable}}}") {
+                format!("leave `{variable}` to the search, and do not set it to `{command}`")
+            } else {
+                format!("run `{instead}`")
+            };
             report.push(
                 Diagnostic::warning(
                     word.span,
@@ -60,7 +65,7 @@ fn check(project: &Project, report: &mut Report) {
                     ),
                 )
                 .label(project.place(search), "Python is found here")
-                .help(format!("run `{instead}`"))
+                .help(help)
                 .repair(
                     repair(project, call, word, &instead)
                         .filter(|_| !unsteady.contains(&call.at.site))

@@ -33,7 +33,9 @@ impl Migration<'_> {
         let mut texts: BTreeSet<&str> = in_templates.iter().map(String::as_str).collect();
         texts.extend(reads().filter(|it| self.needs_old_name(it)).map(|it| it.text.as_str()));
         texts.extend(writes.filter(|it| self.is_projects_value(it)).map(|it| it.text.as_str()));
-        if self.searches.iter().any(|it| self.follows_outside_search(it.at)) {
+        if self.searches.iter().any(|it| self.follows_outside_search(it.at))
+            || self.other_searches.iter().any(|it| self.takes_old_flag(it))
+        {
             texts.insert("PYTHON_EXECUTABLE");
         }
         let names: Vec<_> = texts.into_iter().filter_map(Name::parse).collect();
@@ -51,6 +53,15 @@ impl Migration<'_> {
             it.by != Searcher::Pybind11 || project.searches_before(it.at).all(|it| !it.is_own())
         };
         self.other_searches_before(point).any(|it| it.family == Family::Legacy && stays(it))
+    }
+
+    /// Whether it is a deprecated search that stays, and that no new search gives an interpreter.
+    fn takes_old_flag(&self, search: &Search) -> bool {
+        let project = self.project;
+        search.family == Family::Legacy
+            && !search.at.detached
+            && !project.is_vendored_option(search.at)
+            && project.searches_before(search.at).all(|it| !project.is_in_own_code(it))
     }
 
     /// Whether the value may come from a user, a build backend or another package, and no new search.

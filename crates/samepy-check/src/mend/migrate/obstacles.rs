@@ -7,7 +7,7 @@ use samepy_cmake::names::Family;
 use super::Migration;
 use super::dead_code::chooses_python2;
 use crate::mend::search;
-use crate::model::{Program, Search, Searcher};
+use crate::model::{Module, Program, Search, Searcher};
 use crate::name::{PREFERRED_VERSIONS, VERSION_LISTS};
 use crate::suppress;
 use crate::tree::{FileId, Kind, Site, Span};
@@ -48,6 +48,10 @@ const USERS_VERSION: Why = Why(
 );
 const CACHE_ENTRY: Why =
     Why("this uses a cache entry that FindPython does not make", "use the plain variable");
+const CLEARED: Why = Why(
+    "FindPython takes the headers from the interpreter, which is cleared here",
+    "search for the headers before you clear it",
+);
 const BARE: Why = Why(
     "FindPython ignores an interpreter that is not an absolute path",
     "look it up with `find_program`",
@@ -133,7 +137,7 @@ impl Migration<'_> {
         let fills = |site| {
             &*tree.command(site).name == "configure_file" && !tree.has_argument(site, "@ONLY")
         };
-        source.kind == Kind::Template
+        (source.kind == Kind::Template || self.project.templates.contains_key(&file))
             && self.project.commands_with(&[source.file_name()]).any(fills)
     }
 
@@ -155,7 +159,14 @@ impl Migration<'_> {
                 && VERSION_LISTS.contains(&&*list)
         });
         let chosen = chosen.filter_map(|it| Some((it.span?, USERS_VERSION)));
+        let cleared = self.clearings().filter(|it| {
+            let next = project.searches_after(it.at).next();
+            it.text == "PYTHON_EXECUTABLE"
+                && project.searches_before(it.at).next().is_some()
+                && next.is_some_and(|it| it.module == Module::Libs)
+        });
         bare.chain(chosen)
+            .chain(cleared.filter_map(|it| Some((it.span?, CLEARED))))
             .chain(self.classic_variables())
             .filter(|it| !tree.is_foreign(it.0.file))
             .collect()

@@ -99,7 +99,7 @@ impl<'p> Migration<'p> {
             if group[0].family != Family::Legacy {
                 continue;
             }
-            changes.extend(remove_stale_introduction(tree, site));
+            changes.extend(remove_stale_introduction(tree, site, project.concessions.python2));
             let call = self.new_call(group, &needs);
             let command = tree.command(site);
             let (Some(package), Some(last)) = (group[0].package(), command.arguments.last()) else {
@@ -196,7 +196,9 @@ impl<'p> Migration<'p> {
         let Some(version) = arguments.first().filter(|it| is_version(it)) else {
             return Vec::new();
         };
-        let is_implied = version.trim_matches('"') == "3" && self.family == Family::Python3;
+        let is_exact = arguments.iter().any(|it| it == "EXACT");
+        let is_implied = self.family == Family::Python3
+            && matches!((version.trim_matches('"'), is_exact), ("3", _) | ("3.0", false));
         // `PythonLibs ${PYTHON_VERSION_STRING}` only asks to match the interpreter, as FindPython does.
         let is_found = search.request.version.as_ref().is_some_and(|it| it.is_found_version());
         if is_implied || is_found {

@@ -44,7 +44,10 @@ impl Readers {
             let file = read.at.site.file;
             if project.tree.is_foreign(file) || (scripts.contains(&file) && !read.at.detached) {
                 note(&mut readers.others, &read.text, read.at.order);
-            } else if read.binding == Binding::Cache && !scripts.contains(&file) {
+            } else if read.binding == Binding::Cache
+                && !scripts.contains(&file)
+                && !project.is_in_uncalled_routine(read.at)
+            {
                 note(&mut readers.outside, &read.text, read.at.order);
             }
         }
