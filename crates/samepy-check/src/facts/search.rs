@@ -123,7 +123,10 @@ impl Request {
                     request.version = Some(text.into())
                 }
                 // In a template, `@NAME@` stands for anything.
-                text if word.text.is_known() && !text.contains('@') => {
+                text if word.text.is_known()
+                    && !text.contains('@')
+                    && (in_components || COMPONENTS.contains(&text)) =>
+                {
                     request.components.push(word.clone())
                 }
                 _ if in_components => request.is_open = true,

@@ -174,7 +174,11 @@ impl Interpreter<'_> {
             }
             None if known_packages::is_known_module(word.text.trim_end_matches(".cmake")) => {}
             None if self.tree.text(word.span).ends_with("_USE_FILE}") => {
-                self.raise_doubt(Doubt::Package)
+                let written = self.tree.text(word.span).to_lowercase();
+                let package = written.trim_start_matches("${").trim_end_matches("_use_file}");
+                if !known_packages::is_unrelated(package) {
+                    self.raise_doubt(Doubt::Package);
+                }
             }
             None if has("OPTIONAL") && self.paths(&word.text).next().is_some() => {}
             None => self.raise_doubt(Doubt::Anything),

@@ -46,7 +46,7 @@ const UNRELATED: &str = "absl alsa backtrace benchmark bison blas boost bzip2 ca
     curl curses doctest doxygen eigen3 expat flex fmt fontconfig freetype gettext gflags gif git \
     glew glfw3 glog glut gmock gnutls googletest grpc gsl gtest hdf5 iconv icu intl java jni jpeg lapack \
     latex libarchive liblzma libxml2 libxslt lua matlab mpi nlohmann_json openal opencl opengl openmp \
-    openssl perl pkgconfig png postgresql protobuf python2 qt4 qt5 qt6 ruby sdl sdl2 spdlog sqlite3 \
+    openssl perl pkgconfig png postgresql protobuf python2 qt qt4 qt5 qt6 ruby sdl sdl2 spdlog sqlite3 \
     subversion swig tbb tcl threads tiff vulkan x11 yaml-cpp zlib zstd";
 
 /// Built from source, some versions of these search for their own tests, and leave the result in the cache.
@@ -64,6 +64,11 @@ pub fn is_known_module(name: &str) -> bool {
     MODULES
         .split(' ')
         .any(|start| name.starts_with(start) && (start.ends_with('/') || value::is_known(name)))
+}
+
+/// `name` is in lower case.
+pub fn is_unrelated(name: &str) -> bool {
+    UNRELATED.split(' ').any(|it| it == name)
 }
 
 fn listed(name: &str) -> Option<&'static Package> {
@@ -92,7 +97,7 @@ impl Interpreter<'_> {
     /// `name` is in lower case.
     pub(super) fn load_package(&mut self, site: Site, name: &str, arrival: Arrival) {
         let may_search = arrival == Arrival::Source && SEARCH_IN_SOURCE.contains(&name);
-        if UNRELATED.split(' ').any(|it| it == name) && !may_search {
+        if is_unrelated(name) && !may_search {
             return;
         }
         if is_bindings(name) && name.starts_with("pybind11") {

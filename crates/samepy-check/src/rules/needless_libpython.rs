@@ -40,8 +40,10 @@ fn check(project: &Project, report: &mut Report) {
     if words.peek().is_none() || !builds_only_modules(project) {
         return;
     }
+    // The users of an installed file may embed Python.
+    let installed = project.installed_files();
     let has_subprojects = project.doubt_after(0) == Doubt::Subproject;
-    for word in words {
+    for word in words.filter(|it| !installed.contains(&it.span.file)) {
         let repair = word.is_written_out(project.tree).then(|| {
             Repair::replace(word.span, "Development.Module").unsafe_if(
                 has_subprojects,

@@ -65,11 +65,9 @@ impl Migration<'_> {
                 && it.family == Family::Legacy
                 && it.versions.before <= NEEDED
         };
-        let arms = project
-            .searches
-            .iter()
-            .filter(is_old)
-            .filter_map(|it| Arm::of(tree, project.written(it).site));
+        let old = project.searches.iter().filter(is_old).map(|it| project.written(it).site);
+        // The project's minimum may have left a branch behind already.
+        let arms = old.chain(self.unreached_searches()).filter_map(|it| Arm::of(tree, it));
         outermost(
             tree,
             arms.filter(|it| it.conditions().contains("cmake_version")).map(|it| Cut::arm(&it)),

@@ -57,7 +57,11 @@ impl<'p> Migration<'p> {
             let has_libs = searches.iter().any(|it| it.module == Module::Libs);
             let mut inputs =
                 INPUTS[..if has_libs && project.passes_development() { 3 } else { 1 }].to_vec();
-            inputs.retain(|&it| !self.is_kept(it) && !project.concessions.old_inputs);
+            inputs.retain(|&it| {
+                !self.is_passed_late(it)
+                    && !project.concessions.old_inputs
+                    && !searches.iter().all(|search| self.is_cleared_before(it, search))
+            });
             if unit.is_some() {
                 blocks.add(self.anchor(&searches), &self.accept(&inputs, &[]));
             } else {
@@ -98,8 +102,22 @@ impl<'p> Migration<'p> {
         project.anchor(&points).filter(is_inside).or(Some(first))
     }
 
-    fn is_kept(&self, old: &str) -> bool {
+    /// Whether the name stays, and the project or a package may set it at any time.
+    fn is_passed_late(&self, old: &str) -> bool {
+        let sets_it = |it: &Write| it.text == old && it.value.is_some();
         Name::parse(old).is_some_and(|it| self.kept.has(it))
+            && (old == INPUTS[0] || self.project.writes.iter().any(sets_it))
+    }
+
+    /// Whether the project has been discarding the user's value, without a look at it.
+    fn is_cleared_before(&self, old: &str, search: &Search) -> bool {
+        let project = self.project;
+        self.clearings().any(|it| {
+            it.text == old
+                && it.at.order < search.at.order
+                && project.implies(search.at, it.at)
+                && !project.reads.iter().any(|read| read.text == old && read.at.order < it.at.order)
+        })
     }
 
     /// Whether it is the one that picks the Python, and does not follow another's choice.
@@ -152,7 +170,7 @@ impl<'p> Migration<'p> {
         format!("{heading}{lines}")
     }
 
-    /// The project may set a name that stays at any time, so it is passed on just before the search.
+    /// Passes on, just before each search, the names that stay.
     fn pass_kept_inputs(&self, groups: &[Vec<&Search>], blocks: &mut Blocks) {
         let project = self.project;
         let is_given = |old: &str| {
@@ -160,7 +178,7 @@ impl<'p> Migration<'p> {
                 |it: &Write| it.text == old && project.searches_after(it.at).next().is_some();
             old == INPUTS[0] || project.passes_development() || project.writes.iter().any(is_set)
         };
-        for old in INPUTS.into_iter().filter(|it| self.is_kept(it) && is_given(it)) {
+        for old in INPUTS.into_iter().filter(|it| self.is_passed_late(it) && is_given(it)) {
             let mut last: Option<Point> = None;
             for group in groups
                 .iter()

@@ -361,7 +361,9 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
         Kind::Driver(Language::Prose) => {
             let line = [before, after].concat().to_ascii_lowercase();
             let is_shell = is_elsewhere(b"export ", b"");
-            (!line.contains_str("environment") && !is_shell).then_some(Sense::Input)
+            let is_for_python2 = line.contains_str("python2");
+            (!line.contains_str("environment") && !is_shell && !is_for_python2)
+                .then_some(Sense::Input)
         }
         Kind::Template | Kind::Driver(_) => None,
     }

@@ -113,11 +113,21 @@ impl Migration<'_> {
             let covers_it = |it: &&Search| {
                 it.module == Module::Interp && project.encloses(project.written(it), search.at)
             };
-            let is_covered =
-                groups[index.saturating_sub(LOOK_BACK)..index].iter().flatten().any(covers_it);
+            let earlier = || groups[index.saturating_sub(LOOK_BACK)..index].iter().flatten();
+            let is_covered = earlier().any(covers_it);
+            // A search with no demands of its own finds what one in the top scope has found.
+            let is_repeat = |name: Name| {
+                let has_given = |it: &&Search| {
+                    it.gives(name) && it.is_top_scope && project.implies(search.at, it.at)
+                };
+                group.iter().all(|it| self.version(it).is_empty() && !it.is_given_executable)
+                    && earlier().any(has_given)
+            };
             let mut old_names = later(&self.readers.others);
-            old_names.retain(|(_, name, _)| {
-                !(is_covered && name.part == Part::Interpreter && name.is_input())
+            old_names.retain(|&(_, name, _)| match name.part {
+                Part::Interpreter => !(is_covered && name.is_input()),
+                Part::Development => !is_repeat(name),
+                _ => true,
             });
             let is_installed = self.installed.contains(&site.file);
             old_names.extend(PUBLIC.into_iter().filter(|_| is_installed).filter_map(given));
