@@ -8,6 +8,9 @@ use samepy_cmake::syntax::is_name_byte;
 
 pub const BINDINGS: [&str; 2] = ["pybind11", "nanobind"];
 
+/// Built from source, some versions of these search for their own tests, and leave the result in the cache.
+pub const SEARCH_FOR_OWN_TESTS: [&str; 3] = ["googletest", "gtest", "gmock"];
+
 /// The option under which MLIR searches with both FindPython3 and FindPython.
 pub const MLIR_BINDINGS: &str = "MLIR_ENABLE_BINDINGS_PYTHON";
 

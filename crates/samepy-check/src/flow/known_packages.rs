@@ -49,9 +49,6 @@ const UNRELATED: &str = "absl alsa backtrace benchmark bison blas boost bzip2 ca
     openssl perl pkgconfig png postgresql protobuf python2 qt qt4 qt5 qt6 ruby sdl sdl2 spdlog sqlite3 \
     subversion swig tbb tcl threads tiff vulkan x11 yaml-cpp zlib zstd";
 
-/// Built from source, some versions of these search for their own tests, and leave the result in the cache.
-const SEARCH_IN_SOURCE: [&str; 3] = ["googletest", "gtest", "gmock"];
-
 /// CMake's own modules, by how their names start, then LLVM's and test frameworks'. None searches for Python when included.
 const MODULES: &str = "AddFileDependencies BundleUtilities CMake CPack CTest Check Compiler/ Platform/ Dart Documentation \
     ExternalData ExternalProject FeatureSummary FetchContent Find FortranCInterface GNUInstallDirs \
@@ -96,7 +93,7 @@ pub fn is_bindings(name: &str) -> bool {
 impl Interpreter<'_> {
     /// `name` is in lower case.
     pub(super) fn load_package(&mut self, site: Site, name: &str, arrival: Arrival) {
-        let may_search = arrival == Arrival::Source && SEARCH_IN_SOURCE.contains(&name);
+        let may_search = arrival == Arrival::Source && name::SEARCH_FOR_OWN_TESTS.contains(&name);
         if is_unrelated(name) && !may_search {
             return;
         }

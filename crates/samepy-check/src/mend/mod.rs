@@ -85,6 +85,10 @@ pub fn export<'a>(tree: &Tree, after: Site, names: impl IntoIterator<Item = &'a 
 pub fn prefer_location(tree: &Tree, after: Site) -> Change {
     let source = tree.source(after.file);
     let next_line = source.bytes[tree.span(after).end..].split(|&byte| byte == b'\n').nth(1);
-    let gap = if next_line.is_some_and(|line| !line.trim_ascii().is_empty()) { "\n" } else { "" };
+    let next = source.script.commands.get(after.index + 1);
+    let ends_block =
+        next.is_some_and(|it| it.name.starts_with("end") || it.name.starts_with("else"));
+    let is_crowded = !ends_block && next_line.is_some_and(|line| !line.trim_ascii().is_empty());
+    let gap = if is_crowded { "\n" } else { "" };
     insert_after(tree, after, &format!("\n{}{gap}", include_str!("snippets/prefer_location.cmake")))
 }

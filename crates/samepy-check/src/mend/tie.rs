@@ -3,7 +3,7 @@
 use samepy_cmake::names::{Family, Part};
 
 use super::{Change, Repair, insert_after, insert_before, stray};
-use crate::model::{Pair, Point, Project, Search};
+use crate::model::{Module, Pair, Point, Project, Search};
 use crate::name::{self, Name};
 
 /// The inputs that bear on which Python is found.
@@ -52,6 +52,10 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     };
     // The first one's Python would seldom be the very version that the second must have.
     if !pair.is_tied() && project.searches_after(first.at).any(is_exact) {
+        return None;
+    }
+    // FindPythonLibs does not follow an interpreter, so only the move cures this.
+    if second.module == Module::Libs && project.is_in_own_code(second) {
         return None;
     }
     // The first family may search in each arm of a branch.

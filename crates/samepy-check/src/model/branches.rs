@@ -29,6 +29,11 @@ fn is_rare(word: &str) -> bool {
     SYSTEMS.contains(&word) || word.contains("CROSSCOMPIL") || word.contains("CROSS_COMPIL")
 }
 
+/// Whether the word tells that a search for Python has succeeded, as it does in the usual build.
+fn is_found(word: &str) -> bool {
+    word.ends_with("_FOUND") && Name::parse(word).is_some()
+}
+
 impl Project<'_> {
     /// For a read of a variable that is set on some paths: why it is empty on the usual one.
     pub(super) fn branch_cause(&self, read: &Read, span: Span) -> Option<Cause<'_>> {
@@ -51,6 +56,7 @@ impl Project<'_> {
         if setters.len() > MAX_SETTERS
             || writes.iter().any(|it| it.reach == Reach::CacheDefault || it.value.is_none())
             || setters.iter().any(|&it| self.implies(read.at, it))
+            || writes.iter().any(|it| self.is_under(it.at, true, is_found))
             || self.expects_nothing(read, span)
         {
             return None;

@@ -63,7 +63,7 @@ impl Project<'_> {
     /// Searches that no earlier one of their family decides, through the cache.
     pub fn leaders(&self) -> Vec<&Search> {
         let mut leaders: Vec<&Search> = Vec::new();
-        for search in self.live_searches().filter(|it| !self.is_vendored_option(it.at)) {
+        for search in self.live_searches().filter(|it| !self.is_vendored_extra(it.at)) {
             // The cache holds for the deprecated modules. FindPython searches anew in another
             // scope, where other inputs or policies apply.
             let is_alike = |it: &Search| {

@@ -2,6 +2,7 @@
 
 use super::{Point, Project, Search};
 use crate::facts::Step;
+use crate::name::SEARCH_FOR_OWN_TESTS;
 use crate::tree::{Site, Span, Tree};
 
 /// A part of a condition, as its words, and whether it holds.
@@ -107,8 +108,14 @@ impl Project<'_> {
             .any(|atom| atom.0.iter().any(is_relation) && atom.0.iter().any(is_version))
     }
 
-    /// Whether vendored code reaches `point` only under an option of its own, which is likely off.
-    pub fn is_vendored_option(&self, point: Point) -> bool {
+    /// Whether `point` is in vendored code that has no part in the project's build: it is under an
+    /// option that is likely off, or serves only that code's own tests.
+    pub fn is_vendored_extra(&self, point: Point) -> bool {
+        let source = self.tree.source(point.site.file);
+        let path = source.path.to_lowercase();
+        if source.foreign && SEARCH_FOR_OWN_TESTS.iter().any(|it| path.contains(it)) {
+            return true;
+        }
         let is_option = |condition: Site| {
             let text = self.tree.text(self.tree.span(condition));
             self.tree.is_foreign(condition.file)

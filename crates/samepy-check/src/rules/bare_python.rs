@@ -29,6 +29,10 @@ fn check(project: &Project, report: &mut Report) {
     let has_own_environment = LazyCell::new(|| project.demands_own_environment());
     let sets_path =
         LazyCell::new(|| project.code_holds(&["(ENV{PATH}", "\"PATH=", " PATH=", ";PATH="]));
+    let runs_pip = LazyCell::new(|| {
+        let mut words = project.calls.iter().flat_map(|call| project.programs(call));
+        words.any(|it| Program::named(&it.text).is_some() && it.text.starts_with("pip"))
+    });
     for call in &project.calls {
         let installing = project.installing_programs(call);
         for word in project.programs(call).into_iter().chain(&installing) {
@@ -78,6 +82,10 @@ fn check(project: &Project, report: &mut Report) {
                             .unsafe_if(
                                 *sets_path,
                                 "the project sets PATH, perhaps to choose another Python",
+                            )
+                            .unsafe_if(
+                                program == Program::Interpreter && *runs_pip,
+                                "it may need what the project installs with the `pip` on PATH",
                             )
                             .unsafe_if(
                                 program != Program::Interpreter,

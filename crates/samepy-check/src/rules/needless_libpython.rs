@@ -11,7 +11,8 @@ pub(super) const RULE: Rule = Rule {
         explanation: "\
 `Development` means the headers and libpython. Extension modules need only the headers, and manylinux
 images and some conda Pythons have no libpython, so the search fails there for nothing. It is
-reported when the project builds modules, never links libpython, and requires CMake 3.18.",
+reported when the project builds modules, never links libpython, and requires CMake 3.18. A file that
+is installed is passed over, as its users may embed Python.",
     },
     check,
 };

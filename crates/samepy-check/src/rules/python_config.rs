@@ -13,7 +13,8 @@ pub(super) const RULE: Rule = Rule {
 or module suffix can be another Python's than the interpreter. Ask FindPython3 for `Development.Module`
 or `Development.Embed`, and use its targets and `Python3_SOABI`.
 
-It is not reported in a fallback or a cross build, or where the name has the version that was found.",
+It is not reported in a fallback, a cross build or a script that runs on its own, or where the name has
+the version that was found.",
     },
     check,
 };
@@ -26,7 +27,11 @@ fn check(project: &Project, report: &mut Report) {
             continue;
         };
         let search = project.searches_before(call.at).next_back();
-        if search.is_some_and(|it| project.is_fallback(call.at, it.family))
+        let file_name = project.tree.source(call.at.site.file).file_name();
+        // A script that runs on its own, such as a CTest dashboard, may choose its Python this way.
+        let is_script =
+            call.at.detached && file_name != "CMakeLists.txt" && !file_name.starts_with("Find");
+        if search.map_or(is_script, |it| project.is_fallback(call.at, it.family))
             || project.is_tested(call.at, |it| it.contains("CROSSCOMPIL") || it == "EXISTS")
         {
             continue;

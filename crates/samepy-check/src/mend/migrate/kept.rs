@@ -60,7 +60,7 @@ impl Migration<'_> {
         let project = self.project;
         search.family == Family::Legacy
             && !search.at.detached
-            && !project.is_vendored_option(search.at)
+            && !project.is_vendored_extra(search.at)
             && project.searches_before(search.at).all(|it| !project.is_in_own_code(it))
     }
 
