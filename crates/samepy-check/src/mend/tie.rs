@@ -48,6 +48,7 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     let is_exact = |it: &Search| {
         it.family == second.family
             && it.request.is_exact
+            && it.request.version.as_ref().is_some_and(|it| it.is_known())
             && it.request.version != first.request.version
     };
     // The first one's Python would seldom be the very version that the second must have.

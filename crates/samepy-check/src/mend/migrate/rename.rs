@@ -210,16 +210,21 @@ impl Migration<'_> {
             && !self.is_copy_back(site)
     }
 
+    /// Whether a command gives a new result the value of its old name.
+    fn copies_old_name(&self, site: Site) -> bool {
+        let words: Vec<_> = self.project.tree.arguments(site).take(2).map(|it| it.1).collect();
+        let [new, value] = &words[..] else { return false };
+        let old = value.strip_prefix("${").and_then(|it| it.strip_suffix('}'));
+        old.and_then(|it| self.result(it)).is_some_and(|it| it == *new)
+    }
+
     /// Whether a command gives a new result the value that an old search has found.
     fn is_copy_back(&self, site: Site) -> bool {
-        let words: Vec<_> = self.project.tree.arguments(site).map(|it| it.1).collect();
-        let [new, value] = &words[..] else { return false };
-        let Some(old) = value.strip_prefix("${").and_then(|it| it.strip_suffix('}')) else {
-            return false;
-        };
         let is_found =
             |it: &Read| it.at.site == site && it.searched && !it.is_partial && self.moves(it.name);
-        self.result(old).is_some_and(|it| it == *new) && self.project.reads.iter().any(is_found)
+        self.project.tree.command(site).arguments.len() == 2
+            && self.copies_old_name(site)
+            && self.project.reads.iter().any(is_found)
     }
 
     /// Whether a command gives an old name the value of the new result.
@@ -246,7 +251,11 @@ impl Migration<'_> {
                     .checked_sub(1)
                     .map(|index| Site { index, ..site })
                     .filter(|&it| self.tests_old_name(it));
-                if self.is_forwarding(site) || (is_copy && guard.is_some()) {
+                let never_runs =
+                    self.copies_old_name(site) && project.reads.iter().all(|it| it.at.site != site);
+                // The users of an installed file rely on the old names that it sets.
+                let is_relied_on = guard.is_some() || self.installed.contains(&file);
+                if self.is_forwarding(site) || never_runs || (is_copy && is_relied_on) {
                     kept.insert(site);
                     kept.extend(guard.into_iter().flat_map(|guard| tree.block(guard)));
                 } else if (is_copy && words.len() == 2) || self.is_copy_back(site) {
