@@ -119,7 +119,7 @@ def write_project(source: Path, directories: int) -> None:
 
 def time_verdict(title: str, samepy: Path, folder: Path, arguments: list[str]) -> None:
     """With a `cmake` that does nothing, what is left is the pin and the verdict."""
-    tools = [lab.cmake("4.5").parent, lab.tool("ninja").parent, *lab.system_path()]
+    tools = [lab.cmake(lab.NEWEST).parent, lab.tool("ninja").parent, *lab.system_path()]
     env = {**os.environ, "PATH": os.pathsep.join(map(str, tools))}
     pinned: list[str | Path] = [samepy, "cmake", "--python", lab.venv("3.12")]
     cpu_seconds(env, *pinned, "-B", folder / "build", *arguments)

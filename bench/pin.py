@@ -49,7 +49,14 @@ class Bench:
         (root / "tools").mkdir()
         (root / "tools/ninja").symlink_to(lab.tool("ninja"))
         others = [lab.python(name).parent for name in lab.PYTHONS]
-        path = [venv / "bin", lab.cmake("4.5").parent, root / "tools", "/usr/bin", "/bin", *others]
+        path = [
+            venv / "bin",
+            lab.cmake(lab.NEWEST).parent,
+            root / "tools",
+            "/usr/bin",
+            "/bin",
+            *others,
+        ]
         self.env = {
             "HOME": str(root),
             "PATH": os.pathsep.join(map(str, path)),

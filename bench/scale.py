@@ -65,9 +65,9 @@ KINDS: dict[str, Lines] = {
         "find_path(i{0} absent{0}.h)",
         "find_library(l{0} absent{0})",
     ),
-    # The two calls that run one of the pin's watches, alone.
-    "failed-programs": calls("find_program(p{0} absent{0})"),
+    # Each of these runs one of the pin's watches.
     "packages": calls("set(Local_DIR ${{CMAKE_SOURCE_DIR}})\nfind_package(Local)"),
+    "processes": calls("execute_process(COMMAND true)"),
 }
 
 
@@ -137,7 +137,7 @@ def main() -> None:
             return
         sizes = [int(word) for word in sys.argv[1:] if word.isdigit()]
         kinds = [word for word in sys.argv[1:] if not word.isdigit()]
-        for size in sizes or [3000, 30000]:
+        for size in sizes or [3000]:
             for kind in kinds or KINDS:
                 generated(bench, samepy, kind, size)
 

@@ -20,7 +20,7 @@ import wine  # isort: skip
 def main() -> None:
     wine.everything()
     samepy = windows_build.build()
-    folders = ["venv/3.9/Scripts", "cmake/4.5/cmake/data/bin", "tools/Scripts"]
+    folders = ["venv/3.9/Scripts", f"cmake/{lab.NEWEST}/cmake/data/bin", "tools/Scripts"]
     folders += ["conda/mingw/Library/mingw-w64/bin"]
     env = {
         "WINEPATH": ";".join(wine.windows_path(wine.INNER / folder) for folder in folders),
@@ -44,7 +44,7 @@ def main() -> None:
             for _ in range(1 + int(sys.argv[1] if sys.argv[1:] else 5))
         ]
     mine, peer = (statistics.median(times) for times in zip(*pairs[1:]))
-    print(f"inside the four searches, CMake {lab.CMAKES['4.5']}: ", end="")
+    print(f"inside the four searches, CMake {lab.CMAKES[lab.NEWEST]}: ", end="")
     print(f"{mine:.1f} ms against {peer:.1f} ms, {peer / mine:.1f}x")
 
 

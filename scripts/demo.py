@@ -16,7 +16,7 @@ IMPORT = "import mixed; print('imported: headers', mixed.headers, 'generator', m
 def main() -> None:
     samepy = lab.build()
     wanted, other = lab.python("3.9"), lab.python("3.12")
-    first = [other.parent, samepy.parent, lab.cmake("4.5").parent]
+    first = [other.parent, samepy.parent, lab.cmake(lab.NEWEST).parent]
     path = [*first, *os.get_exec_path(), lab.tool("ninja").parent]
     env = {**os.environ, "PATH": os.pathsep.join(map(str, path)), "CMAKE_GENERATOR": "Ninja"}
     for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):

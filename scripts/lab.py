@@ -1,11 +1,12 @@
 """Install the test lab: several CMakes, ninja, several Pythons and the linters.
 
-Everything lands in the ignored `.lab` folder. Each part is installed on first use and again
-when its recipe changes, so running this twice costs nothing.
+Debian's packages are installed with apt, and the rest lands in the ignored `.lab` folder. Each part
+is installed on first use and again when its recipe changes, so running this twice costs nothing.
 """
 
 from __future__ import annotations
 
+import datetime
 import os
 import shutil
 import subprocess
@@ -17,6 +18,11 @@ from parts import LAB, ROOT, install, run
 from systems import HERE, LINUX, WINDOWS
 
 __all__ = ["LAB", "ROOT", "install", "run"]
+
+# What it takes to build samepy and an example, and what the tests need besides.
+DEBIAN_BASICS = ["ca-certificates", "g++", "git", "python3-venv"]
+DEBIAN = ["g++-aarch64-linux-gnu", "libboost-python-dev", "make", "pkg-config", "python3-dev"]
+DEBIAN += ["qemu-user"]
 
 TOOLS = [
     "gersemi==0.22.3",
@@ -39,6 +45,9 @@ CMAKES = {
     for line in (ROOT / "crates/samepy-cmake/versions.txt").read_text().splitlines()
     if line[:1].isdigit()
 }
+# samepy answers searches up to this one. The tests take NEWEST unless they are about those answers.
+NEWEST_KNOWN = list(CMAKES)[-1]
+NEWEST = "latest" if os.environ.get("SAMEPY_NEWEST_CMAKE") else NEWEST_KNOWN
 
 # conda-forge environments, each with a trait that the tests need.
 PYTHONS = {
@@ -85,6 +94,8 @@ def debian_packages(packages: list[str]) -> None:
         query = ["dpkg-query", "-Wf", "${db:Status-Status}", package]
         return subprocess.run(query, capture_output=True, text=True).stdout == "installed"
 
+    if HERE is not LINUX:
+        return
     if not shutil.which("dpkg-query"):
         print(f"lab: install your system's {', '.join(packages)}", file=sys.stderr)
     elif missing := [package for package in packages if not is_installed(package)]:
@@ -106,6 +117,7 @@ def tool(name: str) -> Path:
     folder = LAB / "tools"
 
     def make() -> None:
+        debian_packages(DEBIAN_BASICS)
         # The pip that comes with `python3` may be years old, so it only fetches uv.
         run(sys.executable, "-m", "venv", folder)
         python = HERE.program(folder, "python")
@@ -135,10 +147,9 @@ def extra_tools(name: str, packages: list[str]) -> Path:
 def cmake(version: str) -> Path:
     """The real `cmake` program, not the Python launcher that the wheel also holds."""
     folder = LAB / "cmake" / version
-    wheel = f"cmake=={CMAKES[version]}"
-    if os.environ.get("SAMEPY_NEWEST_CMAKE") and version == list(CMAKES)[-1]:
-        wheel = wheel.replace("==", ">=")
-    install(folder, wheel, lambda: pip_install("--no-deps", "--target", folder, wheel))
+    wheel = "cmake" if version == "latest" else f"cmake=={CMAKES[version]}"
+    recipe = (wheel, datetime.date.today()) if version == "latest" else wheel
+    install(folder, recipe, lambda: pip_install("--no-deps", "--target", folder, wheel))
     # Older wheels for macOS hold an application bundle.
     bundled = folder / "cmake/data/CMake.app/Contents/bin/cmake"
     return bundled if bundled.exists() else folder / f"cmake/data/bin/cmake{HERE.exe}"
@@ -221,7 +232,8 @@ def emulated_python(name: str) -> list[str]:
 
 def everything() -> None:
     """All but the targets and Wine, which wait until a test needs them."""
-    for version in CMAKES:
+    debian_packages(DEBIAN_BASICS + DEBIAN)
+    for version in [*CMAKES, NEWEST]:
         cmake(version)
     for name in PYTHONS if HERE is LINUX else PORTABLE_PYTHONS:
         python(name)
@@ -237,6 +249,7 @@ def target_dir() -> Path:
 
 def build() -> Path:
     """Build the release binary and return its path."""
+    debian_packages(DEBIAN_BASICS)
     run("cargo", "build", "--release", "--locked", "--manifest-path", ROOT / "Cargo.toml")
     return target_dir() / f"release/samepy{HERE.exe}"
 

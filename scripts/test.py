@@ -7,6 +7,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import lab
 import wine
@@ -17,8 +18,12 @@ def main() -> None:
     if "--wine" in arguments:
         arguments.remove("--wine")
         sys.exit(wine.pytest(arguments))
-    lab.everything()
-    env = {**os.environ, "SAMEPY_BINARY": str(lab.build())}
+    lab.debian_packages(lab.DEBIAN_BASICS + lab.DEBIAN)
+    # The lab mostly waits for downloads, so it is installed beside the compiler.
+    with ThreadPoolExecutor() as pool:
+        installed = pool.submit(lab.everything)
+        env = {**os.environ, "SAMEPY_BINARY": str(lab.build())}
+        installed.result()
     unit = ["cargo", "test", "--workspace", "--locked", "--quiet"]
     end_to_end = [str(lab.tool("pytest")), "-q", "-n", "auto", *arguments]
     statuses = [subprocess.call(command, cwd=lab.ROOT, env=env) for command in (unit, end_to_end)]

@@ -7,7 +7,6 @@ apart. It is filled from Linux, and nothing under Wine uses the network.
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,7 +21,8 @@ PREFIX = lab.LAB / "wine/prefix"
 DRIVE = PREFIX / "drive_c"
 INNER = DRIVE / "lab"
 
-CMAKES = [list(lab.CMAKES)[0], list(lab.CMAKES)[-1]]
+DEBIAN = ["gcc-mingw-w64-x86-64-win32", "wine", "wine64"]
+CMAKES = [next(iter(lab.CMAKES)), lab.NEWEST_KNOWN]
 TOOLS = [tool for tool in lab.TOOLS if tool.startswith(("jsonschema", "meson", "ninja", "pytest"))]
 
 # `shutil` calls CopyFile2 if Python has it, and Wine 8.0 aborts there.
@@ -83,12 +83,7 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
 
 
 def boot() -> None:
-    for program in ("wine", f"{windows_build.MINGW}-gcc"):
-        if not shutil.which(program):
-            sys.exit(
-                f"`{program}` is not on PATH. On Debian: "
-                "apt-get install wine wine64 gcc-mingw-w64-x86-64-win32"
-            )
+    lab.debian_packages(DEBIAN)
     source = windows_build.SOURCES / "bcryptprimitives.c"
 
     def make() -> None:

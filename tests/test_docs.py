@@ -14,7 +14,7 @@ import pytest
 from support import SAMEPY
 
 EXAMPLE = re.compile(r"<!-- example: (\S+) -->\n+```console\n(.*?)```", re.DOTALL)
-PAGES = [lab.ROOT / "README.md", *sorted(lab.ROOT.glob("docs/*.md"))]
+PAGES = sorted([*lab.ROOT.glob("*.md"), *lab.ROOT.glob("docs/*.md")])
 EXAMPLES = [
     pytest.param(*match.groups(), id=f"{page.stem}-{number}")
     for page in PAGES
@@ -41,9 +41,22 @@ def test_example(box, folder, block):
             rest = rest[match.end() :]
 
 
-@pytest.mark.parametrize("page", [*PAGES, lab.ROOT / "ARCHITECTURE.md"], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_every_session_is_run_and_every_link_leads_somewhere(page):
     text = page.read_text()
     assert text.count("```console") == len(EXAMPLE.findall(text))
     targets = re.findall(r"\]\((?!http)([^)#]+)", text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_variable_that_is_read_or_set_by_name_is_documented():
+    call = r'\b(?:_?var|path_var|text_var|set_var|folders|tool_root|env|Set|Prepend)\(\s*"(\w+)"'
+    sources = [
+        *lab.ROOT.glob("crates/*/src/**/*.rs"),
+        *lab.ROOT.glob("crates/samepy-pin/**/*.cmake"),
+    ]
+    texts = [file.read_text().partition("#[cfg(test)]")[0] for file in sources]
+    used = {name for text in texts for name in re.findall(call, text)}
+    used |= {name for text in texts for name in re.findall(r"ENV\{([A-Z_]{4,})\}", text)}
+    documented = set(re.findall(r"`(\w+)", (lab.ROOT / "docs/environment.md").read_text()))
+    assert "SAMEPY_PYTHON" in used and used - documented == set()

@@ -8,7 +8,7 @@ import tarfile
 
 import lab
 import pytest
-from pinning import PYTHON, WANTED
+from pinning import PYTHON
 
 pytestmark = [
     pytest.mark.exhaustive,
@@ -27,8 +27,10 @@ def outside(*command, cwd=None):
 
 def main_job(box, *samepy):
     shutil.copytree(lab.ROOT / "examples/mixed", box.root / "src")
-    box.run(*samepy, "cmake", "--python", WANTED, "-S", "src", "-B", "build")
-    box.run(*samepy, "cmake", "--build", "build")
+    box.run(*samepy, "shim", "shim")
+    box.put_first(box.root / "shim")
+    box.run("cmake", "-S", "src", "-B", "build", f"-DPython3_EXECUTABLE={PYTHON}")
+    box.run("cmake", "--build", "build")
     printed = box.run(
         PYTHON, "-c", "import mixed; print(mixed.headers)", cwd=box.root / "build"
     ).stdout

@@ -57,3 +57,10 @@ def test_an_isolated_build_needs_a_build_requirement(box):
     project(box, "find_package(Python3 REQUIRED COMPONENTS NumPy)")
     said = flat(pin(box, python=box.venv("uv/builds-v0/env"), status=1))
     assert "numpy must be a build requirement" in said and "pip install" not in said
+
+
+def test_a_declared_binding_library_gets_no_command_of_its_own(box):
+    box.write("src/requirements.txt", "nanobind\nnumpy\n")
+    project(box, "find_package(Python)\nfind_package(nanobind CONFIG REQUIRED)")
+    said = pin(box, python=box.venv(), status=1).stderr
+    assert "declares: nanobind, numpy\n" in said and said.count("pip install") == 1

@@ -3,48 +3,29 @@ on:
   push:
     branches: [main]
   pull_request:
-  schedule:
-    - cron: "17 4 * * 1"
 
 permissions:
   contents: read
 
 jobs:
   linux:
-    if: github.event_name != 'schedule'
     runs-on: ubuntu-latest
     # The tests need Debian's own Python and packages.
     container: rust:1.95-bookworm
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: |
           git config --global --add safe.directory "$PWD"
           rustup component add clippy rustfmt
       - uses: Swatinem/rust-cache@v2
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: .lab
-          key: lab-debian-${{ hashFiles('scripts/**') }}
-      - run: .ci/run
-
-  # A new CMake may change what the pin relies on. There is no cache, which would hold the old one.
-  newest-cmake:
-    if: github.event_name == 'schedule'
-    runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
-    timeout-minutes: 45
-    env:
-      SAMEPY_NEWEST_CMAKE: "1"
-    steps:
-      - uses: actions/checkout@v4
-      - run: |
-          git config --global --add safe.directory "$PWD"
-          rustup component add clippy rustfmt
+          key: lab-debian-${{ hashFiles('scripts/**', 'crates/samepy-cmake/versions.txt') }}
       - run: .ci/run
 
   other-systems:
-    if: github.event_name != 'schedule'
     strategy:
       fail-fast: false
       matrix:
@@ -56,16 +37,16 @@ jobs:
       PYTHONUTF8: "1"
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         id: python
         with:
           python-version: "3.12"
       - uses: Swatinem/rust-cache@v2
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: .lab
-          key: lab-${{ matrix.os }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('scripts/**') }}
+          key: lab-${{ matrix.os }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('scripts/**', 'crates/samepy-cmake/versions.txt') }}
       - run: python scripts/test.py
 
       # The lab builds with Ninja, and on Windows with MinGW. This takes the runner's own defaults.

@@ -98,15 +98,17 @@ fn to_install(python: &Interpreter, requirement: &str) -> String {
              \n  fix: add it to `build-system.requires` in pyproject.toml"
         );
     }
-    format!(" To install it: {} {}", install::with_pip(python), Shell::HOST.argument(requirement))
+    format!(" To install it: {} {}", install::start(python), Shell::HOST.argument(requirement))
 }
 
-/// For each binding library that the configure did not find: the command that installs it.
+/// For each binding library that the configure did not find: the command that installs it. One that
+/// is among the `declared` packages has been named with the rest of those.
 pub(crate) fn on_bindings(
     python: &Interpreter,
     cache: &Cache,
     needs: &Needs,
     succeeded: bool,
+    declared: &[String],
 ) -> Vec<String> {
     let advise = |(name, own): (&str, &Option<Package>)| {
         let words = needs.bindings.get(name).map_or(&[][..], Vec::as_slice);
@@ -130,6 +132,7 @@ pub(crate) fn on_bindings(
     };
     [("pybind11", &python.pybind11), ("nanobind", &python.nanobind)]
         .into_iter()
+        .filter(|(name, _)| !declared.iter().any(|it| it == name))
         .filter_map(advise)
         .collect()
 }

@@ -69,7 +69,8 @@ impl PinnedBuild {
 
     /// For a build that has failed.
     pub fn missing_packages(&self) -> Option<String> {
-        missing::packages(&self.host, &self.pin.choice.python, &Cache::of_build(&self.folder).ok()?)
+        let cache = Cache::of_build(&self.folder).ok()?;
+        missing::packages(&self.host, &self.pin.choice.python, &cache).advice
     }
 }
 

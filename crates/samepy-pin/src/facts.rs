@@ -82,7 +82,7 @@ pub(crate) fn describe(python: &Interpreter, target: Option<&Installation>) -> C
     code.set_paths("py_executable", [&python.executable]);
     code.set_paths("py_prefix", [&python.prefix]);
     code.set_paths("py_venv", python.is_venv().then_some(&python.prefix));
-    code.set("py_install", install::with_pip(python));
+    code.set("py_install", install::start(python));
     code.set("py_interpreter_id", interpreter_id(python));
     let debug = python.executable.with_file_name("python_d.exe");
     code.set_paths("py_debug_executable", Some(&debug).filter(|file| file.is_file()));

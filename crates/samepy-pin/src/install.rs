@@ -14,8 +14,12 @@ pub(crate) fn is_isolated(python: &Interpreter) -> bool {
     paths.any(|path| layout::is_build_environment(&quote::path(path)))
 }
 
-/// The start of the command, for packages by their names on PyPI.
-pub(crate) fn with_pip(python: &Interpreter) -> String {
+/// The start of the command for one package, whichever programs are on PATH.
+pub(crate) fn start(python: &Interpreter) -> String {
+    with_conda(python, None).unwrap_or_else(|| with_pip(python))
+}
+
+fn with_pip(python: &Interpreter) -> String {
     let executable = Shell::HOST.program(&python.executable);
     let made_by_uv =
         files::text(&python.prefix.join("pyvenv.cfg")).is_some_and(|text| text.contains("\nuv = "));
@@ -40,7 +44,7 @@ pub(crate) fn command(
 ) -> String {
     let word = |text: &String| Shell::HOST.argument(text);
     let mut words: Vec<_> = named.iter().map(word).collect();
-    let start = match with_conda(host, python) {
+    let start = match with_conda(python, conda_program(host)) {
         // conda reads neither markers nor pip's options.
         Some(start) => {
             words.extend(listed.iter().map(|(text, _)| word(text)));
@@ -60,20 +64,22 @@ pub(crate) fn command(
         .map_or(command.clone(), |(first, _)| first.to_owned())
 }
 
-fn with_conda(host: &Host, python: &Interpreter) -> Option<String> {
+fn with_conda(python: &Interpreter, program: Option<String>) -> Option<String> {
     let prefix = Some(&python.prefix).filter(|it| it.join("conda-meta").is_dir())?;
     if let Some(workspace) =
         prefix.ancestors().nth(3).filter(|top| prefix.starts_with(top.join(".pixi")))
     {
         return Some(format!("pixi add --manifest-path {}", Shell::HOST.word(workspace)));
     }
+    let program = program.or_else(|| (!python.has_pip).then(|| "conda".to_owned()))?;
+    Some(format!("{program} install --prefix {}", Shell::HOST.word(prefix)))
+}
+
+fn conda_program(host: &Host) -> Option<String> {
     let is_installed = |name: &&str| which::which_in(name, host.var("PATH"), &host.cwd).is_ok();
     // `conda init` makes a shell function, and names the program in a variable.
     let named = ["CONDA_EXE", "MAMBA_EXE"].iter().find_map(|name| host.path_var(name));
-    let program = named.map(|path| Shell::HOST.program(&path));
-    let program = program.or_else(|| {
+    named.map(|path| Shell::HOST.program(&path)).or_else(|| {
         ["conda", "mamba", "micromamba"].into_iter().find(is_installed).map(str::to_owned)
-    });
-    let program = program.or_else(|| (!python.has_pip).then(|| "conda".to_owned()))?;
-    Some(format!("{program} install --prefix {}", Shell::HOST.word(prefix)))
+    })
 }

@@ -5,6 +5,7 @@
 mod advice;
 pub mod build;
 pub mod callback;
+mod cmake_packages;
 mod commands;
 pub mod configure;
 pub mod cross;
@@ -24,7 +25,6 @@ mod missing;
 mod needs;
 pub mod optional;
 pub mod outcome;
-mod packages;
 mod pin;
 mod pkg_config;
 pub mod preset;

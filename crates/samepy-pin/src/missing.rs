@@ -10,8 +10,16 @@ use crate::install;
 /// The source folders in which a search for Python was made.
 pub(crate) const SEARCHED_FROM: &str = "_SAMEPY_SEARCHED_FROM";
 
-pub(crate) fn packages(host: &Host, python: &Interpreter, cache: &Cache) -> Option<String> {
-    let source = Path::new(cache.value("CMAKE_HOME_DIRECTORY")?);
+#[derive(Default)]
+pub(crate) struct Missing {
+    pub names: Vec<String>,
+    pub advice: Option<String>,
+}
+
+pub(crate) fn packages(host: &Host, python: &Interpreter, cache: &Cache) -> Missing {
+    let Some(source) = cache.value("CMAKE_HOME_DIRECTORY").map(Path::new) else {
+        return Missing::default();
+    };
     let searchers =
         cache.value(SEARCHED_FROM).into_iter().flat_map(|list| list.split(';')).map(Path::new);
     // A dependency that the build has downloaded declares what its own tests need.
@@ -36,5 +44,6 @@ pub(crate) fn packages(host: &Host, python: &Interpreter, cache: &Cache) -> Opti
             unmet.iter().filter_map(|it| Some((it.text.clone(), it.file.clone()?))).collect();
         format!("fix: {}", install::command(host, python, &named, &listed))
     };
-    (!all.is_empty()).then(|| format!("{fault}\n  {cure}"))
+    let advice = (!all.is_empty()).then(|| format!("{fault}\n  {cure}"));
+    Missing { names: unmet.into_iter().map(|it| it.name).collect(), advice }
 }

@@ -92,10 +92,19 @@ impl Pending {
         let held_back = self.held_back.take();
         let is_wanted = held_back.is_none() || optional::has_asked(&cache);
         let (chosen, mut warnings) = held_back.filter(|_| is_wanted).unwrap_or_default();
-        warnings.extend(advice::on_bindings(&choice.python, &cache, &self.needs, status.success()));
-        if is_wanted && !status.success() {
-            warnings.extend(missing::packages(&self.host, &choice.python, &cache));
-        }
+        let (python, succeeded) = (&choice.python, status.success());
+        let missing = match is_wanted && !succeeded {
+            true => missing::packages(&self.host, python, &cache),
+            false => Default::default(),
+        };
+        warnings.extend(advice::on_bindings(
+            python,
+            &cache,
+            &self.needs,
+            succeeded,
+            &missing.names,
+        ));
+        warnings.extend(missing.advice);
         Ok(Outcome::Settled { choice, chosen: chosen.map(Box::new), warnings })
     }
 

@@ -13,7 +13,7 @@ use crate::commands::Commands;
 use crate::facts::Code;
 use crate::record::{self, Record};
 use crate::shell::{self, Setting, Shell};
-use crate::{Error, facts, inputs, packages, pkg_config, quote};
+use crate::{Error, cmake_packages, facts, inputs, pkg_config, quote};
 
 pub(crate) const FOLDER: &str = ".samepy";
 pub(crate) const HOOK: &str = "samepy-hook.cmake";
@@ -45,7 +45,7 @@ const SOURCES: &[(&str, &str)] = &sources![
     "finish.cmake",
     "hand-over.cmake",
     "include-module.cmake",
-    "packages.cmake",
+    "offer-package.cmake",
     "redirects.cmake",
     "refresh.cmake",
     "search.cmake",
@@ -134,7 +134,7 @@ impl Pin {
             _ => {
                 record.commands =
                     Commands::write(&choice, folder).map_err(Error::writing(folder))?;
-                record.packages = packages::of(&choice.python);
+                record.packages = cmake_packages::of(&choice.python);
             }
         }
         let pin = Self {
@@ -276,7 +276,7 @@ impl Pin {
 
         // A build goes on working when its installer has deleted the environment that configured it.
         let config = python.is_venv().then(|| python.prefix.join("pyvenv.cfg"));
-        let metadata = crate::packages::metadata_of_compiled(python, &record.packages);
+        let metadata = crate::cmake_packages::metadata_of_compiled(python, &record.packages);
         let watched = config.iter().chain([&python.executable]).chain(&metadata);
         code.set_paths("pin_watched", watched.filter(|_| self.choice.fallback.is_none()));
         format!(

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use samepy_python::{Host, Interpreter, Target, files};
 use serde::{Deserialize, Serialize};
 
+use crate::cmake_packages::Packages;
 use crate::commands::Commands;
-use crate::packages::Packages;
 use crate::{Choice, Error};
 
 pub(crate) const FILE: &str = "pin.json";

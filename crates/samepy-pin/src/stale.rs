@@ -10,7 +10,7 @@ use samepy_python::{Host, Installation};
 
 use crate::pin::executable_names;
 use crate::traces::Traces;
-use crate::{Choice, facts, inputs, packages, quote};
+use crate::{Choice, cmake_packages, facts, inputs, quote};
 
 /// The Python that a build directory uses. Where plain CMake mixed several, the one that was asked for.
 pub(crate) fn current_python(cache: &Cache) -> Option<PathBuf> {
@@ -88,8 +88,11 @@ fn outdated_environments(cache: &Cache, choice: &Choice) -> Vec<String> {
             .filter(|_| !path::same_folder(prefix, &quote::path(&choice.python.prefix)))
     });
     let in_conda: Vec<_> = in_conda.collect();
-    let own =
-        if in_conda.is_empty() { packages::Packages::new() } else { packages::of(&choice.python) };
+    let own = if in_conda.is_empty() {
+        cmake_packages::Packages::new()
+    } else {
+        cmake_packages::of(&choice.python)
+    };
     let gives_way = |entry: &Entry| {
         cache.value(&format!("_SAMEPY_{}", entry.name)) == Some(&entry.value)
             || own.contains_key(entry.name.trim_end_matches("_DIR"))

@@ -19,6 +19,7 @@ const FILES: [&str; 5] = [
 const LONGEST: usize = 500;
 
 pub struct Unmet {
+    pub name: String,
     /// Its name and versions, less any marker.
     pub text: String,
     /// The requirements file, or `None` for `build-system.requires`.
@@ -37,13 +38,18 @@ pub fn unmet(python: &Interpreter, source: &Path, folders: &[PathBuf]) -> Vec<Un
     let (installed, Some(markers)) = (python.distributions(), markers(python)) else {
         return Vec::new();
     };
-    let lacking = |(line, file): (String, _)| {
-        Some(Unmet { text: lacking(&line, &installed, &markers)?, file })
-    };
-    declared.into_iter().filter_map(lacking).collect()
+    declared
+        .into_iter()
+        .filter_map(|(line, file)| lacking(&line, file, &installed, &markers))
+        .collect()
 }
 
-fn lacking(line: &str, installed: &[Distribution], markers: &MarkerEnvironment) -> Option<String> {
+fn lacking(
+    line: &str,
+    file: Option<PathBuf>,
+    installed: &[Distribution],
+    markers: &MarkerEnvironment,
+) -> Option<Unmet> {
     let requirement: pep508_rs::Requirement =
         (line.len() <= LONGEST).then(|| line.parse().ok())??;
     let versions = match &requirement.version_or_url {
@@ -57,7 +63,8 @@ fn lacking(line: &str, installed: &[Distribution], markers: &MarkerEnvironment) 
             .is_none_or(|(range, version)| range.contains(&version))
     });
     let text = line.split(';').next().unwrap_or(line).trim().to_owned();
-    (!is_met && requirement.evaluate_markers(markers, &[])).then_some(text)
+    let name = requirement.name.to_string();
+    (!is_met && requirement.evaluate_markers(markers, &[])).then_some(Unmet { name, text, file })
 }
 
 /// The requirements of a file and of those that it includes, less pip's options.

@@ -1,8 +1,8 @@
 //! One interpreter start gives everything that samepy knows about a Python.
 
+mod build_dependencies;
 mod cache;
 mod layout;
-mod packages;
 mod report;
 mod start;
 
@@ -80,8 +80,8 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
         vendor: report.all("vendor").next().map(str::to_owned),
         distutils_paths: layout.distutils_paths(),
         has_pip: !report.text("package.pip").is_empty(),
-        pybind11: packages::describe(&packages::PYBIND11, report, &mut exists),
-        nanobind: packages::describe(&packages::NANOBIND, report, &mut exists),
+        pybind11: build_dependencies::describe(&build_dependencies::PYBIND11, report, &mut exists),
+        nanobind: build_dependencies::describe(&build_dependencies::NANOBIND, report, &mut exists),
         fingerprint: String::new(),
         executable,
         search_path,
@@ -124,7 +124,7 @@ pub(crate) fn installation(
         extension_suffix: layout.extension_suffix().to_owned(),
         extension_suffixes: report.all("suffix").map(str::to_owned).collect(),
         paths: layout.paths(),
-        numpy: packages::describe(&packages::NUMPY, report, exists),
+        numpy: build_dependencies::describe(&build_dependencies::NUMPY, report, exists),
         abi_flags: layout.abi_flags.clone(),
         multiarch_include_dir: None,
     })

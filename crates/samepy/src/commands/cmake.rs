@@ -20,7 +20,7 @@ use crate::{launch, progress};
   samepy cmake --preset dev
   samepy cmake --target-python sysroot --toolchain arm.cmake -B build
 
-Afterwards, build as usual: cmake --build build"
+Afterwards, `samepy cmake --build build` builds it and judges what was built."
 )]
 pub struct Args {
     #[command(flatten)]

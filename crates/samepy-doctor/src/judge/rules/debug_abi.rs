@@ -24,8 +24,8 @@ pub const RULE: Rule = Rule {
         explanation: "`Py_DEBUG` and its like change the symbols that a module needs, so it fails to import. \
             On Windows a Debug configuration has the same effect through `_DEBUG`, and asks for \
             `python3XX_d.lib`. Take the definition out, build RelWithDebInfo, or use a debug build \
-            of Python. With a multi-config generator, a fault of the Debug configuration alone is \
-            a note.",
+            of Python. With a multi-config generator, a library that only the Debug configuration \
+            lacks is a note.",
     },
     stops_a_build: true,
     check: Check::Case(check),
