@@ -400,6 +400,13 @@ def test_a_switch_keeps_the_users_other_python_and_warns_of_the_old_one(box):
     assert "TYPED is kept, and still names the old Python" in result.stderr
 
 
+def test_a_program_that_the_user_passes_stays_even_from_a_prefix(box):
+    project(box, "find_program(DOCS python)\nshow(DOCS)")
+    docs = python_of(box.venv(python=THIRD))
+    pin(box, f"-DDOCS={docs}", f"-DCMAKE_PREFIX_PATH={docs.parent}")
+    assert shown(pin(box)) == shown(box.run("cmake", "build")) == {"DOCS": str(docs)}
+
+
 def test_a_switch_in_a_cross_build_replaces_the_hosts_tools_only(box):
     body = (
         'find_program(F2PY f2py)\nset(TARGET_INCLUDE "" CACHE PATH "")\nshow(F2PY TARGET_INCLUDE)'

@@ -47,10 +47,18 @@ def test_steps_that_only_look_foreign(box, generator):
         add_custom_target(own COMMAND sh -c "python3 -V" COMMAND {A.as_posix()} -V VERBATIM)
         enable_testing()
         add_test(NAME python3.12 COMMAND python3 -V)
-        install(CODE "execute_process(COMMAND python3 -V)")
+        install(CODE "execute_process(COMMAND {A.as_posix()} -V)")
     """
     project(box, body)
     assert is_sound(box, "-G", generator)
+
+
+def test_a_bare_python_in_an_install_step_is_said(box):
+    project(box, 'install(CODE "execute_process(COMMAND python -V)")')
+    printed, output = verdict(box)
+    assert printed == ["warning[unpinned-command]"]
+    assert "install with `samepy cmake --install`" in output
+    assert "Python 3.9" in box.samepy("cmake", "--install", "build").output
 
 
 @pytest.mark.posix("no Python for Windows has a versioned command")

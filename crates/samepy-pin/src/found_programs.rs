@@ -29,7 +29,7 @@ pub(crate) fn corrections<'a>(
     let prefixes: Vec<_> = cached.map(PathBuf::from).chain(inherited).collect();
     // A folder that the call itself names is the project's choice.
     let is_accident = |name: &str, folder: &Path| {
-        needs.unhinted_programs.contains(name)
+        (needs.adds_prefixes && needs.unhinted_programs.contains(name))
             || prefixes.iter().any(|prefix| prefix == folder || prefix.join("bin") == folder)
     };
     let has_other_python = |folder: &Path| {
@@ -51,7 +51,14 @@ pub(crate) fn corrections<'a>(
         (is_stand_in || (!is_own && is_accident(&entry.name, folder) && has_other_python(folder)))
             .then_some(Correction { entry, value, was_foreign: !is_stand_in })
     };
-    cache.entries().filter(|entry| entry.was_found).filter_map(correct).collect()
+    let is_passed = |entry: &Entry| {
+        needs.passed.get(&entry.name).is_some_and(|it| Path::new(it) == Path::new(&entry.value))
+    };
+    cache
+        .entries()
+        .filter(|entry| entry.was_found && !is_passed(entry))
+        .filter_map(correct)
+        .collect()
 }
 
 /// Edits the cache, since `-D` would make the entries look like the user's own.

@@ -28,6 +28,10 @@ pub(crate) struct Needs {
     pub no_launcher: bool,
     /// The results of calls of `find_program` that name no folder to look in first.
     pub unhinted_programs: BTreeSet<String>,
+    /// The sources add to the prefixes in which `find_program` looks before PATH.
+    pub adds_prefixes: bool,
+    /// The paths that the user has passed. `find_program` makes such an entry look like its own result.
+    pub passed: Definitions,
     /// The words after the name in a `find_package` of pybind11 or nanobind.
     pub bindings: BTreeMap<String, Vec<String>>,
     /// The sources name Python, or start a sub-build whose sources may.
@@ -36,7 +40,7 @@ pub(crate) struct Needs {
     files: Vec<PathBuf>,
     /// Of those files' dates.
     digest: String,
-    /// The sources have been read in this run, so the generated files may differ from the last run's.
+    /// Something has changed in this run, so the generated files may differ from the last run's.
     #[serde(skip)]
     pub is_new: bool,
 }
@@ -68,8 +72,12 @@ impl Needs {
         roots.insert(source.to_owned());
         if !roots.is_subset(&self.roots) || self.digest != dates(&self.files) {
             roots.append(&mut self.roots);
-            *self = Self { no_launcher: self.no_launcher, ..Self::default() };
+            let passed = std::mem::take(&mut self.passed);
+            *self = Self { no_launcher: self.no_launcher, passed, ..Self::default() };
             self.read_sources(roots);
+        }
+        for (name, path) in definitions.iter().filter(|(_, value)| Path::new(value).is_absolute()) {
+            self.is_new |= self.passed.insert(name.clone(), path.clone()).as_ref() != Some(path);
         }
         // Each pkg_check_modules() records its arguments.
         self.uses_pkg_config |= cache.entries().any(|entry| {

@@ -122,6 +122,9 @@ impl<'a> Call<'a> {
                 let mut programs = self.words.windows(2).filter(|pair| pair[0] == "COMMAND");
                 needs.no_launcher |= programs.any(|pair| launcher::has_makes_prefix(pair[1]));
             }
+            "set" | "list" => {
+                needs.adds_prefixes |= has("cmake_prefix_path") || has("cmake_program_path")
+            }
             "find_program"
                 if !self.words.iter().any(|it| *it == "HINTS" || it.starts_with("NO_")) =>
             {
