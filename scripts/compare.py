@@ -99,7 +99,7 @@ class Side:
 class Comparison:
     def __init__(self, options: argparse.Namespace, root: Path) -> None:
         self.options, self.root = options, root
-        self.samepy = os.environ.get("SAMEPY_BINARY") or str(lab.build())
+        self.samepy = str(lab.build())
         self.ratios: list[list[float]] = []
         (root / "tools").mkdir()
         (root / "tools/ninja").symlink_to(lab.tool("ninja"))

@@ -44,5 +44,6 @@ def read(build: Path) -> Texts:
         lines = [line for line in text.splitlines() if not LEFT_OUT.match(line)]
         if file.name == "CMakeCache.txt":
             lines = [line for line in lines if not LEFT_OUT_OF_CACHE.match(line)]
-        texts[name] = lines
+        # CMake lists a target's dependencies there in the order of their addresses in memory.
+        texts[name] = sorted(lines) if file.name == "Makefile2" else lines
     return texts

@@ -248,7 +248,9 @@ def target_dir() -> Path:
 
 
 def build() -> Path:
-    """Build the release binary and return its path."""
+    """Build the release binary and return its path, unless SAMEPY_BINARY names one."""
+    if named := os.environ.get("SAMEPY_BINARY"):
+        return Path(named)
     debian_packages(DEBIAN_BASICS)
     run("cargo", "build", "--release", "--locked", "--manifest-path", ROOT / "Cargo.toml")
     return target_dir() / f"release/samepy{HERE.exe}"
