@@ -209,6 +209,20 @@ fn is_plain(path: &Path) -> bool {
         && !below.any(|part| part == Component::ParentDir)
 }
 
+/// The options that a value ends in because all were quoted as one argument, if that concerns Python.
+pub fn swallowed_option<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    let rest = value[value.find(" -D")?..].trim_start();
+    let is_pythons = |name: &str| crate::names::lookup(name).is_some();
+    let mut swallowed =
+        rest.split(" -D").filter_map(|it| it.trim_start_matches("-D").split([':', '=']).next());
+    // These hold options on purpose.
+    let is_list = ["FLAGS", "ARGS", "OPTIONS", "DEFINITIONS"]
+        .iter()
+        .any(|it| name.to_uppercase().contains(it));
+    (!is_list && rest.contains('=') && (is_pythons(name) || swallowed.any(is_pythons)))
+        .then_some(rest)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

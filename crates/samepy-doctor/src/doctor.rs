@@ -8,11 +8,15 @@ use samepy_report::display_path;
 
 use crate::error::{self, Error};
 use crate::evidence::build::{self, Reading};
-use crate::evidence::{Case, PIN, log};
+use crate::evidence::import::Attempt;
+use crate::evidence::{Case, PIN, log, traceback};
 use crate::judge::{Report, artifact, judge};
 use crate::machine::{self, Access, Machine};
 use crate::read::input::{self, Input};
 use crate::wanted::Wanted;
+
+/// How many of a log's failures are looked into on this machine.
+const MOST_FOLLOWED: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
@@ -28,6 +32,8 @@ pub struct Options<'a> {
 
 pub struct Doctor {
     host: Host,
+    /// With the relative folders of its search paths, for what is only read.
+    shell: Host,
     access: Access,
     trace: bool,
     wanted: Option<Wanted>,
@@ -36,7 +42,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn new(host: &Host, options: Options) -> Result<Self, Error> {
-        let host = machine::guarded(host);
+        let (shell, host) = (host.clone(), machine::guarded(host));
         let access = if options.no_run { Access::Files } else { Access::Run };
         let wanted = options
             .python
@@ -46,7 +52,14 @@ impl Doctor {
             .target_python
             .map(|folder| Installation::read(&host.absolute(folder)))
             .transpose()?;
-        Ok(Self { host, access, trace: options.trace, wanted, target: target.map(Wanted::target) })
+        Ok(Self {
+            host,
+            shell,
+            access,
+            trace: options.trace,
+            wanted,
+            target: target.map(Wanted::target),
+        })
     }
 
     /// One report; or one for each configure in a log, or for each build in a folder of them and
@@ -63,6 +76,40 @@ impl Doctor {
         input
             .and_then(|input| self.reports(input, path, &name))
             .map_err(|problem| Error::Input { name, problem })
+    }
+
+    /// Why `import name` would fail, in the working directory.
+    pub fn import(&self, name: &str) -> Result<Report, Error> {
+        let refused = |problem| Error::Input { name: format!("import {name}"), problem };
+        let is_word =
+            |it: &str| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if name.len() > 200 || !name.split('.').all(is_word) {
+            return Err(refused(error::Problem::NoName));
+        }
+        let python = match &self.wanted {
+            Some(wanted) => wanted
+                .installed()
+                .cloned()
+                .ok_or(samepy_python::Error::NoMatch(wanted.described()))?,
+            None => Wanted::by_default(&Machine::new(&self.host, self.access))?,
+        };
+        let first = Vec::from_iter(
+            self.shell.var("PYTHONSAFEPATH").is_none().then(|| self.host.cwd.clone()),
+        );
+        let attempt = Attempt::new(&self.shell, &python, &first);
+        let attempt =
+            attempt.ok_or_else(|| refused(error::Problem::Unreadable(python.described())))?;
+        Ok(artifact::of_import(&self.shell, name, attempt))
+    }
+
+    fn log(&self, name: &str, mut cases: Vec<Case>) -> Vec<Report> {
+        let mut budget = MOST_FOLLOWED;
+        for case in cases.iter_mut().filter(|case| !case.messages.is_empty()) {
+            let is_followed = budget > 0 && case.messages.iter().any(traceback::is_of_import);
+            let wanted = self.wanted.as_ref().filter(|_| is_followed).and_then(Wanted::installed);
+            traceback::follow(case, &self.shell, wanted, &mut budget);
+        }
+        cases.iter().map(|it| Report { file: name.to_owned(), ..self.judge(it) }).collect()
     }
 
     /// One build that can't be read does not keep the others from being judged.
@@ -116,10 +163,9 @@ impl Doctor {
                 let file = cache.map_or(name.to_owned(), |it| display_path(&it, &host.cwd));
                 vec![Report { file, ..report }]
             }
-            Input::Log { reader, names_cmake } => log::read(name, reader, names_cmake)?
-                .iter()
-                .map(|it| Report { file: name.to_owned(), ..self.judge(it) })
-                .collect(),
+            Input::Log { reader, names_cmake } => {
+                self.log(name, log::read(name, reader, names_cmake)?)
+            }
             Input::Binary => vec![artifact::of_file(host, name, &path, runs_it)?],
             Input::Wheel => vec![artifact::of_wheel(host, name, &path, runs_it)?],
             Input::Tree | Input::Workspace(_) => {

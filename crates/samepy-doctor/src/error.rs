@@ -24,6 +24,10 @@ pub enum Problem {
     Damaged(String),
     #[error("{0}")]
     TooLarge(String),
+    #[error("that is no module's name; write it as after `import`, such as `package.module`")]
+    NoName,
+    #[error("{0} cannot be described from its files; name it with --python, without --no-run")]
+    Unreadable(String),
     #[error("--trace cannot configure it again, because {0}")]
     CannotTrace(&'static str),
 }

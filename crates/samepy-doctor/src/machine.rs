@@ -40,6 +40,10 @@ impl Python {
         Self { owner, details: Some(Rc::new(details)), is_probed: true, failure: None }
     }
 
+    pub fn unstarted(host: &Host, executable: &Path) -> Self {
+        Self::from_files(host, &slashed(executable))
+    }
+
     fn from_files(host: &Host, executable: &str) -> Self {
         let mut owner = Owner::on_disk(&Part::Interpreter, executable);
         let details = Environment::read(host, &owner);
@@ -161,7 +165,7 @@ impl<'a> Machine<'a> {
     }
 
     fn unstarted(&self, executable: &Path) -> Option<Python> {
-        (self.access != Access::Text).then(|| Python::from_files(self.host, &slashed(executable)))
+        (self.access != Access::Text).then(|| Python::unstarted(self.host, executable))
     }
 }
 

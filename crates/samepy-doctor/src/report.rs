@@ -1,5 +1,7 @@
 //! A report as it is printed.
 
+use std::collections::HashSet;
+
 use samepy_report::{Finding, Place};
 
 use crate::judge::{Evidence, Report, table};
@@ -8,19 +10,21 @@ impl Report {
     /// What stands above the findings. A table that a finding holds is not shown twice.
     pub fn overview(&self, verbose: bool) -> Vec<String> {
         let table = table(&self.pythons);
-        let in_finding =
-            |line| self.findings.iter().any(|finding| finding.account.details.contains(line));
+        let details: HashSet<_> = self.findings.iter().flat_map(|it| &it.account.details).collect();
+        let is_empty = table.is_empty() && self.findings.is_empty() && self.checked.is_empty();
         let summary = match self.failure {
             Some(failure) => format!(" {failure}"),
             None if self.has_faulty_parts || self.findings.iter().any(Finding::fails) => {
                 String::new()
             }
-            None if table.is_empty() && self.findings.is_empty() => " no sign of Python".to_owned(),
-            None => " no faults found".to_owned(),
+            None if self.is_unexplained => " doctor cannot tell".to_owned(),
+            None if is_empty => " no sign of Python".to_owned(),
+            None if self.checked.is_empty() => " no faults found".to_owned(),
+            None => format!(" no faults found; checked {}", self.checked),
         };
         let mut lines = vec![format!("{}:{summary}", self.subject)];
         for (line, row) in table.iter().zip(&self.pythons) {
-            if verbose || !in_finding(line) {
+            if verbose || !details.contains(line) {
                 lines.push(format!("  {line}"));
             }
             for claim in row.claims.iter().filter(|_| verbose) {

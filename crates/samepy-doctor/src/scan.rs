@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Mutex, mpsc};
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use bstr::ByteSlice;
 use memchr::{memchr_iter, memchr2, memmem, memrchr, memrchr2};
 
 /// A pattern that is compiled on first use.
@@ -18,38 +19,68 @@ macro_rules! regex {
 }
 pub(crate) use regex;
 
-const FIRST_BLOCK: usize = 16 << 10;
+/// How much of the text before and after a block can be seen from it.
+const MARGIN: usize = 16 << 10;
+const FIRST_BLOCK: usize = 4 * MARGIN;
 const BLOCK: usize = 512 << 10;
 /// A longer line is read as several.
 const LONGEST_LINE: usize = 4 << 20;
 
-pub struct Literals(AhoCorasick);
+/// The search is vectorised for at most this many literals at a time.
+const MOST_AT_ONCE: usize = 64;
+
+/// Each searcher has the index of its first literal.
+pub struct Literals(Vec<(AhoCorasick, usize)>);
 
 impl Literals {
+    /// A literal is numbered through all the groups. One may hide another of its group that overlaps it.
     #[allow(clippy::unwrap_used, reason = "only millions of patterns can fail")]
-    pub fn new(literals: &[&str]) -> Self {
-        // This kind of match allows the vectorised search.
-        Self(AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(literals).unwrap())
+    pub fn new(groups: &[&[&str]]) -> Self {
+        let mut count = 0;
+        let searcher = |literals: &[&str]| {
+            count += literals.len();
+            // This kind of match allows the vectorised search.
+            let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(literals);
+            (built.unwrap(), count - literals.len())
+        };
+        Self(groups.iter().flat_map(|it| it.chunks(MOST_AT_ONCE)).map(searcher).collect())
     }
 
-    fn search(&self, chunk: Chunk) -> Searched {
-        let hits = self
-            .0
-            .find_iter(chunk.bytes())
-            .map(|hit| (hit.range(), hit.pattern().as_usize()))
-            .collect();
+    fn search(&self, mut chunk: Chunk) -> Searched {
+        chunk.mend_blanks();
+        let mut hits = Vec::new();
+        for (searcher, first) in &self.0 {
+            let found = searcher.find_iter(chunk.bytes());
+            hits.extend(found.map(|hit| (hit.range(), first + hit.pattern().as_usize())));
+        }
+        hits.sort_by_key(|(range, _)| range.start);
         Searched { hits, lines: memchr_iter(b'\n', chunk.bytes()).count(), chunk }
     }
 }
 
 /// Whole lines of the stream; whole paragraphs, where it has any.
+#[derive(Clone)]
 pub struct Block<'a> {
     pub bytes: &'a [u8],
+    earlier: &'a [u8],
+    later: &'a [u8],
     counted: usize,
     line: usize,
 }
 
 impl Block<'_> {
+    /// The stream's text up to `offset`, as far back as can be seen.
+    pub fn before(&self, offset: usize) -> Vec<u8> {
+        let own = &self.bytes[offset.saturating_sub(MARGIN)..offset];
+        [&self.earlier[self.earlier.len().saturating_sub(MARGIN - own.len())..], own].concat()
+    }
+
+    /// At most `length` bytes of it from `offset` on.
+    pub fn after(&self, offset: usize, length: usize) -> Vec<u8> {
+        let own = &self.bytes[offset..self.bytes.len().min(offset + length)];
+        [own, &self.later[..self.later.len().min(length - own.len())]].concat()
+    }
+
     /// The number of the line at `offset`. Offsets must not go back.
     pub fn line_number(&mut self, offset: usize) -> usize {
         let offset = offset.max(self.counted);
@@ -67,22 +98,33 @@ impl Block<'_> {
     }
 }
 
-/// Calls `visit` for each occurrence, with the literal's index. It returns the offset at which to search on.
+pub trait Visitor {
+    /// Called for each block, before its hits.
+    fn enter(&mut self, _block: &Block) {}
+
+    /// Called for each occurrence, with the literal's index. It returns the offset at which to search on.
+    fn visit(&mut self, block: &mut Block, hit: Range<usize>, literal: usize) -> usize;
+}
+
 pub fn scan(
     reader: impl Read + Send,
     literals: &Literals,
-    mut visit: impl FnMut(&mut Block, Range<usize>, usize) -> usize,
+    visitor: &mut impl Visitor,
 ) -> io::Result<()> {
-    let mut line = 1;
+    let (mut line, mut earlier) = (1, Vec::new());
     let mut consume = |searched: &Searched| {
-        let mut block = Block { bytes: searched.chunk.bytes(), counted: 0, line };
+        let Chunk { buffer, end, later } = &searched.chunk;
+        let (bytes, later) = (&buffer[..*end], &buffer[later.clone()]);
+        let mut block = Block { bytes, earlier: &earlier, later, counted: 0, line };
+        visitor.enter(&block);
         let mut from = 0;
         for (hit, literal) in &searched.hits {
             if hit.start >= from {
-                from = visit(&mut block, hit.clone(), *literal);
+                from = visitor.visit(&mut block, hit.clone(), *literal);
             }
         }
         line += searched.lines;
+        earlier = block.before(*end);
     };
     let (to_reuse, spare) = mpsc::channel();
     let mut chunks = Chunks { reader, rest: Vec::new(), spare, is_done: false };
@@ -121,11 +163,22 @@ pub fn scan(
 struct Chunk {
     buffer: Vec<u8>,
     end: usize,
+    /// The start of the next chunk.
+    later: Range<usize>,
 }
 
 impl Chunk {
     fn bytes(&self) -> &[u8] {
         &self.buffer[..self.end]
+    }
+
+    /// A web page puts non-breaking spaces in place of blanks.
+    fn mend_blanks(&mut self) {
+        if memmem::find(self.bytes(), "\u{a0}".as_bytes()).is_some() {
+            let mended = self.bytes().replace("\u{a0}", " ");
+            self.end = mended.len();
+            self.buffer[..mended.len()].copy_from_slice(&mended);
+        }
     }
 }
 
@@ -156,7 +209,7 @@ impl<R: Read> Chunks<R> {
             if self.is_done {
                 break filled;
             } else if filled == buffer.len() {
-                match last_boundary(&buffer) {
+                match last_boundary(&buffer[..filled - MARGIN]) {
                     Some(end) => break end,
                     None if filled >= LONGEST_LINE => break filled,
                     None => buffer.resize(2 * filled, 0),
@@ -164,7 +217,7 @@ impl<R: Read> Chunks<R> {
             }
         };
         buffer[end..filled].clone_into(&mut self.rest);
-        Ok(Chunk { buffer, end })
+        Ok(Chunk { buffer, end, later: end..filled })
     }
 }
 
@@ -180,18 +233,25 @@ mod tests {
 
     use super::*;
 
+    /// Each hit's line, and whether it could see the lines on both sides.
+    impl Visitor for Vec<(usize, bool)> {
+        fn visit(&mut self, block: &mut Block, hit: Range<usize>, _: usize) -> usize {
+            let sees = block.before(hit.start).contains_str("<\n")
+                && block.after(hit.end, 9).contains_str("\n>");
+            self.push((block.line_number(hit.start), sees));
+            hit.end
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 12, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
         fn no_hit_is_lost_at_the_edge_of_a_block(lengths in prop::collection::vec(0..2 * BLOCK, 1..6)) {
-            let text: String = lengths.iter().map(|&n| format!("{}needle\n\n", "x".repeat(n))).collect();
-            let mut lines = Vec::new();
-            scan(text.trim_end().as_bytes(), &Literals::new(&["needle"]), |block, hit, _| {
-                lines.push(block.line_number(hit.start));
-                hit.end
-            })?;
-            prop_assert_eq!(lines, (0..lengths.len()).map(|n| 2 * n + 1).collect::<Vec<_>>());
+            let text: String = lengths.iter().map(|&n| format!("{}<\nneedle\n>", "x".repeat(n))).collect();
+            let mut hits = Vec::new();
+            scan(text.as_bytes(), &Literals::new(&[&["needle"]]), &mut hits)?;
+            prop_assert_eq!(hits, (0..lengths.len()).map(|n| (2 * n + 2, true)).collect::<Vec<_>>());
         }
     }
 }

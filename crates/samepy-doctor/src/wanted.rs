@@ -52,6 +52,29 @@ impl Wanted {
         named.map(Self::Named)
     }
 
+    /// The one that `samepy find` gives. If that is the project's own, it is read and not started.
+    pub fn by_default(machine: &Machine) -> Result<Python, Error> {
+        if machine.access != Access::Run {
+            let project =
+                || machine.relative(&slashed(&interpreter_in(&machine.host.absolute(".venv"))?));
+            let on_path = || machine.on_path("python3").or_else(|| machine.on_path("python"));
+            return machine.active().or_else(project).or_else(on_path).ok_or(Error::NoneOnPath);
+        }
+        let mut host = machine.host.clone();
+        host.starts_only_installed = true;
+        let question = Question { project: host.cwd.clone(), ..Question::default() };
+        let mut result = select(&host, &question).result;
+        while let Err(Error::Asked { error, .. }) = &result
+            && matches!(**error, Error::NotStarted(_) | Error::Asked { .. })
+        {
+            result = Err((**error).clone());
+        }
+        match result {
+            Err(Error::NotStarted(executable)) => Ok(Python::unstarted(&host, &executable)),
+            result => result.map(|found| Python::of(&found.python)),
+        }
+    }
+
     pub fn target(installation: Installation) -> Self {
         Self::Target(Owner::of_installation(&installation).into(), Box::new(installation))
     }

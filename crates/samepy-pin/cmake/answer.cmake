@@ -194,7 +194,20 @@ macro(_samepy_report package)
     include("${CMAKE_ROOT}/Modules/FindPackageHandleStandardArgs.cmake")
     set_property(GLOBAL PROPERTY _samepy_loaded_standard_args TRUE)
   endif()
+  # For doctor, which reads the reasons of CMake's own module from the cache too.
+  if(reason AND ${package}_FIND_REQUIRED)
+    string(REGEX REPLACE "\n *" " " _samepy_line "Find${package} failed:${reason}")
+    string(
+      REGEX REPLACE
+      " (These would do|No installed Python would).*"
+      ""
+      _samepy_line
+      "${_samepy_line}"
+    )
+    set(_SAMEPY_FAILED_SEARCH "${_samepy_line}" CACHE INTERNAL "")
+  endif()
   find_package_handle_standard_args(${package} ${ARGN} REASON_FAILURE_MESSAGE "${reason}")
+  unset(_SAMEPY_FAILED_SEARCH CACHE)
   string(TOUPPER ${package} upper)
   set(${package}_FOUND ${${package}_FOUND} PARENT_SCOPE)
   set(${upper}_FOUND ${${package}_FOUND} PARENT_SCOPE)

@@ -15,6 +15,7 @@ if(POLICY CMP0201)
 endif()
 
 _samepy_search(${_samepy_package})
+_samepy_replace_absent_files()
 if(_samepy_module)
   _samepy_require(hand-over _samepy_hand_over)
   _samepy_hand_over(${_samepy_package} "${_samepy_python}")

@@ -61,6 +61,11 @@ pub enum Error {
     #[error("{} is not samepy's, so it was left alone; name another folder", .0.display())]
     RealCmake(PathBuf),
 
+    #[error(
+        "several options were quoted as one argument, so {name} ends in `{options}`; quote each on its own"
+    )]
+    QuotedAsOne { name: String, options: String },
+
     #[error("there is no home folder; name a folder for the shim")]
     NoHome,
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use samepy_cmake::cache::has_value;
-use samepy_cmake::command_line::Definitions;
+use samepy_cmake::command_line::{Definitions, swallowed_option};
 use samepy_cmake::names::{Family, PLURALS, VARIABLES};
 use samepy_python::recognise::holds_headers;
 use samepy_python::{Build, Host, Implementation, Origin, Question, Request, Wish, files};
@@ -68,6 +68,13 @@ pub(crate) fn read(
 
     let mut warnings = Vec::new();
     for (name, value) in definitions.iter().filter(|(_, value)| has_value(value)) {
+        if let Some(options) = swallowed_option(name, value) {
+            let fault = Error::QuotedAsOne { name: name.clone(), options: options.to_owned() };
+            match suffix(name).as_deref() {
+                Some("EXECUTABLE" | "ROOT_DIR" | "ROOT") => return Err(fault),
+                _ => warnings.push(fault.to_string()),
+            }
+        }
         let Some(suffix) = suffix(name) else { continue };
         let mut listed = value.split(';').map(|path| host.absolute(path));
         let path = listed.find(|path| path.exists()).unwrap_or_else(|| host.absolute(value));

@@ -39,6 +39,9 @@ pub enum Error {
     )]
     Contradiction { first: String, second: String, python: String },
 
+    #[error("{} was not started, because it is not among the installed Pythons", .0.display())]
+    NotStarted(PathBuf),
+
     #[error("{0}")]
     Unusable(String),
 

@@ -12,6 +12,8 @@ pub struct Host {
     pub cwd: PathBuf,
     /// What differs from this process's environment; `None` is a removal.
     changes: BTreeMap<String, Option<OsString>>,
+    /// Whether a Python that the user has not installed, such as a project's venv, is left unstarted.
+    pub starts_only_installed: bool,
 }
 
 impl Host {
@@ -21,7 +23,7 @@ impl Host {
                 "the working directory has been deleted or cannot be read; change to another";
             io::Error::new(error.kind(), format!("{cause} ({error})"))
         })?;
-        Ok(Self { cwd, changes: BTreeMap::new() })
+        Ok(Self { cwd, changes: BTreeMap::new(), starts_only_installed: false })
     }
 
     pub fn set_var(&mut self, name: &str, value: Option<OsString>) {

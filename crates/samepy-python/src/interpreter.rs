@@ -22,6 +22,8 @@ pub struct Interpreter {
     pub search_path: Vec<PathBuf>,
     /// Where its packages put their commands, best first. The folders need not exist.
     pub script_dirs: Vec<PathBuf>,
+    /// The modules that are compiled into it.
+    pub built_in: Vec<String>,
     pub has_pip: bool,
     pub pybind11: Option<Package>,
     pub nanobind: Option<Package>,

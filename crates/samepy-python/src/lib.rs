@@ -28,7 +28,7 @@ pub use installation::{
     Identity, Implementation, Installation, Package, Paths, Version, WindowsFiles,
 };
 pub use interpreter::Interpreter;
-pub use locate::{Found, installed};
+pub use locate::{Found, executables, installed};
 pub use origin::Origin;
 pub use request::{Build, Request};
 pub use select::{Considered, Previous, Question, Selection, Verdict, Wish, select};

@@ -44,6 +44,9 @@ pub fn plan(mut plan: Plan) -> anyhow::Result<ExitCode> {
                 Outcome::Settled { choice, chosen, warnings } => {
                     chosen.as_deref().into_iter().for_each(notice::chosen);
                     notice::warnings(&warnings);
+                    if status.code().is_some_and(|code| code != 0) {
+                        verdict::after_failure(&pending.host, &pending.build);
+                    }
                     (
                         status,
                         status.success()

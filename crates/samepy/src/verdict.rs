@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use samepy_doctor::Pinned;
+use samepy_doctor::{Doctor, Options, Pinned};
 use samepy_pin::Choice;
 use samepy_python::Host;
 use samepy_report::{Finding, Severity, render};
@@ -16,6 +16,14 @@ pub fn after_configure(host: &Host, build: &Path, choice: &Choice) -> bool {
 /// False if what was built is shown to mix.
 pub fn after_build(host: &Host, build: &Path, choice: &Choice) -> bool {
     passes(samepy_doctor::verdict_on_build(host, build, &pinned(choice)))
+}
+
+/// What doctor knows of a configure that has failed, and the pin has not said.
+pub fn after_failure(host: &Host, build: &Path) {
+    let reports = Doctor::new(host, Options { no_run: true, ..Options::default() })
+        .and_then(|it| it.examine(build));
+    let findings = reports.into_iter().flatten().flat_map(|report| report.findings);
+    passes(findings.filter(|it| matches!(it.rule, "own-search" | "absent-input")).collect());
 }
 
 fn pinned(choice: &Choice) -> Pinned<'_> {

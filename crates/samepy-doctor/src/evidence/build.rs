@@ -72,9 +72,8 @@ pub fn read(
     if !case.is_local {
         case.unseen.push("the Pythons themselves: these paths are another machine's".to_owned());
     }
-    match reading.trace {
-        true => add_trace(host, &cache, &mut case)?,
-        false => case.unseen.push("what execute_process ran; --trace shows it".to_owned()),
+    if reading.trace {
+        add_trace(host, &cache, &mut case)?;
     }
     Ok(case)
 }

@@ -17,6 +17,7 @@ pub fn read(cache: &CacheFile, top: Option<&Directory>, case: &mut Case) {
     let has_stopped = top.is_some_and(has_stopped);
     case.failure = has_stopped.then_some(Failure::Configure);
     case.failed_searches = cache.entries.entries().filter_map(failed_search).collect();
+    case.failed_searches.extend(cache.entries.value("_SAMEPY_FAILED_SEARCH").map(failed_under_pin));
     if has_stopped && case.failed_searches.is_empty() && !case.circumstances.is_pinned {
         let text = unstarted_interpreter(cache);
         case.failed_searches
@@ -46,10 +47,24 @@ fn failed_search(entry: &Entry) -> Option<FailedSearch> {
         ("pybind11_DIR", _) => Missing::Bindings("pybind11"),
         ("nanobind_DIR", _) => Missing::Bindings("nanobind"),
         ("PYTHON_INCLUDE_DIR", _) | (_, Some("INCLUDE_DIR")) => Missing::Headers,
-        ("PYTHON_EXECUTABLE" | "PYTHON_LIBRARY", _) | (_, Some("EXECUTABLE")) => Missing::Other,
+        ("PYTHON_LIBRARY", _) => Missing::Library,
+        (_, Some("NumPy_INCLUDE_DIR")) => Missing::Numpy,
+        ("PYTHON_EXECUTABLE", _) | (_, Some("EXECUTABLE")) => Missing::Other,
         _ => return None,
     };
     Some(FailedSearch { missing, text: format!("{} was not found", name.trim_start_matches('_')) })
+}
+
+/// The pin answers searches itself, and notes a required one that must fail.
+fn failed_under_pin(text: &str) -> FailedSearch {
+    let lacks = [
+        ("no headers", Missing::Headers),
+        ("no libpython", Missing::Library),
+        ("no NumPy", Missing::Numpy),
+    ];
+    let missing =
+        lacks.into_iter().find(|it| text.contains(it.0)).map_or(Missing::Other, |it| it.1);
+    FailedSearch { missing, text: text.to_owned() }
 }
 
 /// The pin's message, as a list of lines: the fault, the two Pythons, and the cure.

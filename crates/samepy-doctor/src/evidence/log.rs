@@ -1,14 +1,14 @@
-//! Configure logs, as people paste them. Only their text is consulted, never this machine.
+//! Logs, as people paste them. Only their text is consulted here.
 
 use std::io::Read;
 
 use samepy_python::recognise::path;
 
-use super::{Case, Failure, Kind, Sign};
+use super::{Case, Failure, Kind, Logged, Sign};
 use crate::claim::{Claim, Consumer, Given, line_of};
 use crate::error::Problem;
 use crate::read::generated::install::Installed;
-use crate::read::log::{Configure, End, Event, Log, split};
+use crate::read::log::{Configure, End, Event, Log, Weight, split};
 use crate::scan::regex;
 
 /// One case for each configure that shows a Python; repeats of one are left out.
@@ -19,6 +19,10 @@ pub fn read(name: &str, reader: impl Read + Send, names_cmake: bool) -> Result<V
         let case = case_of(name, &log, configure, &cases);
         if !case.claims.is_empty()
             || !case.signs.is_empty()
+            || case
+                .messages
+                .iter()
+                .any(|it| !it.is_harmless || it.said.message().weight == Weight::Cause)
             || case.failure.is_some()
             || !case.installed.is_empty()
         {
@@ -26,10 +30,12 @@ pub fn read(name: &str, reader: impl Read + Send, names_cmake: bool) -> Result<V
         }
     }
     if cases.is_empty() {
-        if log.count == 0 && !names_cmake {
+        if log.count == 0 && !names_cmake && log.mention.is_none() {
             return Err(Problem::Unknown("it shows no sign of Python or of CMake"));
         }
         let mut case = Case::new(name, Kind::Log);
+        case.signs
+            .extend(log.mention.map(|(line, text)| Sign::Mention(line_of(name, line, &text))));
         case.unseen
             .push("any search that was quiet, or whose result was already cached".to_owned());
         cases.push(case);
@@ -64,10 +70,12 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
                 let has_stopped = *is_fatal && configure.end != End::Done;
                 case.signs.push(Sign::NotFound { message: message.clone(), has_stopped, place });
             }
-            Event::Symptom(symptom) => {
-                let is_harmless =
-                    configure.end == End::Done && position < configure.events_before_end;
-                case.signs.push(Sign::Symptom { symptom: symptom.clone(), is_harmless, place });
+            Event::Message(said, scene) => {
+                let is_optional = text.contains("-- Could NOT find");
+                let is_harmless = is_optional
+                    || (configure.end == End::Done && position < configure.events_before_end);
+                let (said, scene) = (said.clone(), scene.clone());
+                case.messages.push(Logged { said, scene, place, is_harmless, followed: None });
             }
             Event::BuildFailed => case.failure = Some(Failure::Build),
             Event::Installed(file) => {
@@ -92,7 +100,7 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
     let sysroot = regex!(r"sysroot|/staging_dir/|/rootfs/");
     case.circumstances.is_cross = case.claims.iter().any(|claim| sysroot.is_match(&claim.value));
     case.signs.extend(enclosing(&case, earlier));
-    if configure.end == End::Unseen {
+    if configure.end == End::Unseen && case.first_search().is_some() && case.failure.is_none() {
         case.unseen.push("the end of this configure".to_owned());
     }
     case

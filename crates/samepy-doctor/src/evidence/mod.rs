@@ -4,9 +4,11 @@ pub mod build;
 mod directory;
 mod entries;
 mod failure;
+pub mod import;
 pub mod log;
 mod project;
 mod sub_builds;
+pub mod traceback;
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -25,7 +27,7 @@ pub use sub_builds::BUILD_MARK;
 use crate::claim::{Claim, Given};
 use crate::read::binary::Module;
 use crate::read::generated::install::Installed;
-use crate::read::log::Symptom;
+use crate::read::log::{Said, Scene};
 use crate::read::trace::Traced;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,6 +40,8 @@ pub enum Kind {
     Wheel,
     Program,
     InstalledTree,
+    /// A name for `import`.
+    Import,
     /// A folder of build directories.
     Workspace,
 }
@@ -66,6 +70,7 @@ pub struct Case {
     pub claims: Vec<Claim>,
     pub given: Vec<Given>,
     pub signs: Vec<Sign>,
+    pub messages: Vec<Logged>,
     pub unseen: Vec<String>,
     /// Whether its paths are this machine's.
     pub is_local: bool,
@@ -92,12 +97,8 @@ pub struct Case {
 
 /// Something that a log, a trace or the pin's own record shows to have happened.
 pub enum Sign {
-    /// A configure that finished has got by without whatever failed in it, which is then harmless.
-    Symptom {
-        symptom: Symptom,
-        is_harmless: bool,
-        place: Place,
-    },
+    /// A text speaks of Python, and shows nothing else.
+    Mention(Place),
     NotFound {
         message: String,
         has_stopped: bool,
@@ -119,6 +120,16 @@ pub enum Sign {
     },
 }
 
+/// One of the known messages, in a log.
+pub struct Logged {
+    pub said: Said,
+    pub scene: Scene,
+    pub place: Place,
+    /// A configure that finished has got by without whatever failed in it.
+    pub is_harmless: bool,
+    pub followed: Option<traceback::Followed>,
+}
+
 /// A search that a cache shows to have found nothing.
 pub struct FailedSearch {
     pub missing: Missing,
@@ -130,6 +141,8 @@ pub enum Missing {
     /// pybind11 or nanobind.
     Bindings(&'static str),
     Headers,
+    Library,
+    Numpy,
     /// There was an interpreter, and it would not run.
     Start,
     Other,
@@ -188,6 +201,7 @@ impl Case {
             claims: Vec::new(),
             given: Vec::new(),
             signs: Vec::new(),
+            messages: Vec::new(),
             unseen: Vec::new(),
             is_local: false,
             failure: None,

@@ -235,3 +235,45 @@ pub fn note_on_moving(case: &Case) -> Option<Finding> {
     let help = "CMake cannot reuse its cache, so add your other options to the fix";
     Some(stale_cache::RULE.finding(Severity::Note, message).help(help))
 }
+
+/// For a build directory that is not known.
+pub fn configure_with(python: &Python) -> Configure {
+    let venv = python.environment.as_ref().filter(|_| python.is_venv());
+    Configure::new(venv.or(python.executable.as_ref()).map_or("python3", String::as_str), "build")
+}
+
+/// The name that installs a module, where that is known to differ.
+pub fn distribution(module: &str) -> &str {
+    match module {
+        "yaml" => "PyYAML",
+        "em" => "empy",
+        "cv2" => "opencv-python",
+        "PIL" => "pillow",
+        "sklearn" => "scikit-learn",
+        "skbuild" => "scikit-build",
+        "pkg_resources" => "setuptools",
+        "elftools" => "pyelftools",
+        "serial" => "pyserial",
+        "dateutil" => "python-dateutil",
+        same => same,
+    }
+}
+
+/// The command that installs a module's package.
+pub fn install(python: Option<&Python>, module: &str) -> String {
+    let executable = python.and_then(|it| it.executable.as_deref()).unwrap_or("python3");
+    let shell = Shell::of_path(executable);
+    let (executable, package) = (shell.quote(executable), shell.quote(distribution(module)));
+    let details = python.and_then(|it| it.details.as_ref());
+    let is_managed = details.map(|it| &it.installation).is_some_and(|it| {
+        !python.is_some_and(|it| it.is_venv())
+            && it.paths.stdlib.join("EXTERNALLY-MANAGED").exists()
+    });
+    match details.is_none_or(|it| it.package("pip").is_some()) {
+        _ if is_managed => format!(
+            "the system's package, or a venv: {executable} -m venv .venv && .venv/bin/python -m pip install {package}"
+        ),
+        true => format!("{executable} -m pip install {package}"),
+        false => format!("{executable} -m ensurepip && {executable} -m pip install {package}"),
+    }
+}

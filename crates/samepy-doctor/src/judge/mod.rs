@@ -14,21 +14,25 @@ mod home;
 mod installable;
 mod libraries;
 mod load;
+mod messages;
 mod origin;
 mod outcome;
 mod reach;
 mod rules;
+mod sources;
 mod trial;
+mod unresolved;
 
 use std::cmp::Reverse;
 
-use samepy_report::{Finding, Severity};
+use itertools::Itertools;
+use samepy_report::{Finding, Severity, counted};
 
 pub use outcome::{Evidence, Report, Row, table};
 pub use rules::DOCS as RULES;
 pub use rules::unproved::finding as unproved;
 
-use crate::evidence::Case;
+use crate::evidence::{Case, Kind};
 use crate::machine::Machine;
 use crate::wanted::Wanted;
 use rules::Check;
@@ -43,6 +47,7 @@ pub fn judge(case: &Case, machine: &Machine, wanted: Option<&Wanted>) -> Report 
             findings.extend(check(&trial));
         }
     }
+    findings.extend(messages::findings(&trial));
     for rule in rules::ALL {
         if let Check::Review(review) = rule.check {
             review(&trial, &mut findings);
@@ -59,10 +64,30 @@ pub fn judge(case: &Case, machine: &Machine, wanted: Option<&Wanted>) -> Report 
         pythons: trial.groups.iter().map(group::Group::row).collect(),
         unseen: [case.unseen.clone(), trial.unseen.take()].concat(),
         failure: case.failure,
+        checked: checked(&trial),
+        is_unexplained: findings.iter().any(|it| rules::failed_build::RULE.made(it)),
         findings,
         python: trial.searched.clone().map(|it| it.owner).filter(|_| !case.circumstances.is_cross),
         ..Report::new(&case.subject, case.kind)
     }
+}
+
+fn checked(trial: &Trial) -> String {
+    let case = trial.case;
+    let searches = case.claims.iter().filter(|it| it.consumer.family().is_some());
+    let searches = searches.map(|it| it.who()).unique().count();
+    let counts = [
+        (searches, "find module"),
+        (trial.builds.iter().map(|it| it.targets().len()).sum(), "target"),
+        (trial.builds.len().saturating_sub(1), "sub-build"),
+        (case.modules.len(), "built module"),
+        (case.installed.len(), "installed path"),
+        (if case.kind == Kind::Log { case.claims.len() } else { 0 }, "named file"),
+    ];
+    let counts = counts
+        .into_iter()
+        .filter(|it| it.0 > 0 && (!case.claims.is_empty() || !case.installed.is_empty()));
+    counts.map(|(count, noun)| counted(count, noun)).join(", ")
 }
 
 /// In a pinned directory an error stops the build, which only some rules may do.

@@ -34,6 +34,8 @@ pub struct Report {
     /// What could not be seen, and so was not judged.
     pub unseen: Vec<String>,
     pub failure: Option<Failure>,
+    /// What was judged, in a few words.
+    pub checked: String,
     #[serde(skip)]
     pub findings: Vec<Finding>,
     /// The file that a finding with no place of its own is about.
@@ -45,6 +47,9 @@ pub struct Report {
     /// Whether one of a workspace's builds has a fault, or has failed.
     #[serde(skip)]
     pub(crate) has_faulty_parts: bool,
+    /// Whether something may be wrong, and doctor cannot tell what.
+    #[serde(skip)]
+    pub(crate) is_unexplained: bool,
 }
 
 /// The rows, in aligned columns.
@@ -71,6 +76,8 @@ impl Report {
             findings,
             python: None,
             has_faulty_parts: false,
+            checked: String::new(),
+            is_unexplained: false,
         }
     }
 }

@@ -4,6 +4,7 @@ pub mod binary;
 pub mod cache;
 pub mod contents;
 pub mod generated;
+pub mod import;
 pub mod input;
 pub mod log;
 pub mod pattern;

@@ -3,6 +3,7 @@
 //! Each answer is CMake code. `refresh` runs first in every pin, of any format, and rewrites the
 //! pin. After that there is one question, `ask`, whose answer sets variables named `answer_*`.
 
+mod absent;
 mod refresh;
 mod search;
 mod toolchain;

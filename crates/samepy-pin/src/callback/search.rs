@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use samepy_python::{Error as ProbeError, Interpreter, recognise};
 
-use super::{Callback, Details, introduce};
+use super::{Callback, Details, absent, introduce};
 use crate::facts::Code;
 use crate::{Error, cross};
 
@@ -28,6 +28,9 @@ impl Callback<'_> {
         let (input, value, forces) =
             (details.get("input"), details.get("value"), details.is_on("forces"));
         let (mut mix, mut warning) = (String::new(), String::new());
+        // A package has the interpreter of the machine that built it. A project may be yet to make its own.
+        let caller = details.all("caller").last().unwrap_or_default().to_lowercase();
+        let is_packages = caller.ends_with("config.cmake") && input.ends_with("_EXECUTABLE");
         let python = match self.follow(value, &pinned) {
             // A hint at a venv's base, or at the venv by another path, is no reason to leave the venv.
             Destination::Own(own)
@@ -49,6 +52,13 @@ impl Callback<'_> {
                 Some(pinned)
             }
             Destination::Python2 => None,
+            Destination::Nothing if is_packages => {
+                warning = format!(
+                    "{input} is {value}, which does not exist. It is set by {}. The search gets the pinned Python.",
+                    absent::setter(details, input)
+                );
+                Some(pinned)
+            }
             Destination::Nothing if forces => None,
             // CMake too passes over a hint that leads to no Python.
             _ => Some(pinned),
@@ -56,11 +66,11 @@ impl Callback<'_> {
 
         let own = python.as_ref().map(|python| target.as_ref().unwrap_or(python));
         let named = details.all("file").filter_map(|text| text.split_once('='));
-        // One that does not exist fails the search instead.
         let foreign = named.filter(|(_, path)| {
             Path::new(path).exists() && own.is_some_and(|own| recognise::is_foreign(path, own))
         });
         answer.set_list("answer_foreign", foreign.map(|(name, _)| name));
+        absent::answer(details, own, answer);
         answer.set("answer_mix", mix);
         answer.set("answer_warning", warning);
         match python {

@@ -73,13 +73,8 @@ fn numbers(prefix: &Path) -> Vec<u32> {
     runs.filter_map(|digits| digits.parse().ok()).collect()
 }
 
-/// Probes everything that can be found, best first: active and project environments, the first
-/// Python on PATH, and then plain CPython from newest to oldest.
-pub(crate) fn survey(
-    host: &Host,
-    project: &Path,
-    except: &HashSet<(PathBuf, PathBuf)>,
-) -> Vec<(Candidate, Result<Interpreter, Error>)> {
+/// Everything that may be a Python, and how many of them come before any other by right.
+fn candidates(host: &Host, project: &Path) -> (Vec<Candidate>, usize) {
     let mut candidates = venv::active(host);
     candidates.extend(Candidate::all(Origin::ActiveConda, conda::active(host)));
     candidates.extend(project::environment(host, project));
@@ -90,7 +85,23 @@ pub(crate) fn survey(
         .extend(managed(host).into_iter().filter(|prefix| venv::python_in(&prefix.path).is_ok()));
     candidates.extend(windows::candidates(host));
     candidates.extend(macos::candidates(Path::new("/")));
+    (candidates, preferred)
+}
 
+/// The interpreters that [`installed`] would start. This starts none.
+pub fn executables(host: &Host) -> Vec<PathBuf> {
+    let paths = candidates(host, &host.cwd).0.into_iter().map(|candidate| candidate.path);
+    paths.filter_map(|it| if it.is_dir() { venv::python_in(&it).ok() } else { Some(it) }).collect()
+}
+
+/// Probes everything that can be found, best first: active and project environments, the first
+/// Python on PATH, and then plain CPython from newest to oldest.
+pub(crate) fn survey(
+    host: &Host,
+    project: &Path,
+    except: &HashSet<(PathBuf, PathBuf)>,
+) -> Vec<(Candidate, Result<Interpreter, Error>)> {
+    let (candidates, preferred) = candidates(host, project);
     let mut seen = except.clone();
     let unique: Vec<_> = candidates
         .into_iter()

@@ -12,6 +12,7 @@ use std::time::SystemTime;
 
 pub(crate) use self::report::Report;
 use crate::locate::{pyenv, venv};
+use crate::recognise::is_installed;
 use crate::{Error, Host, Implementation, Installation, Interpreter, files};
 
 impl Host {
@@ -29,6 +30,9 @@ impl Host {
             return Ok(python);
         }
         venv::check_before_start(&executable)?;
+        if self.starts_only_installed && !is_installed(self, &executable) {
+            return Err(Error::NotStarted(executable));
+        }
 
         let started = SystemTime::now();
         let report = self.start(&executable).map_err(|error| venv::blame(&executable, error))?;
@@ -79,6 +83,7 @@ fn interpret(report: &Report, watched: &mut Vec<PathBuf>) -> Result<Interpreter,
         installation: installation(report, &mut exists)?,
         vendor: report.all("vendor").next().map(str::to_owned),
         distutils_paths: layout.distutils_paths(),
+        built_in: report.all("built_in").map(str::to_owned).collect(),
         has_pip: !report.text("package.pip").is_empty(),
         pybind11: build_dependencies::describe(&build_dependencies::PYBIND11, report, &mut exists),
         nanobind: build_dependencies::describe(&build_dependencies::NANOBIND, report, &mut exists),

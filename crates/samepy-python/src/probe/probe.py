@@ -44,6 +44,7 @@ def describe_installation() -> None:
     say("platform", sys.platform)
     say("prefix", sys.prefix)
     say("base_prefix", getattr(sys, "real_prefix", sys.base_prefix))
+    say("built_in", *sys.builtin_module_names)
     say("suffix", *machinery.EXTENSION_SUFFIXES)
     for name, path in sysconfig.get_paths().items():
         say("path." + name, path)

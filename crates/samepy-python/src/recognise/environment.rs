@@ -14,6 +14,10 @@ pub struct Environment {
     pub package_dirs: Vec<PathBuf>,
     /// Where its packages put their commands.
     pub script_dirs: Vec<PathBuf>,
+    /// `sys.path` in its order, less the script's folder.
+    pub search_path: Vec<PathBuf>,
+    /// The modules that are compiled into it, if it has been asked.
+    pub built_in: Option<Vec<String>>,
 }
 
 impl Environment {
@@ -24,6 +28,8 @@ impl Environment {
             installation: python.installation.clone(),
             package_dirs: own.chain(&python.search_path).cloned().collect(),
             script_dirs: python.script_dirs.clone(),
+            search_path: python.search_path.clone(),
+            built_in: Some(python.built_in.clone()),
         }
     }
 
@@ -54,16 +60,25 @@ impl Environment {
         installation.paths.platlib = package_dirs.first()?.clone();
         installation.paths.purelib =
             package_dirs.get(usize::from(!is_windows && !is_debian))?.clone();
+        let mut sites = if prefix == base { Vec::new() } else { sites_of(prefix) };
         if sees_shared_packages(prefix) {
             let (user, site) = user_folders(host, &installation, &series);
+            sites.extend(host.var("PYTHONNOUSERSITE").is_none().then(|| site.clone()));
+            sites.extend(sites_of(base));
             package_dirs.extend(sites_of(base).into_iter().chain([site]));
             script_dirs.extend([base, &user].map(scripts_of));
             script_dirs.extend(is_debian.then(|| base.join("local/bin")));
         }
         let listed: Vec<_> = package_dirs.iter().flat_map(|site| listed_in(site)).collect();
         package_dirs.extend(listed.into_iter().chain(host.folders("PYTHONPATH")));
+        let compiled = if is_windows { base.join("DLLs") } else { stdlib.join("lib-dynload") };
+        let mut search_path = [host.folders("PYTHONPATH"), vec![stdlib.clone(), compiled]].concat();
+        for site in sites {
+            let listed = listed_in(&site);
+            search_path.extend([site].into_iter().chain(listed));
+        }
         (installation.prefix, installation.paths.stdlib) = (prefix.to_owned(), stdlib);
-        Some(Self { installation, package_dirs, script_dirs })
+        Some(Self { installation, package_dirs, script_dirs, search_path, built_in: None })
     }
 
     /// The folder that `import` would load.

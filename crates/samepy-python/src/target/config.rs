@@ -40,6 +40,16 @@ impl Config {
         Some(self.base.join(rest.trim_start_matches('/'))).filter(|_| !path.is_empty())
     }
 
+    /// The module suffixes in its `build-details.json`, if that describes this Python.
+    pub fn listed_suffixes(&self) -> Option<Vec<String>> {
+        let is_json = !files::name(&self.file).ends_with(".py");
+        let file = if is_json { self.file.clone() } else { self.stdlib.join(DETAILS) };
+        let json: Value = read(&file).ok()?.parse().ok()?;
+        let listed: Vec<String> =
+            serde_json::from_value(json.pointer("/suffixes/extensions")?.clone()).ok()?;
+        (listed.first()? == self.get("EXT_SUFFIX")).then_some(listed)
+    }
+
     /// The prefix on the target. Relocatable builds record a placeholder.
     pub fn home(&self) -> String {
         match self.get("prefix") {

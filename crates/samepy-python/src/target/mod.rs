@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use self::config::Config;
 use crate::probe::{self, Report};
+use crate::recognise::Abi;
 use crate::recognise::layout::is_series_name;
 use crate::recognise::path::slashed;
 use crate::{Error, Installation, files};
@@ -170,11 +171,7 @@ fn describe(config: &Config) -> Result<Installation, String> {
         &size.or_else(|| config::definition(&pyconfig, "SIZEOF_VOID_P")).unwrap_or_default(),
     );
 
-    report.add("suffix", suffix);
-    if !is_windows && !flags.contains('t') {
-        report.add("suffix", ".abi3.so");
-    }
-    report.add("suffix", if is_windows { ".pyd" } else { ".so" });
+    suffixes(config).iter().for_each(|suffix| report.add("suffix", suffix));
 
     let stdlib = config.stdlib.strip_prefix(base).map(slashed).unwrap_or_default();
     let sites = match (is_debian, stdlib.replace("lib64/", "lib/")) {
@@ -202,4 +199,25 @@ fn describe(config: &Config) -> Result<Installation, String> {
     let mut installation = probe::installation(&report, &mut exists)?;
     installation.multiarch_include_dir = is_debian.then(|| base.join("include"));
     Ok(installation)
+}
+
+/// Those that it imports, in its order. 3.15 brought `abi3t`, and the stable ABI with a platform.
+fn suffixes(config: &Config) -> Vec<String> {
+    let own = config.get("EXT_SUFFIX");
+    if own.ends_with(".pyd") {
+        return vec![own.to_owned(), ".pyd".to_owned()];
+    }
+    let has_gil = !config.get("ABIFLAGS").contains('t');
+    let mut stable = Vec::from_iter(has_gil.then(|| ".abi3.so".to_owned()));
+    if Abi::of_version(config.get("VERSION")).version >= Some((3, 15)) {
+        if let Some(listed) = config.listed_suffixes() {
+            return listed;
+        }
+        let platform = own.splitn(3, '-').nth(2);
+        let both = |tag| {
+            platform.map(|it| format!(".{tag}-{it}")).into_iter().chain([format!(".{tag}.so")])
+        };
+        stable = has_gil.then_some("abi3").into_iter().chain(["abi3t"]).flat_map(both).collect();
+    }
+    [vec![own.to_owned()], stable, vec![".so".to_owned()]].concat()
 }

@@ -9,20 +9,24 @@ use samepy_report::Finding;
 use crate::output::{self, Format};
 use crate::progress;
 
-/// Say which Pythons a build, a log, a module, a wheel or a program uses, and how to mend it
+/// Say why a build or an import fails, or which Pythons it uses, and how to mend it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  samepy doctor build                     Does this build use one Python?
+  samepy doctor                           Does ./build use one Python?
   samepy doctor build --python .venv      Is it the one that I want?
   samepy doctor build --trace             Where is each search made?
-  pip install -v . 2>&1 | samepy doctor - Judge a log
+  samepy doctor --import demo             Why does this not import?
+  pip install -v . 2>&1 | samepy doctor - Judge a log or a traceback
   samepy doctor dist/*.whl --python 3.12  Do these wheels suit Python 3.12?
   samepy doctor /opt/demo                 Will the installed modules load?")]
 pub struct Args {
-    /// A build directory or a folder of them, CMakeCache.txt, log (`-` for standard input), module,
-    /// wheel, program that embeds Python, or installed tree
-    #[arg(required = true, value_name = "PATH")]
+    /// A build directory or a folder of them, CMakeCache.txt, log or traceback (`-` for standard
+    /// input), module, wheel, program that embeds Python, or installed tree [default: build]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Say why `import NAME` would fail here. Nothing of it is run or loaded
+    #[arg(long = "import", value_name = "NAME", conflicts_with = "target_python")]
+    imports: Vec<String>,
     /// The Python that was wanted: an executable, a prefix, a venv, a version or a range
     #[arg(long, value_name = "REQ")]
     python: Option<String>,
@@ -43,8 +47,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(mut self) -> anyhow::Result<ExitCode> {
         let host = Host::current()?;
+        if self.paths.is_empty() && self.imports.is_empty() {
+            anyhow::ensure!(
+                host.absolute("build").is_dir(),
+                "there is no ./build; name a build directory, a log or a module, or pass --import NAME"
+            );
+            self.paths.push("build".into());
+        }
         let options = Options {
             python: self.python.as_deref(),
             target_python: self.target_python.as_deref(),
@@ -53,10 +64,14 @@ impl Args {
         };
         let doctor = Doctor::new(&host, options)?;
         let (mut reports, mut refused) = (Vec::new(), false);
-        for path in self.paths.iter().flat_map(|path| samepy_doctor::expanded(path)) {
-            let spinner = progress::spinner("Examining");
-            let examined = doctor.examine(&path);
-            drop(spinner);
+        let paths = self.paths.iter().flat_map(|path| samepy_doctor::expanded(path));
+        let imports = self.imports.iter().map(|name| doctor.import(name).map(|it| vec![it]));
+        let mut examinations = paths.map(|path| doctor.examine(&path)).chain(imports);
+        let mut next = || {
+            let _spinner = progress::spinner("Examining");
+            examinations.next()
+        };
+        while let Some(examined) = next() {
             match examined {
                 Ok(more) => reports.extend(more),
                 // The other inputs still get their verdicts.

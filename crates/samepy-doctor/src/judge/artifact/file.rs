@@ -11,8 +11,11 @@ use crate::error::Problem;
 use crate::evidence::Kind;
 use crate::judge::load::{Load, built_with};
 use crate::judge::outcome::Report;
-use crate::judge::rules::{embedded_venv, missing_library, missing_symbols, wrong_python};
+use crate::judge::rules::{
+    embedded_venv, missing_library, missing_symbols, mixed_bindings, wrong_python,
+};
 use crate::read::binary::{Loader, Module};
+use crate::read::import::Finder;
 use crate::wanted::Wanted;
 
 pub fn of_file(
@@ -39,6 +42,7 @@ pub fn of_file(
     if let Some(program) = program {
         (report.kind, report.pythons, report.findings) =
             (Kind::Program, vec![program.row], program.findings);
+        report.checked = "its libraries".to_owned();
     } else if module.is_python_itself() {
         report.kind = Kind::Program;
         report.pythons.push(program::row(
@@ -64,6 +68,16 @@ pub fn of_file(
             Some(finding) => report.findings.push(finding),
             None => report.findings.extend(load_faults(&loader, &module, path, wanted, None)),
         }
+        let python = wanted.and_then(Wanted::named).and_then(|it| it.details.as_ref());
+        let finder = python.map(|it| Finder::new(it, &[]));
+        report.findings.extend(mixed_bindings::of_module(
+            &loader,
+            &module,
+            path,
+            finder.as_ref(),
+            std::iter::empty(),
+        ));
+        report.checked = "its name, its entry point and its libraries".to_owned();
         if let Some(wanted) = wanted {
             report.findings.extend(missing_symbols::of_modules(
                 &[&module],

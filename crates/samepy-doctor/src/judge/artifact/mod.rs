@@ -1,6 +1,7 @@
 //! What has been built or installed, judged apart from any build directory.
 
 mod file;
+mod import;
 mod program;
 mod tree;
 mod wheel;
@@ -9,6 +10,7 @@ mod workspace;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use itertools::Itertools;
 use samepy_python::recognise::Tag;
 use samepy_report::{Finding, counted};
 
@@ -22,6 +24,7 @@ use crate::read::binary::{Loader, Module, System};
 use crate::wanted::Wanted;
 
 pub use file::of_file;
+pub use import::{Obstacle, obstacles, of_import};
 pub use tree::of_tree;
 pub use wheel::of_wheel;
 pub use workspace::compare;
@@ -86,8 +89,9 @@ fn rows(modules: &[&Module]) -> Vec<Row> {
             Some((library, _)) => format!("version-locked to {library}"),
             None => "not version-locked".to_owned(),
         };
+        let internals = module.object.marks.internals.iter().map(|it| format!(", {it}")).join("");
         kinds
-            .entry((python, format!("{}, {linking}", module.object.platform)))
+            .entry((python, format!("{}, {linking}{internals}", module.object.platform)))
             .or_default()
             .push(module);
     }

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use samepy_python::recognise::path::{self, slashed};
 use samepy_python::recognise::{Abi, Owner, Tag, is_interpreter_name, layout};
 use samepy_python::{Host, files};
-use samepy_report::{Finding, Severity, display_path};
+use samepy_report::{Finding, Severity, counted, display_path};
 
 use super::{faults, load_faults, program, rows};
 use crate::error::Problem;
 use crate::evidence::Kind;
-use crate::judge::load::python_around;
+use crate::judge::load::{package_of, python_around};
 use crate::judge::outcome::Report;
-use crate::judge::rules::{install_destination, mixed_pythons, script_shebang, wrong_python};
+use crate::judge::rules::{
+    install_destination, mixed_bindings, mixed_pythons, script_shebang, wrong_python,
+};
 use crate::machine::Python;
 use crate::read::binary::{Loader, Module, modules_among};
 use crate::read::generated::install::{Installed, is_module_name};
@@ -83,6 +85,15 @@ pub fn of_tree(
     }
     findings.extend(destinations(&modules, wanted));
     findings.extend(mixed_pythons::binaries::disagreement(&modules));
+    findings.extend(mixed_bindings::within_packages(
+        modules.iter().filter_map(|(module, file)| Some((*module, package_of(file)?))),
+    ));
+    findings.extend(install_destination::of_two_versions(top));
+    report.checked = format!(
+        "{} and {}, with their libraries",
+        counted(modules.len(), "module"),
+        counted(commands.len(), "command")
+    );
     report.pythons = rows(&modules.iter().map(|it| it.0).collect::<Vec<_>>());
     for file in &commands {
         if let Some(program) =
@@ -93,7 +104,7 @@ pub fn of_tree(
         }
     }
     findings.extend(scripts(&commands, &modules, wanted));
-    if report.pythons.is_empty() && report.unseen.is_empty() {
+    if report.pythons.is_empty() && report.unseen.is_empty() && findings.is_empty() {
         return Err(Problem::Unknown(
             "it has no CMakeCache.txt, no extension module and no program that embeds Python",
         ));

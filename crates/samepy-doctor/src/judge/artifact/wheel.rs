@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use samepy_python::Host;
-use samepy_report::Finding;
+use samepy_report::{Finding, counted};
 
 use super::{faults, rows};
 use crate::error::Problem;
 use crate::evidence::Kind;
 use crate::judge::outcome::{Report, Row};
-use crate::judge::rules::{links_libpython, missing_symbols, wheel_tag_mismatch, wrong_python};
+use crate::judge::rules::{
+    links_libpython, missing_symbols, mixed_bindings, wheel_tag_mismatch, wrong_python,
+};
 use crate::read::binary::{Loader, Wheel};
 use crate::wanted::Wanted;
 
@@ -30,6 +32,8 @@ pub fn of_wheel(
     if tag.stable_since().is_none() {
         findings.extend(links_libpython::of_wheel(&wheel, &modules));
     }
+    let packages = modules.iter().filter_map(|it| Some((*it, it.label.split_once('/')?.0)));
+    findings.extend(mixed_bindings::within_packages(packages));
     let mut unseen = Vec::new();
     if let Some(wanted) = wanted {
         match wrong_python::of_wheel(&wheel, wanted, &Loader::new(host)) {
@@ -52,5 +56,6 @@ pub fn of_wheel(
         let (location, users) = (tag.text.clone(), "no extension modules".to_owned());
         pythons.push(Row { python: "Python".to_owned(), location, users, claims: Vec::new() });
     }
-    Ok(Report { pythons, unseen, findings, ..Report::new(name, Kind::Wheel) })
+    let checked = format!("its tag against {}", counted(modules.len(), "module"));
+    Ok(Report { pythons, unseen, checked, findings, ..Report::new(name, Kind::Wheel) })
 }

@@ -8,11 +8,10 @@ use samepy_python::recognise::{Abi, Owner, Part, is_libpython};
 use samepy_report::{Finding, RuleDoc, Severity};
 
 use super::{Check, Rule, failed_build, mixed_pythons, python_not_found, stale_cache};
-use crate::evidence::{Missing, Sign};
+use crate::evidence::Missing;
 use crate::judge::trial::Trial;
 use crate::machine::Access;
 use crate::read::binary::{Loader, Outcome, Road};
-use crate::read::log::Symptom;
 
 pub const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -36,10 +35,6 @@ struct Hazard {
 
 /// `findings` are the symptoms. Where a variable explains them, it takes their place.
 fn review(trial: &Trial, findings: &mut Vec<Finding>) {
-    let logged = of_log(trial);
-    findings
-        .retain(|finding| !failed_build::RULE.made(finding) || !logged.iter().any(Finding::fails));
-    findings.extend(logged);
     let Some(python) = interpreter(trial).filter(|_| trial.machine.access != Access::Text) else {
         return;
     };
@@ -91,25 +86,6 @@ fn review(trial: &Trial, findings: &mut Vec<Finding>) {
         format!("{variable} applies to every Python that is started, CMake's searches included");
     findings.retain(|finding| !failed_build::RULE.made(finding));
     findings.push(RULE.finding(Severity::Error, problem).cause(cause).cure(Some(cure)).help(help));
-}
-
-/// Python prints its path configuration when it cannot start.
-fn of_log(trial: &Trial) -> Vec<Finding> {
-    let settings = trial.case.signs.iter().filter_map(|sign| match sign {
-        Sign::Symptom { symptom: Symptom::Setting(name, value), .. } => Some((name, value)),
-        _ => None,
-    });
-    let (message, help) = match settings.min() {
-        Some((name, value)) => (
-            format!("Python could not start with {name}={value}"),
-            format!("{name} is left from another Python; unset it, and build again"),
-        ),
-        None => (
-            "Python could not start, because it did not get its own standard library".to_owned(),
-            "unset PYTHONHOME, and take any other Python's folders off PYTHONPATH".to_owned(),
-        ),
-    };
-    RULE.logged(trial, &Symptom::NoStart, &message, &help)
 }
 
 /// By its files, since starting it is what goes wrong. A failed search leaves only what it was given.

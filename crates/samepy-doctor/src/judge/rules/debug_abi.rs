@@ -15,7 +15,6 @@ use crate::judge::origin::{Origin, definitions};
 use crate::judge::trial::Trial;
 use crate::read::generated::install::is_module_name;
 use crate::read::generated::{Compilation, Target};
-use crate::read::log::Symptom;
 
 pub const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -43,14 +42,6 @@ fn check(trial: &Trial) -> Vec<Finding> {
         findings.extend(defined.unique().filter_map(|name| defined_by_hand(trial, build, name)));
         findings.extend(lacks_gil_disabled(build).into_iter().chain(debug_library(trial, build)));
     }
-    let message = "a Debug configuration asks for python3XX_d.lib, which a release build of Python does not have";
-    findings.extend(RULE.logged(trial, &Symptom::DebugLibrary, message, RELEASE_RUNTIME));
-    findings.extend(RULE.logged(
-        trial,
-        &Symptom::DebugSymbols,
-        "a module is compiled with Py_DEBUG, and its Python is not a debug build",
-        "leave Py_DEBUG to Python's own pyconfig.h, or use a debug build of Python",
-    ));
     findings
 }
 

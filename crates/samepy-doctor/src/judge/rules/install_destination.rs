@@ -1,8 +1,10 @@
 //! Modules and packages that are installed where their Python does not look.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use itertools::Itertools;
+use samepy_cmake::cache::FILE_NAME;
 use samepy_python::files;
 use samepy_python::recognise::path::{self, file_name, parent, slashed};
 use samepy_python::recognise::{Owner, Tag, layout};
@@ -16,6 +18,7 @@ use crate::judge::trial::Trial;
 use crate::machine::Python;
 use crate::read::generated::install::Installed;
 use crate::text::listed;
+use crate::walk;
 use crate::wanted::Wanted;
 
 pub const RULE: Rule = Rule {
@@ -25,7 +28,8 @@ pub const RULE: Rule = Rule {
         explanation: "It is a warning if the folder is inside this Python's prefix and never searched, is \
             misspelt for it, belongs to another environment or to the build machine, or lies \
             outside an install prefix that you chose. A proper layout under another prefix gets a \
-            note, with the `PYTHONPATH` that it needs.",
+            note, with the `PYTHONPATH` that it needs. An installed tree with the site folders of two \
+            versions gets a warning.",
     },
     stops_a_build: false,
     check: Check::Case(check),
@@ -88,6 +92,42 @@ pub fn in_place(python: &Python, installed: &[Installed]) -> Vec<Finding> {
     let mut findings = judge(&home, installed, None);
     findings.retain(Finding::fails);
     findings
+}
+
+/// A prefix in an installed tree that has site folders of two versions, and is not a home of both.
+pub fn of_two_versions(top: &Path) -> Vec<Finding> {
+    let is_inside_one = |folder: &Path| {
+        folder.parent().is_some_and(files::is_site) || folder.join(FILE_NAME).exists()
+    };
+    let folders = walk::entries(top, is_inside_one).take(walk::MOST_FILES).filter(walk::is_folder);
+    let sites = folders
+        .map(|it| it.into_path())
+        .filter(|it| files::is_site(it) && !files::children(it).is_empty());
+    let mut prefixes: BTreeMap<String, BTreeMap<String, String>> = BTreeMap::new();
+    for site in sites.map(|it| slashed(&it)) {
+        let series = file_name(parent(&site));
+        let is_python3s = layout::is_series_name(series) && !layout::is_python2(series);
+        if let Some(prefix) = layout::site_prefix(&site).filter(|_| is_python3s) {
+            prefixes.entry(prefix.to_owned()).or_default().insert(series.to_owned(), site.clone());
+        }
+    }
+    let is_a_home = |prefix: &str, series: &str| {
+        // The system's Pythons each keep a folder in these two.
+        file_name(prefix) == ".local"
+            || prefix == "/usr/local"
+            || Path::new(&format!("{prefix}/bin/{series}")).exists()
+    };
+    prefixes
+        .retain(|prefix, sites| sites.len() > 1 && !sites.keys().all(|it| is_a_home(prefix, it)));
+    let finding = |(prefix, sites): (String, BTreeMap<String, String>)| {
+        let message =
+            format!("{prefix} has the site folders of {}", listed(&sites.keys().collect_vec()));
+        RULE.finding(Severity::Warning, message)
+            .details(sites.into_values())
+            .cause("an install adds files and removes none, so those of an earlier Python stay")
+            .help("unless the tree serves both, delete the folder of the Python that you no longer use")
+    };
+    prefixes.into_iter().map(finding).collect()
 }
 
 /// `build` is given where these are its rules, and nothing has been installed yet.
@@ -220,7 +260,7 @@ fn is_chosen(build: &Build, prefix: &str) -> bool {
     let is_users = |help: &str| {
         help.contains("Install path prefix, prepended") || help.contains("on the command line")
     };
-    let text = || files::text(&build.tree.folder.join(samepy_cmake::cache::FILE_NAME));
+    let text = || files::text(&build.tree.folder.join(FILE_NAME));
     let help = || {
         Some(
             text()?

@@ -1,6 +1,7 @@
 //! Libraries that the loader will not find.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use samepy_python::files;
 use samepy_python::recognise::path::{self, slashed};
@@ -8,10 +9,8 @@ use samepy_python::recognise::{Tag, is_libpython, layout};
 use samepy_report::{Finding, RuleDoc, Severity};
 
 use super::{Check, Rule};
-use crate::judge::load::Load;
-use crate::judge::trial::Trial;
+use crate::judge::load::{Load, package_of};
 use crate::read::binary::{Need, Outcome};
-use crate::read::log::Symptom;
 use crate::text::listed;
 use crate::walk;
 
@@ -25,16 +24,11 @@ pub const RULE: Rule = Rule {
             first, as `import torch` does.",
     },
     stops_a_build: false,
-    check: Check::Case(check),
+    // What is missing in a build directory may be where the module is installed.
+    check: Check::Elsewhere,
 };
 
 pub const RPATH: &str = "add ${Python3_LIBRARY_DIRS} to the target's INSTALL_RPATH, since installing drops the build's own";
-
-/// What is missing in a build directory may be where the module is installed, so only a log counts.
-fn check(trial: &Trial) -> Vec<Finding> {
-    let help = "put that Python's `lib` on LD_LIBRARY_PATH, or in the target's INSTALL_RPATH";
-    RULE.logged(trial, &Symptom::NoLibpython, "the loader did not find libpython", help)
-}
 
 /// The libraries that the loader would not find. `tree` is the installed tree that it is in.
 pub fn of_load(load: &Load, tree: Option<&Path>) -> Option<Finding> {
@@ -47,39 +41,71 @@ pub fn of_load(load: &Load, tree: Option<&Path>) -> Option<Finding> {
         .iter()
         .filter(|it| matches!(it.outcome, Outcome::Missing) && !may_be_loaded(it))
         .collect();
-    let first = missing.first().filter(|_| load.loader.is_native(load.file))?;
+    missing.first().filter(|_| load.loader.is_native(load.file))?;
+    let nearby = nearby(load, tree);
+    let is_preloaded = |need: &&Need| {
+        let library = nearby.iter().find(|file| files::name(file) == need.name);
+        library.is_some_and(|library| may_be_preloaded(load, library, &nearby))
+    };
+    if !missing.iter().all(is_preloaded) {
+        return unfound(load, &missing, &nearby);
+    }
+    let predicate = format!(
+        "needs {}, which the loader finds only if another import has loaded it",
+        names(load, &missing)
+    );
+    Some(load.finding(&RULE, Severity::Note, &predicate))
+}
+
+/// The same for an import, of which it is known what has been loaded before.
+pub fn of_import(load: &Load) -> Option<Finding> {
+    let missing: Vec<_> =
+        load.needs.iter().filter(|it| matches!(it.outcome, Outcome::Missing)).collect();
+    unfound(load, &missing, &nearby(load, None))
+}
+
+/// The libraries of its installed tree, its prefix, or else its package.
+pub fn nearby(load: &Load, tree: Option<&Path>) -> Rc<[PathBuf]> {
     let own = slashed(load.file);
     let site = layout::site_folder(&own);
     let around = tree.filter(|tree| site.is_none_or(|site| Path::new(site).starts_with(tree)));
     let around = around.or(site.map(|site| Path::new(layout::site_prefix(site).unwrap_or(site))));
-    let nearby = around.map(|folder| load.loader.files_below(folder)).unwrap_or_default();
-    let place_of = |need: &Need| nearby.iter().find(|file| files::name(file) == need.name);
-    let is_preloaded = |need: &&Need| {
-        place_of(need).is_some_and(|library| may_be_preloaded(load, library, &nearby))
-    };
-    let names: Vec<_> =
-        missing.iter().map(|need| format!("{}{}", need.name, load.through(need))).collect();
-    if missing.iter().all(is_preloaded) {
-        let predicate = format!(
-            "needs {}, which the loader finds only if another import has loaded it",
-            listed(&names)
-        );
-        return Some(load.finding(&RULE, Severity::Note, &predicate));
-    }
-    let predicate = format!("needs {}, which the loader will not find", listed(&names));
+    around
+        .or_else(|| package_of(load.file))
+        .map(|folder| load.loader.files_below(folder))
+        .unwrap_or_default()
+}
+
+fn names(load: &Load, missing: &[&Need]) -> String {
+    listed(
+        &missing
+            .iter()
+            .map(|need| format!("{}{}", need.name, load.through(need)))
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn unfound(load: &Load, missing: &[&Need], nearby: &[PathBuf]) -> Option<Finding> {
+    let first = missing.first()?;
+    let predicate = format!("needs {}, which the loader will not find", names(load, missing));
     let linkage = load.loader.linkage(&first.by)?;
     let cause = match linkage.runpath.as_ref().unwrap_or(&linkage.rpath).join(":") {
         none if none.is_empty() => format!("{} has no RUNPATH", files::name(&first.by)),
         folders => format!("the RUNPATH of {} is {folders}", files::name(&first.by)),
     };
-    let help = match place_of(first).and_then(|it| Some((it.parent()?, first.by.parent()?))) {
+    let place = nearby.iter().find(|file| files::name(file) == first.name);
+    let help = match place.and_then(|it| Some((it.parent()?, first.by.parent()?))) {
         Some((folder, origin)) => {
             let relative = samepy_report::display_path(
                 folder,
                 &PathBuf::from(path::normalised(&slashed(origin))),
             );
+            let other = package_of(&folder.join("_"))
+                .filter(|it| Some(*it) != package_of(load.file))
+                .map(|it| files::name(it).to_owned());
+            let or = other.map(|name| format!(", or import {name} first")).unwrap_or_default();
             format!(
-                "it is in {}; add $ORIGIN/{relative} to the target's INSTALL_RPATH",
+                "it is in {}; add $ORIGIN/{relative} to the target's INSTALL_RPATH{or}",
                 folder.display()
             )
         }

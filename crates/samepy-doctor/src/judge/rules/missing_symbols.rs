@@ -1,23 +1,29 @@
-//! Modules that need symbols which the wanted Python does not define.
+//! Modules that need symbols which nothing defines.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use itertools::Itertools;
+use samepy_python::files;
 use samepy_report::{Finding, RuleDoc, Severity};
 
 use super::{Check, Rule, wrong_python};
+use crate::judge::load::Load;
 use crate::judge::trial::Trial;
+use crate::judge::unresolved;
 use crate::machine::Python;
-use crate::read::binary::{Module, ObjectFile};
+use crate::read::binary::{Module, ObjectFile, Reference, demangle, stable_abi};
 use crate::text::listed;
 use crate::wanted::Wanted;
 
 pub const RULE: Rule = Rule {
     doc: RuleDoc {
         name: "missing-symbols",
-        summary: "A module needs symbols that the wanted Python lacks",
-        explanation: "The import would fail with `undefined symbol`. The module was compiled against another \
-            version's headers. Build it again for this Python.",
+        summary: "A module needs symbols that its Python or its libraries lack",
+        explanation: "The import would fail with `undefined symbol`. If the symbol is Python's, the module \
+            was compiled against another version's headers: build it again for this Python. For any \
+            other, `samepy doctor --import` names the library that lacks it, that has it with the \
+            other `std::string`, or that has it and is not linked.",
     },
     stops_a_build: false,
     check: Check::Case(check),
@@ -62,14 +68,37 @@ pub fn of_modules(modules: &[&Module], wanted: &Wanted, unseen: &mut Vec<String>
     let fault = |module: &&Module| {
         let missing: Vec<_> = module.python_imports().filter(|it| !defined.contains(it)).collect();
         let predicate = format!("needs {}, which {} lacks", listed(&missing), python?.described());
-        let is_debug_only =
-            |name: &str| name.contains("RefTotal") || name.contains("NegativeRefcount");
-        let help = if missing.iter().map(AsRef::as_ref).any(is_debug_only) {
-            "it was compiled with Py_DEBUG; remove that definition, or use a debug Python"
-        } else {
-            "it was compiled against another Python's headers; build it again for this one"
-        };
+        let help = rebuild(missing.iter().map(AsRef::as_ref));
         (!missing.is_empty()).then(|| RULE.about(module, Severity::Error, &predicate).help(help))
     };
     comparable.into_iter().filter_map(fault).collect()
+}
+
+fn rebuild<'a>(mut missing: impl Iterator<Item = &'a str>) -> &'static str {
+    match missing.any(|name| name.contains("RefTotal") || name.contains("NegativeRefcount")) {
+        true => "it was compiled with Py_DEBUG; remove that definition, or use a debug Python",
+        false => "it was compiled against another Python's headers; build it again for this one",
+    }
+}
+
+/// `by` is the module, or one of its libraries.
+pub fn of_import(load: &Load, by: &Path, missing: &[Reference]) -> Option<Finding> {
+    let names =
+        missing.iter().map(|it| format!("`{}`", demangle::signature(&it.name))).collect_vec();
+    let through =
+        if by == load.file { String::new() } else { format!(" through {}", files::name(by)) };
+    let finding = |which: &str| {
+        load.finding(
+            &RULE,
+            Severity::Error,
+            &format!("needs {}{through}, which {which}", listed(&names)),
+        )
+    };
+    if missing.iter().all(|it| stable_abi::is_pythons(&it.name)) {
+        let help = rebuild(missing.iter().map(|it| it.name.as_str()));
+        return Some(finding(&format!("{} lacks", load.python?.described())).help(help));
+    }
+    let first = missing.iter().find(|it| !stable_abi::is_pythons(&it.name))?;
+    let (cause, help) = unresolved::explain(load, by, first);
+    Some(finding("none of its libraries defines").cause(cause).help(help))
 }

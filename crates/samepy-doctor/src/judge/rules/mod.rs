@@ -1,5 +1,6 @@
 //! One file a rule, with its explanation. A new rule is that file and a line in [`ALL`].
 
+pub mod absent_input;
 pub mod bad_suffix;
 pub mod broken_environment;
 pub mod debug_abi;
@@ -12,17 +13,23 @@ pub mod leftover_module;
 pub mod links_libpython;
 pub mod missing_entry_point;
 pub mod missing_library;
+pub mod missing_module;
 pub mod missing_symbols;
+pub mod mixed_bindings;
 pub mod mixed_pythons;
+pub mod older_library;
 pub mod outside_stable_abi;
+pub mod own_search;
 pub mod python_not_found;
 pub mod python_shim;
+pub mod refused_install;
 pub mod script_shebang;
 pub mod stale_cache;
 pub mod static_libpython;
 pub mod traced_call;
 pub mod unpinned_command;
 pub mod unproved;
+pub mod unsupported_python;
 pub mod wheel_tag_mismatch;
 pub mod wrong_compiler;
 pub mod wrong_python;
@@ -32,9 +39,7 @@ use std::sync::LazyLock;
 use samepy_report::{Finding, Place, RuleDoc, Severity};
 
 use super::trial::Trial;
-use crate::evidence::Sign;
 use crate::read::binary::Module;
-use crate::read::log::Symptom;
 
 pub struct Rule {
     pub doc: RuleDoc,
@@ -49,8 +54,8 @@ pub enum Check {
     Case(fn(&Trial) -> Vec<Finding>),
     /// What it says depends on what the others have found.
     Review(fn(&Trial, &mut Vec<Finding>)),
-    /// It is not about a build or a log, and `artifact` calls it.
-    Artifact,
+    /// It asks nothing of a build. `artifact` calls it, or the table of messages names it.
+    Elsewhere,
 }
 
 pub static ALL: &[Rule] = &[
@@ -69,6 +74,8 @@ pub static ALL: &[Rule] = &[
     install_destination::RULE,
     script_shebang::RULE,
     unproved::RULE,
+    absent_input::RULE,
+    own_search::RULE,
     failed_build::RULE,
     broken_environment::RULE,
     missing_library::RULE,
@@ -80,6 +87,11 @@ pub static ALL: &[Rule] = &[
     outside_stable_abi::RULE,
     missing_entry_point::RULE,
     missing_symbols::RULE,
+    missing_module::RULE,
+    older_library::RULE,
+    mixed_bindings::RULE,
+    unsupported_python::RULE,
+    refused_install::RULE,
 ];
 
 /// As `samepy rule` explains them.
@@ -99,16 +111,16 @@ impl Rule {
     pub fn made(&self, finding: &Finding) -> bool {
         finding.rule == self.doc.name
     }
+}
 
-    /// A finding for each time that a log shows a symptom.
-    fn logged(&self, trial: &Trial, shown: &Symptom, message: &str, help: &str) -> Vec<Finding> {
-        let finding = |sign: &Sign| match sign {
-            Sign::Symptom { symptom, is_harmless, place } if symptom == shown => {
-                let severity = if *is_harmless { Severity::Note } else { Severity::Error };
-                Some(self.finding(severity, message).at(place.clone()).help(help))
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_message_names_a_rule() {
+        for message in crate::read::log::MESSAGES.iter() {
+            for name in message.covers.iter().chain([&message.rule]) {
+                assert!(super::ALL.iter().any(|rule| rule.doc.name == name), "{name}");
             }
-            _ => None,
-        };
-        trial.case.signs.iter().filter_map(finding).collect()
+        }
     }
 }

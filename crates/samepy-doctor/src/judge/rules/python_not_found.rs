@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
-use samepy_cmake::syntax;
 use samepy_python::files;
 use samepy_python::recognise::path::slashed;
 use samepy_report::{Finding, RuleDoc, Severity};
 
-use super::{Check, Rule, stale_cache};
-use crate::evidence::{Missing, Sign};
+use super::{Check, Rule, missing_module, stale_cache};
+use crate::evidence::{Missing, Sign, import};
 use crate::judge::trial::Trial;
-use crate::read::log::Symptom;
-use crate::walk;
+use crate::judge::{cure, messages, sources};
 
 pub const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -31,13 +29,10 @@ fn check(trial: &Trial) -> Vec<Finding> {
     let logged = trial.case.signs.iter().filter_map(|sign| {
         let Sign::NotFound { message, has_stopped, place } = sign else { return None };
         let severity = if *has_stopped { Severity::Error } else { Severity::Note };
-        Some(RULE.finding(severity, message).at(place.clone()).help(CHOOSE))
+        let help = messages::advice_on(trial, place).unwrap_or(CHOOSE.to_owned());
+        Some(RULE.finding(severity, message).at(place.clone()).help(help))
     });
-    let help =
-        "link the target with Python3::Module; `samepy list` shows which Pythons have headers";
-    let headers =
-        RULE.logged(trial, &Symptom::NoHeaders, "the compiler did not find Python.h", help);
-    cached(trial).into_iter().chain(logged).chain(headers).collect()
+    cached(trial).into_iter().chain(logged).collect()
 }
 
 fn cached(trial: &Trial) -> Option<Finding> {
@@ -92,6 +87,14 @@ fn explained(trial: &Trial, finding: Finding) -> Finding {
             .cause(format!("{described} is in place, so PYTHONHOME, PYTHONPATH or LD_LIBRARY_PATH may have stopped it in the configure's shell"))
             .cure(Some(cure))
             .help(unsure),
+        None if lacks(Missing::Numpy) && python.package("numpy").is_none() => {
+            let holders = import::holders(trial.machine.host, "numpy", Some(&trial.goal));
+            let finding = finding.cause(format!("{described} has no NumPy")).causes(missing_module::who_has(&holders));
+            finding.help(format!("install it there: {}; and then: {cure}", cure::install(Some(&trial.goal), "numpy")))
+        }
+        None if lacks(Missing::Library) && python.installation.library().is_none() => finding
+            .cause(format!("{described} has no libpython"))
+            .help("an extension module needs none, so ask for `Development.Module`; to embed Python, use one that `samepy list` shows with a library"),
         None => finding,
     }
 }
@@ -108,8 +111,7 @@ fn rejection(trial: &Trial, name: &str, package: &Path, own: &str) -> Option<Str
         numbers(asked) > numbers(own)
             || (name == "nanobind" && !asked.contains("...") && major(asked) != major(own))
     };
-    let sources = directory.cache.value("CMAKE_HOME_DIRECTORY").map(Path::new);
-    let asked = sources.map(|sources| versions_asked(sources, name)).unwrap_or_default();
+    let asked = versions_asked(trial, name);
     let was_seen = || {
         // CMake 4.1 and later log each configuration file that they consider.
         let log = files::text(&directory.folder.join("CMakeFiles/CMakeConfigureLog.yaml"))
@@ -122,25 +124,10 @@ fn rejection(trial: &Trial, name: &str, package: &Path, own: &str) -> Option<Str
     asked.into_iter().find(is_unmet).or_else(|| was_seen().then(|| "another version".to_owned()))
 }
 
-fn versions_asked(sources: &Path, package: &str) -> Vec<String> {
-    let files =
-        walk::files_below(sources, |_, name| name == "CMakeLists.txt" || name.ends_with(".cmake"));
-    let texts = files
-        .iter()
-        .flatten()
-        .filter(|it| it.is_file())
-        .filter_map(|file| files::text(file))
-        .filter(|it| it.contains(package));
-    let in_text = |text: String| {
-        let searches = syntax::parse(text.as_bytes())
-            .commands
-            .into_iter()
-            .filter(|it| &*it.name == "find_package");
-        let asked = searches.filter_map(|search| {
-            let mut words = search.arguments.iter().filter_map(|it| text.get(it.content.clone()));
-            words.next().filter(|name| *name == package).and(words.next()).map(str::to_owned)
-        });
-        asked.filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).collect::<Vec<_>>()
-    };
-    texts.flat_map(in_text).collect()
+fn versions_asked(trial: &Trial, package: &str) -> Vec<String> {
+    let searches =
+        sources::calls(trial, package).into_iter().filter(|it| it.name == "find_package");
+    let asked =
+        searches.filter_map(|it| it.words.get(1).filter(|_| it.words[0] == package).cloned());
+    asked.filter(|it| it.starts_with(|c: char| c.is_ascii_digit())).collect()
 }

@@ -13,7 +13,6 @@ use crate::claim::Consumer;
 use crate::judge::cure::Setting;
 use crate::judge::trial::{Trial, Use};
 use crate::machine::Access;
-use crate::read::log::Symptom;
 use crate::text::listed;
 
 pub const RULE: Rule = Rule {
@@ -29,17 +28,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(trial: &Trial) -> Vec<Finding> {
-    let gone = "the build directory names a tool in an installer's temporary build environment, which has gone";
-    let (changed, rebuild) = (
-        "NumPy has changed since a module was compiled",
-        "configure and build that module again, with the NumPy that is installed now",
-    );
-    [stale(trial), numpy(trial), build_environment(trial)]
-        .into_iter()
-        .flatten()
-        .chain(RULE.logged(trial, &Symptom::BuildEnvironmentGone, gone, RENEW))
-        .chain(RULE.logged(trial, &Symptom::OtherNumpy, changed, rebuild))
-        .collect()
+    [stale(trial), numpy(trial), build_environment(trial)].into_iter().flatten().collect()
 }
 
 /// Whether a Python that the top build has chosen has changed or gone.

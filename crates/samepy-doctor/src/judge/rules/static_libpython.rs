@@ -15,7 +15,6 @@ use crate::judge::trial::Trial;
 use crate::read::binary::archive::{Code, code_of};
 use crate::read::generated::Kind;
 use crate::read::generated::Target;
-use crate::read::log::Symptom;
 
 pub const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -32,13 +31,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(trial: &Trial) -> Vec<Finding> {
-    let logged = RULE.logged(
-        trial,
-        &Symptom::StaticLibpython,
-        "a static libpython that was compiled without -fPIC cannot go into a shared library",
-        "use a Python that has a shared libpython; an extension module needs none, and links Python3::Module",
-    );
-    trial.builds.iter().flat_map(|build| of_build(trial, build)).chain(logged).collect()
+    trial.builds.iter().flat_map(|build| of_build(trial, build)).collect()
 }
 
 fn of_build<'a>(trial: &Trial, build: &'a Build<'a>) -> Vec<Finding> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use samepy_python::recognise::path;
+use samepy_python::recognise::{Tag, path};
 use samepy_report::{Finding, Place, RuleDoc, Severity};
 
 use super::{Check, Rule};
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
             `samepy run` prevents that.",
     },
     stops_a_build: false,
-    check: Check::Artifact,
+    check: Check::Elsewhere,
 };
 
 pub fn of_wheel(wheel: &Wheel, modules: &[&Module]) -> Vec<Finding> {
@@ -45,7 +45,7 @@ pub fn of_wheel(wheel: &Wheel, modules: &[&Module]) -> Vec<Finding> {
     let mut faults: BTreeMap<_, Vec<&&Module>> = BTreeMap::new();
     for builds in builds.values() {
         for (module, severity) in builds.iter().filter_map(|it| Some((it, severity(it, builds)?))) {
-            let kind = format!("{} on {}", module.abi(), module.object.platform);
+            let kind = format!("{} on {}", importers(module), module.object.platform);
             faults.entry((kind, severity)).or_default().push(module);
         }
     }
@@ -59,6 +59,15 @@ pub fn of_wheel(wheel: &Wheel, modules: &[&Module]) -> Vec<Finding> {
         RULE.finding(severity, message).at(Place::whole_file(&wheel.name)).help(help)
     };
     faults.into_iter().map(fault).collect()
+}
+
+fn importers(module: &Module) -> String {
+    let since = if module.has_suffix_of_3_15() { " 3.15 or later" } else { "" };
+    match module.tag {
+        Tag::Stable { free_threaded: false } => format!("CPython{since} with the GIL"),
+        Tag::Stable { free_threaded: true } => format!("CPython{since}"),
+        _ => module.abi().to_string(),
+    }
 }
 
 pub fn labels(modules: &[&&Module]) -> String {

@@ -126,8 +126,7 @@ fn unknown_suffix<'a>(module: &'a Module, wanted: &Wanted) -> Option<&'a str> {
         Some(python) => {
             python.extension_suffixes.iter().any(|it| it.trim_start_matches("_d") == suffix)
         }
-        // `abi3t`, and `abi3` with a platform, came with 3.15.
-        None if matches!(module.tag, Tag::Stable { .. }) && suffix != ".abi3.so" => (15..100)
+        None if module.has_suffix_of_3_15() => (15..100)
             .any(|minor| wanted.accepts_abi(Abi { version: Some((3, minor)), ..Abi::default() })),
         None => true,
     };

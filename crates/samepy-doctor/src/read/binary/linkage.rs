@@ -57,6 +57,11 @@ impl Linkage {
         }
     }
 
+    pub fn is_for_musl(&self) -> bool {
+        self.loader.as_ref().is_some_and(|name| name.contains("musl"))
+            || self.needs.iter().any(|name| name.starts_with("libc.musl") || name == "libc.so")
+    }
+
     fn of_elf<Header: FileHeader>(data: &ReadCache<File>) -> Option<Self> {
         let header = Header::parse(data).ok()?;
         let endian = header.endian().ok()?;

@@ -99,6 +99,11 @@ impl Module {
         }
     }
 
+    /// `abi3t`, and `abi3` with a platform, came with 3.15.
+    pub fn has_suffix_of_3_15(&self) -> bool {
+        matches!(self.tag, Tag::Stable { .. }) && !self.label.ends_with(".abi3.so")
+    }
+
     pub fn python_imports(&self) -> impl Iterator<Item = &String> {
         self.object.imports.iter().filter(|symbol| stable_abi::is_pythons(symbol))
     }

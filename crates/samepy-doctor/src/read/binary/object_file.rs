@@ -12,6 +12,7 @@ use object::{
     File, FileKind, Object, ObjectSegment, ObjectSymbol, ReadCache, ReadRef, StringTable,
 };
 
+use super::marks::Marks;
 use super::platform::{Platform, System, processor};
 use crate::error::Problem;
 
@@ -24,6 +25,7 @@ pub struct ObjectFile {
     pub imports: BTreeSet<String>,
     /// The symbols named like Python's, entry points included, that it defines.
     pub exports: BTreeSet<String>,
+    pub marks: Marks,
 }
 
 impl From<object::Error> for Problem {
@@ -59,7 +61,7 @@ impl ObjectFile {
     fn empty() -> Self {
         let platform = Platform { system: System::Linux, processors: Vec::new() };
         let [needs, imports, exports] = Default::default();
-        Self { platform, needs, imports, exports }
+        Self { platform, needs, imports, exports, marks: Marks::default() }
     }
 
     pub fn read(size: u64, reader: impl Read) -> Result<Self, Problem> {
@@ -106,6 +108,10 @@ impl ObjectFile {
             File::MachO32(macho) => self.add_macho(macho)?,
             File::MachO64(macho) => self.add_macho(macho)?,
             _ => self.add_pe(&file)?,
+        }
+        // All that leave a mark keep their state in a capsule.
+        if self.imports.contains("PyCapsule_GetPointer") {
+            self.marks = Marks::of(&file);
         }
         Ok(())
     }

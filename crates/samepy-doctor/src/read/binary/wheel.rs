@@ -54,8 +54,11 @@ impl WheelTag {
     /// The Pythons that an installer would give it to; none listed means any.
     fn pythons(&self) -> Vec<Abi> {
         if let Some(since) = self.stable_since() {
-            let kind = module::stable(self.abi.contains("abi3t"));
-            return (since..100).map(|minor| Abi { version: Some((3, minor)), ..kind }).collect();
+            let of_abi = |abi: &str| {
+                let kind = Abi { free_threaded: Some(abi == "abi3t"), ..module::stable(false) };
+                (since..100).map(move |minor| Abi { version: Some((3, minor)), ..kind })
+            };
+            return self.abi.split('.').flat_map(of_abi).collect();
         }
         match self.abi.as_str() {
             "none" => {
@@ -77,9 +80,12 @@ impl WheelTag {
             _ if self.stable_since().is_some() => module.tag.abi(),
             _ => module.abi(),
         };
+        let imports_it = |python: &Abi| {
+            python.agrees(abi) && (!module.has_suffix_of_3_15() || python.version >= Some((3, 15)))
+        };
         match self.pythons().as_slice() {
             [] => abi.version.is_none(),
-            pythons => pythons.iter().all(|python| python.agrees(abi)),
+            pythons => pythons.iter().all(imports_it),
         }
     }
 

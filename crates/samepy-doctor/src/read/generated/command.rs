@@ -2,7 +2,7 @@
 
 use samepy_python::recognise::path::{self, file_name};
 use samepy_python::recognise::{
-    Part, is_interpreter_name, layout, may_name_python, part_in_word, tool_name,
+    Part, is_interpreter_name, may_name_python, part_in_word, tool_name,
 };
 use samepy_report::Shell;
 
@@ -89,9 +89,7 @@ impl Reader {
             let found = bare.map(|part| (part, (*word).to_owned()));
             let found = found.or_else(|| may_name_python(word).then(|| part_in_word(word))?);
             // The pin's stand-ins run the pinned Python.
-            if let Some((part, value)) =
-                found.filter(|it| !layout::is_python2(&it.1) && !is_pins(&it.1))
-            {
+            if let Some((part, value)) = found.filter(|it| !is_pins(&it.1)) {
                 let is_option =
                     |word: &str| ["-I", "-isystem", "-l"].iter().any(|it| word.starts_with(it));
                 let follows_option = index > 0 && matches!(words[index - 1], "-I" | "-isystem");

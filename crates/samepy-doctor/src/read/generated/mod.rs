@@ -25,6 +25,7 @@ use std::time::SystemTime;
 
 use itertools::Itertools;
 use samepy_cmake::cache::Cache;
+use samepy_python::recognise::layout;
 use samepy_python::recognise::path::{self, slashed};
 use samepy_python::{Host, files};
 
@@ -145,7 +146,12 @@ impl Generated {
         Self { targets, install: install::read(tree), toolchain, tests: tree.tests() }
     }
 
+    /// Less those with Python 2, which is often wanted beside Python 3.
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        self.every_step().filter(|step| !layout::is_python2(&step.run.value))
+    }
+
+    pub fn every_step(&self) -> impl Iterator<Item = Step<'_>> {
         let commands = self.targets.all.iter().flat_map(|target| {
             let (runner, source) = (Runner::Command(&target.name), &target.source);
             target.runs.iter().map(move |run| Step { runner, source, run })

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use samepy_python::recognise::{Abi, Part, layout, part_in_word, part_of, path};
 
-use super::symptom::Symptom;
+use super::{Said, Scene};
 use crate::claim::{Consumer, Given};
 use crate::scan::regex;
 
@@ -30,7 +30,8 @@ pub enum Event {
     Compiler,
     /// The build tool, or the installer that ran it, has given up.
     BuildFailed,
-    Symptom(Symptom),
+    /// One of the table's.
+    Message(Said, Scene),
     /// A module, or a package in a site folder.
     Installed(String),
 }
@@ -49,9 +50,10 @@ pub fn cleaned(bytes: &[u8]) -> String {
     // Pasting may turn the escape character into a picture of it, or drop it.
     regex!(r"(?:\x1b|␛|\^\[)\[[0-9;]*[A-Za-z]|\[[0-9;]+m")
         .replace_all(&text, "")
-        .trim_end()
         // A web page puts these in place of blanks.
         .replace('\u{a0}', " ")
+        .trim_end()
+        .to_owned()
 }
 
 fn package(name: &str) -> Option<&'static str> {

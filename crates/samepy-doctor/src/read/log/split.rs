@@ -4,26 +4,32 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use memchr::{memchr3, memrchr3};
+use regex::bytes::Regex;
+use samepy_python::files;
 
 use super::event::{self, Context, Event};
+use super::messages::{self, Said, Weight};
+use super::scene::{self, Scene};
 use super::stream;
-use super::symptom::{self, Symptom};
 use crate::error::Problem;
-use crate::scan::{Block, Literals, scan};
+use crate::scan::{Block, Literals, Visitor, scan};
 
 const MOST_EVENTS: usize = 20_000;
 /// How many jobs may write to one log at once.
 const MOST_JOBS: usize = 64;
 /// One line may have many hits, and each must not cost the whole of it.
 const REACH: usize = 8 << 10;
+/// How often a configure keeps one entry of the table. A link may fail with thousands of symbols.
+const MOST_ALIKE: usize = 4;
 
 #[rustfmt::skip]
 const LITERALS: &[&str] = &[
-    // These start a phrase, and are told apart by their first letter in `Splitter::visit`.
-    "Found Python", "Found\u{a0}Python", "Found pybind11", "Could NOT find", "Could not find a package config",
+    // These start a phrase, and are told apart by their first letter in `Splitter::visit_phrase`.
+    "Found Python", "Found pybind11", "Could NOT find", "Could not find a package config",
     "Configuring done", "Configuring incomplete",
     "Build files have been written to: ", "Manually-specified", " compiler identification",
     "_EXECUTABLE", "_ROOT_DIR", "_FIND_VIRTUALENV",
@@ -46,6 +52,11 @@ const OUTCOMES: &[&str] = &[
     "Up-to-date: ",
 ];
 
+/// What an installer prints while a build is isolated, and when that is over.
+const ISOLATION: &[&str] =
+    &["Installing build dependencies", "Creating isolated env", "build-env-", "/builds-v"];
+const END_OF_ISOLATION: &[&str] = &["Successfully built", "Successfully installed"];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum End {
     #[default]
@@ -67,6 +78,10 @@ pub struct Configure {
     pub build_dir: Option<String>,
     /// The label of the job that printed it, in a log that has labels.
     job: Vec<u8>,
+    known: HashSet<usize>,
+    has_searched: bool,
+    /// The messages among the events.
+    said: Vec<Said>,
 }
 
 #[derive(Default)]
@@ -76,6 +91,8 @@ pub struct Log {
     pub configures: Vec<Configure>,
     /// How many configures there were, repeats included.
     pub count: usize,
+    /// The number and the text of the first line that speaks of Python.
+    pub mention: Option<(usize, String)>,
 }
 
 #[derive(Default)]
@@ -90,16 +107,17 @@ struct Splitter {
     recent: Vec<Vec<u8>>,
     /// The line of the last warning about unused variables.
     unused_warning: Option<usize>,
+    keys: usize,
+    /// Where the last line ends that was looked up in the table.
+    looked_up: usize,
+    is_isolated: bool,
 }
 
 pub fn split(reader: impl Read + Send) -> Result<Log, Problem> {
-    let mut splitter = Splitter::default();
-    let literals = Literals::new(&[LITERALS, OUTCOMES, symptom::LITERALS].concat());
-    scan(reader, &literals, |block, hit, literal| match literal {
-        _ if splitter.is_full() => block.bytes.len(),
-        _ if literal < LITERALS.len() => splitter.visit(block, hit),
-        _ => splitter.visit_outcome(block, hit, literal < LITERALS.len() + OUTCOMES.len()),
-    })?;
+    let keys = messages::keys();
+    let mut splitter = Splitter { keys: keys.len(), ..Splitter::default() };
+    let others = [LITERALS, OUTCOMES, ISOLATION, END_OF_ISOLATION].concat();
+    scan(reader, &Literals::new(&[&keys, &others]), &mut splitter)?;
     if splitter.is_full() {
         let limit = format!(
             "a log may have at most {MOST_EVENTS} different configures or lines about Python; split it"
@@ -113,12 +131,70 @@ pub fn split(reader: impl Read + Send) -> Result<Log, Problem> {
     Ok(splitter.log)
 }
 
+impl Visitor for Splitter {
+    fn enter(&mut self, block: &Block) {
+        #[allow(clippy::unwrap_used, reason = "the pattern is a constant")]
+        static MENTION: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)python|pybind11|nanobind|numpy|\.py[d]?\b|\bpip3?\b|conda\b|\.whl\b")
+                .unwrap()
+        });
+        self.looked_up = 0;
+        if self.log.mention.is_none()
+            && let Some(found) = MENTION.find(block.bytes)
+        {
+            let line = event::cleaned(&block.bytes[block.line_within(found.start(), 200)]);
+            self.log.mention = Some((block.clone().line_number(found.start()), line));
+        }
+    }
+
+    fn visit(&mut self, block: &mut Block, hit: Range<usize>, literal: usize) -> usize {
+        let isolation = LITERALS.len() + OUTCOMES.len();
+        match literal.checked_sub(self.keys) {
+            _ if self.is_full() => return block.bytes.len(),
+            None => self.visit_message(block, hit.start),
+            Some(other) if other < LITERALS.len() => return self.visit_phrase(block, hit),
+            Some(other) if other < isolation => return self.visit_outcome(block, hit),
+            Some(other) => self.is_isolated = other < isolation + ISOLATION.len(),
+        }
+        // The same line may say more.
+        hit.start
+    }
+}
+
 impl Splitter {
     fn is_full(&self) -> bool {
         self.log.events.len().max(self.log.configures.len()) > MOST_EVENTS
     }
 
-    fn visit(&mut self, block: &mut Block, hit: Range<usize>) -> usize {
+    fn visit_message(&mut self, block: &mut Block, at: usize) {
+        if at < self.looked_up {
+            return;
+        }
+        let line = block.line_within(at, REACH);
+        self.looked_up = line.end;
+        let lines = scene::plain_lines(&block.after(line.start, line.len() + 2048), 7);
+        let Some(said) = Said::of(&lines) else { return };
+        self.turn_to(&block.bytes[line.start..at], false);
+        // CMake's errors after a configure that finished are those of the next.
+        if self.current.end == End::Done && lines.iter().take(2).any(|it| it.contains("Could ")) {
+            self.finish();
+        }
+        let alike = self.current.said.iter().filter(|it| it.index == said.index);
+        if alike.count() == MOST_ALIKE || self.current.said.contains(&said) {
+            return;
+        }
+        self.current.said.push(said.clone());
+        let scene = match said.message().weight {
+            Weight::Echo => Scene::default(),
+            _ => Scene::read(&block.before(line.start), &lines, self.is_isolated),
+        };
+        let key = format!("\0{}", files::digest(format!("{said:?}{scene:?}")));
+        let event = |_: &str| Event::Message(said.clone(), scene.clone());
+        let index = self.parse(key.as_bytes(), &block.bytes[line], event);
+        self.add(index, block.line_number(at));
+    }
+
+    fn visit_phrase(&mut self, block: &mut Block, hit: Range<usize>) -> usize {
         let bytes = block.bytes;
         if !matches!(bytes[hit.start], b'A'..=b'Z' | b' ' | b'_') {
             return self.visit_word(block, hit);
@@ -179,32 +255,22 @@ impl Splitter {
         line.end
     }
 
-    fn visit_outcome(&mut self, block: &mut Block, hit: Range<usize>, is_outcome: bool) -> usize {
+    fn visit_outcome(&mut self, block: &mut Block, hit: Range<usize>) -> usize {
         let bytes = block.bytes;
         let line = block.line_within(hit.start, REACH);
         let whole = &bytes[line.clone()];
-        let is_idle = &bytes[hit.clone()] == b"build-env-"
-            && !["--version", "not found", "No such"].iter().any(|it| whole.contains_str(it));
-        let index = match (is_outcome, bytes[hit.start]) {
-            (true, b'I' | b'U') => match event::installed_part(&bytes[hit.end..line.end]) {
+        let index = match bytes[hit.start] {
+            b'I' | b'U' => match event::installed_part(&bytes[hit.end..line.end]) {
                 Some(part) => {
                     self.parse(part, whole, |path| Event::Installed(path.replace('\\', "/")))
                 }
                 None => return line.end,
             },
-            (true, b'G') => {
+            b'G' => {
                 self.current.end = End::Failed;
                 return line.end;
             }
-            (true, _) => self.parse(b"\0failed", whole, |_| Event::BuildFailed),
-            // The rest of the line may name a Python.
-            (false, _) if is_idle => return hit.end,
-            (false, _) => match Symptom::of(&event::cleaned(whole)) {
-                Some(symptom) => self.parse(format!("\0{symptom:?}").as_bytes(), whole, |_| {
-                    Event::Symptom(symptom.clone())
-                }),
-                None => return hit.end,
-            },
+            _ => self.parse(b"\0failed", whole, |_| Event::BuildFailed),
         };
         self.turn_to(&bytes[line.start..hit.start], false);
         self.add(index, block.line_number(hit.start));
@@ -277,19 +343,11 @@ impl Splitter {
         }
     }
 
-    fn has(&self, index: usize) -> bool {
-        self.current.events.iter().any(|&(known, _)| known == index)
-    }
-
     fn add(&mut self, index: usize, line: usize) {
-        if !self.has(index) {
+        if self.current.known.insert(index) {
             self.current.events.push((index, line));
+            self.current.has_searched |= matches!(self.log.events[index].0, Event::Uses { .. });
         }
-    }
-
-    fn has_searched(&self) -> bool {
-        let mut events = self.current.events.iter().map(|&(index, _)| &self.log.events[index].0);
-        events.any(|event| matches!(event, Event::Uses { .. }))
     }
 
     fn record(&mut self, index: usize, line: usize) {
@@ -302,10 +360,10 @@ impl Splitter {
             Some((Event::Unused(_) | Event::Uses { is_build_step: true, .. }, _)) => false,
             // Errors go to another stream, and may be logged after the end.
             Some((Event::NotFound { is_fatal: true, .. }, _)) => self.current.end == End::Done,
-            Some((Event::Compiler, _)) => has_ended || self.has(index),
+            Some((Event::Compiler, _)) => has_ended || self.current.known.contains(&index),
             // The last one was interrupted, or its end was not pasted.
             Some((Event::Passed(_), text)) => {
-                has_ended || (text.contains("cmake ") && self.has_searched())
+                has_ended || (text.contains("cmake ") && self.current.has_searched)
             }
             Some(_) => has_ended,
         };
@@ -392,7 +450,7 @@ mod tests {
         }
 
         #[test]
-        fn scraps_never_panic(scraps in prop::collection::vec(prop::sample::select([LITERALS, OUTCOMES, symptom::LITERALS, &["\n", "-- ", "é", "  ", "-D"]].concat()), 0..20)) {
+        fn scraps_never_panic(scraps in prop::collection::vec(prop::sample::select([LITERALS, OUTCOMES, &messages::keys(), &["\n", "-- ", "é", "  ", "-D"]].concat()), 0..20)) {
             prop_assert!(split(scraps.concat().as_bytes()).unwrap().count <= scraps.len());
         }
     }

@@ -11,7 +11,6 @@ use samepy_report::{Finding, RuleDoc, Severity};
 use crate::evidence::Sign;
 use crate::judge::rules::{Check, Rule, stale_cache};
 use crate::judge::trial::Trial;
-use crate::read::log::Symptom;
 
 pub const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -46,11 +45,6 @@ fn check(trial: &Trial) -> Vec<Finding> {
         findings.extend(binaries::check(trial));
     }
     findings.extend(trial.case.signs.iter().filter_map(|sign| of_sign(trial, sign)));
-    let (message, help) = (
-        "samepy stopped a configure that would mix two Pythons",
-        "the lines that follow name both, and the way out",
-    );
-    findings.extend(RULE.logged(trial, &Symptom::RefusedMix, message, help));
     findings
 }
 
