@@ -34,7 +34,7 @@ BASE = Path("/usr/bin/python3")
 PACKAGES = ["cython", "empy<4", "mako", "nanobind==2.9.2", "numpy<2", "pybind11==2.13.6"]
 PACKAGES += ["catkin-pkg", "pytest", "setuptools<70"]
 DEBIAN = ["libboost-python-dev", "libeigen3-dev", "python3-distutils", "swig", "zlib1g-dev"]
-DEBIAN += ["libusb-1.0-0-dev"]
+DEBIAN += ["libhttp-parser-dev", "libusb-1.0-0-dev"]
 FINDING = re.compile(r"^(error|warning)[:\[]|^  samepy:", re.MULTILINE)
 
 

@@ -31,6 +31,8 @@ LEFT_OUT_OF_CACHE = re.compile(
     r"|CMAKE_PROJECT_INCLUDE(_BEFORE)?:|FIND_PACKAGE_MESSAGE_DETAILS_Python"
     r"|(pybind11|nanobind)_DIR"
 )
+# With Makefiles, the order of the targets in these differs between two runs of plain CMake.
+UNORDERED = ["Makefile2", "compile_commands.json"]
 
 
 def read(build: Path) -> Texts:
@@ -44,6 +46,5 @@ def read(build: Path) -> Texts:
         lines = [line for line in text.splitlines() if not LEFT_OUT.match(line)]
         if file.name == "CMakeCache.txt":
             lines = [line for line in lines if not LEFT_OUT_OF_CACHE.match(line)]
-        # CMake lists a target's dependencies there in the order of their addresses in memory.
-        texts[name] = sorted(lines) if file.name == "Makefile2" else lines
+        texts[name] = sorted(lines) if file.name in UNORDERED else lines
     return texts

@@ -51,12 +51,13 @@ def test_every_session_is_run_and_every_link_leads_somewhere(page):
 
 def test_every_variable_that_is_read_or_set_by_name_is_documented():
     call = r'\b(?:_?var|path_var|text_var|set_var|folders|tool_root|env|Set|Prepend)\(\s*"(\w+)"'
+    in_cmake = r"(?:ENV\{|_samepy_get_environment\(\w+ )(?!SAMEPY_RUN)(\w+)[})]"
     sources = [
         *lab.ROOT.glob("crates/*/src/**/*.rs"),
         *lab.ROOT.glob("crates/samepy-pin/**/*.cmake"),
     ]
     texts = [file.read_text().partition("#[cfg(test)]")[0] for file in sources]
     used = {name for text in texts for name in re.findall(call, text)}
-    used |= {name for text in texts for name in re.findall(r"ENV\{([A-Z_]{4,})\}", text)}
+    used |= {name for text in texts for name in re.findall(in_cmake, text)}
     documented = set(re.findall(r"`(\w+)", (lab.ROOT / "docs/environment.md").read_text()))
     assert "SAMEPY_PYTHON" in used and used - documented == set()

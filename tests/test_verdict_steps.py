@@ -53,6 +53,18 @@ def test_steps_that_only_look_foreign(box, generator):
     assert is_sound(box, "-G", generator)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "set(Python3_EXECUTABLE /absent/python)\nfind_package(Python3)",
+        "set(CMAKE_CROSSCOMPILING ON)\nfind_package(Python3 COMPONENTS Interpreter Development)",
+    ],
+)
+def test_a_search_whose_result_nothing_uses(box, body):
+    project(box, body)
+    assert is_sound(box)
+
+
 def test_a_bare_python_in_an_install_step_is_said(box):
     project(box, 'install(CODE "execute_process(COMMAND python -V)")')
     printed, output = verdict(box)

@@ -85,8 +85,14 @@ impl Reader<'_> {
         let search = Consumer::Search(package);
         let (details, _) = self.details(package);
         let properties = self.cache.entries.value(&format!("_{package}_INTERPRETER_PROPERTIES"));
-        if let Some(claim) =
-            self.claim(&format!("_{package}_EXECUTABLE"), search.clone(), Part::Interpreter)
+        // CMake's module also records an interpreter that it could not run. Under a pin the project
+        // has named that one, and has gone on without it.
+        let is_rejected = self.case.circumstances.is_pinned
+            && properties.is_none()
+            && self.has(&format!("_{package}_Compiler_REASON_FAILURE"));
+        if !is_rejected
+            && let Some(claim) =
+                self.claim(&format!("_{package}_EXECUTABLE"), search.clone(), Part::Interpreter)
         {
             (claim.stated, claim.stated_base) = properties.map(recorded).unwrap_or_default();
         }

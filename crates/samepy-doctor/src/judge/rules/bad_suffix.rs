@@ -8,8 +8,10 @@ use samepy_report::{Finding, RuleDoc, Severity};
 
 use super::{Check, Rule};
 use crate::evidence::Case;
+use crate::judge::build::Build;
 use crate::judge::trial::Trial;
 use crate::read::binary::{Module, Platform, processor};
+use crate::read::generated::Kind;
 
 pub const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -33,8 +35,17 @@ fn check(trial: &Trial) -> Vec<Finding> {
     let help = "configure with `samepy cmake --target-python DIR`, or supply the target's suffix, such as \
         .cpython-312-aarch64-linux-gnu.so: in the SUFFIX property, \
         PYTHON_MODULE_EXTENSION (pybind11) or SAMEPY_EXTENSION_SUFFIX (SamePython.cmake)";
+    let makes_module = |build: &Build| {
+        let mut targets = build.targets().iter().enumerate();
+        targets.any(|(index, it)| it.kind == Kind::Shared && build.usage.uses_python(index))
+    };
+    let needs_suffix = !trial.case.circumstances.is_pinned || trial.builds.iter().any(makes_module);
     let findings = empty
-        .chain(empty_soabi(cache, trial.case).map(|message| (Severity::Warning, message)))
+        .chain(
+            empty_soabi(cache, trial.case)
+                .filter(|_| needs_suffix)
+                .map(|message| (Severity::Warning, message)),
+        )
         .chain(hosts_suffix(trial).map(|message| (Severity::Error, message)))
         .map(|(severity, message)| RULE.finding(severity, message).help(help))
         .collect_vec();
