@@ -60,6 +60,8 @@ pub struct Facts<'t> {
     pub convention: Option<Family>,
     /// When the model met something that it could not see into.
     pub doubts: Vec<(usize, Doubt)>,
+    /// Includes and packages from outside that may read the old names: when each is met, and its name.
+    pub unseen_readers: Vec<(usize, String)>,
     pub problems: Vec<Problem>,
 }
 
@@ -90,6 +92,7 @@ impl<'t> Facts<'t> {
             packages: FxHashSet::default(),
             convention: None,
             doubts: Vec::new(),
+            unseen_readers: Vec::new(),
             problems: Vec::new(),
         }
     }

@@ -181,7 +181,13 @@ impl Interpreter<'_> {
                 }
             }
             None if has("OPTIONAL") && self.paths(&word.text).next().is_some() => {}
-            None => self.raise_doubt(Doubt::Anything),
+            None => {
+                // A path most often leads to what the build generates, or to a submodule that is not there.
+                if !word.text.contains('/') || stem.to_lowercase().contains("py") {
+                    self.note_unseen_reader(site);
+                }
+                self.raise_doubt(Doubt::Anything);
+            }
         }
     }
 

@@ -102,6 +102,9 @@ impl Interpreter<'_> {
         } else if is_bindings(name) {
             self.load_nanobind(site, arrival);
         } else if let Some(package) = listed(name) {
+            if package.may_set.contains(&Family::Legacy) {
+                self.note_unseen_reader(site);
+            }
             self.may_set(package.may_set);
             if let Some(family) = package.searches {
                 self.outside_search(site, family, Searcher::Package(package.label));
@@ -117,6 +120,7 @@ impl Interpreter<'_> {
                 self.variables.pop();
             }
         } else if name.contains("py") {
+            self.note_unseen_reader(site);
             self.may_set(&Family::ALL);
         } else {
             self.raise_doubt(if arrival == Arrival::Source {
@@ -125,6 +129,12 @@ impl Interpreter<'_> {
                 Doubt::Package
             });
         }
+    }
+
+    pub(super) fn note_unseen_reader(&mut self, site: Site) {
+        let written = self.tree.first_argument(site);
+        let name = crate::tree::split(&written).1.split_whitespace().next().unwrap_or_default();
+        self.facts.unseen_readers.push((self.order, name.to_owned()));
     }
 
     /// Commands of packages that the model knows. Returns whether this is one.

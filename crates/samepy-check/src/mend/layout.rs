@@ -85,7 +85,14 @@ fn restyle(tree: &Tree, site: Site, snippet: &str) -> Vec<String> {
 
 pub fn insert_before(tree: &Tree, site: Site, snippet: &str) -> Change {
     let source = tree.source(site.file);
-    let (start, eol) = (introduction(tree, site), line_ending(source, tree.span(site).start));
+    let (above, own) = (introduction(tree, site), line_start(source, tree.span(site).start));
+    // A banner heads a whole section, and the new lines belong in that.
+    let is_rule =
+        |line: &[u8]| ["####", "----", "====", "****"].iter().any(|it| line.contains_str(it));
+    let banner =
+        source.bytes[above..own].lines_with_terminator().rev().skip_while(|it| !is_rule(it));
+    let start = above + banner.map(<[u8]>::len).sum::<usize>();
+    let eol = line_ending(source, own);
     let text = restyle(tree, site, snippet).join(eol) + eol + eol;
     Change::new(Span { file: site.file, start, end: start }, text)
 }

@@ -81,8 +81,8 @@ pub fn export<'a>(tree: &Tree, after: Site, names: impl IntoIterator<Item = &'a 
     insert_after(tree, after, &snippet)
 }
 
-/// Sets CMP0094, after the command that chose the policy version.
-pub fn prefer_location(tree: &Tree, after: Site) -> Change {
+/// Sets CMP0094, after the command that chose the policy version. `is_known` says that every CMake has it.
+pub fn prefer_location(tree: &Tree, after: Site, is_known: bool) -> Change {
     let source = tree.source(after.file);
     let next_line = source.bytes[tree.span(after).end..].split(|&byte| byte == b'\n').nth(1);
     let next = source.script.commands.get(after.index + 1);
@@ -90,5 +90,9 @@ pub fn prefer_location(tree: &Tree, after: Site) -> Change {
         next.is_some_and(|it| it.name.starts_with("end") || it.name.starts_with("else"));
     let is_crowded = !ends_block && next_line.is_some_and(|line| !line.trim_ascii().is_empty());
     let gap = if is_crowded { "\n" } else { "" };
-    insert_after(tree, after, &format!("\n{}{gap}", include_str!("snippets/prefer_location.cmake")))
+    let set = "cmake_policy(SET CMP0094 NEW)";
+    let lines =
+        if is_known { set.to_owned() } else { format!("if(POLICY CMP0094)\n  {set}\nendif()") };
+    let comment = "# Take the Python of the active environment or PATH, and not the newest one.";
+    insert_after(tree, after, &format!("\n{comment}\n{lines}\n{gap}"))
 }

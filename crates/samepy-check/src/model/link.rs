@@ -79,6 +79,8 @@ fn share_searches(projects: &mut [Project]) {
         if let Some(&(place, owner)) = owned.iter().find(|it| it.1 != at) {
             let has_own = owned.iter().any(|it| it.1 == at);
             let files: Vec<_> = project.files.iter().copied().filter(|_| !has_own).collect();
+            let minimum = project.minimum.map(|it| it.1).filter(|_| !has_own);
+            projects[owner].borrowers_minimums.extend(minimum);
             projects[at].borrowed_search = Some(place);
             projects[owner].companions.extend(files);
             projects[owner].lent_files.push(place.file);

@@ -55,6 +55,8 @@ pub struct Project<'t> {
     pub borrowed_search: Option<Span>,
     /// Its files with a deprecated search that later projects run too.
     pub lent_files: Vec<FileId>,
+    /// The `cmake_minimum_required` of each of those projects.
+    pub borrowers_minimums: Vec<Site>,
     /// The families that the other projects of the tree search with.
     pub families_beside: Vec<Family>,
     /// Whether any project of the tree searches.
@@ -89,6 +91,7 @@ impl<'t> Project<'t> {
             concessions,
             borrowed_search: None,
             lent_files: Vec::new(),
+            borrowers_minimums: Vec::new(),
             families_beside: Vec::new(),
             tree_searches: false,
             tree_needs_find_python: false,

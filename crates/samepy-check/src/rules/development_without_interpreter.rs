@@ -44,6 +44,7 @@ fn check(project: &Project, report: &mut Report) {
         let is_first = project.searches_before(search.at).next().is_none();
         let interpreter = project
             .searches_after(search.at)
+            .filter(|it| !project.is_vendored_extra(it.at))
             .find(|it| it.family == search.family && it.request.names(Part::Interpreter));
         let found = match (search.module, interpreter) {
             (Module::Libs, None) => continue,

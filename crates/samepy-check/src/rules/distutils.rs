@@ -60,7 +60,7 @@ fn check(project: &Project, report: &mut Report) {
         report.push(
             Diagnostic::warning(
                 span,
-                "distutils is gone from Python 3.12, so this gives nothing there",
+                "distutils is gone from Python 3.12, so this works there only while setuptools is installed",
             )
             .help("use `sysconfig`, or the search's `SITELIB`, `SITEARCH` or `INCLUDE_DIRS`")
             .repair(start.and_then(|_| with_sysconfig(&text)).map(|code| {

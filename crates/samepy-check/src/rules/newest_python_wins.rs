@@ -17,6 +17,11 @@ policy version, or set CMP0094 to NEW.",
 };
 
 fn check(project: &Project, report: &mut Report) {
+    // Only scikit-build-core can configure such a project, and it passes the interpreter.
+    let mut uses = project.commands_with(&["${SKBUILD_PROJECT_"]);
+    if uses.any(|it| &*project.tree.command(it).name == "project") {
+        return;
+    }
     for search in
         project.leaders().into_iter().filter(|it| it.module == Module::Modern && it.is_own())
     {
@@ -33,9 +38,12 @@ fn check(project: &Project, report: &mut Report) {
         if is_told || is_hidden || search.versions.before <= Policies::CMP0094 {
             continue;
         }
-        let repair =
-            Repair::new("sets CMP0094 to NEW", [mend::prefer_location(project.tree, site)])
-                .unsafe_because("a machine with several Pythons may now get another");
+        let is_known = project.minimum.is_some_and(|it| it.0 >= Policies::CMP0094);
+        let repair = Repair::new(
+            "sets CMP0094 to NEW",
+            [mend::prefer_location(project.tree, site, is_known)],
+        )
+        .unsafe_because("a machine with several Pythons may now get another");
         report.push(
             Diagnostic::warning(
                 project.tree.span(site),

@@ -143,6 +143,12 @@ fn other_name(
             "`{new}` has the patch number too; a name such as `python3.11` takes `{prefix}_VERSION_MAJOR` and `{prefix}_VERSION_MINOR`"
         ));
     }
+    let is_linked = project.tree.command(leftover.read.at.site).name.ends_with("link_libraries");
+    if is_linked && name.suffix().starts_with("LIBRAR") && !project.bindings.is_empty() {
+        return found.label(project.place(search), format!("this search sets `{new}`")).help(format!(
+            "remove it from a pybind11 or nanobind module, which links what it needs; a program that embeds Python takes `{new}`"
+        ));
+    }
     // The deprecated modules' names are no place to move to.
     let repair = (gives_it && search.family != Family::Legacy)
         .then(|| keep_flag(project, leftover, search, rename(project, leftover, &new)));

@@ -57,7 +57,7 @@ impl Kind {
                 Language::Toml
             }
             "json" => Language::Json,
-            "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "dox" => Language::Prose,
+            "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "dox" | "doc" => Language::Prose,
             _ if stem == "Dockerfile" || stem == "Containerfile" => Language::Shell,
             "" if !stem.contains(char::is_lowercase) && stem != "PKGBUILD" => Language::Prose,
             "" => Language::Shell,

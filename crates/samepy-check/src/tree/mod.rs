@@ -4,6 +4,7 @@ mod git;
 mod kind;
 mod lines;
 mod llvm;
+mod needs;
 mod ownership;
 mod root;
 mod walk;
@@ -18,6 +19,7 @@ use samepy_cmake::syntax::{self, Argument, Command, Script};
 
 pub use self::kind::{Kind, Language};
 pub use self::lines::{WINDOW, lead, line_around};
+pub use self::needs::Need;
 pub use self::ownership::is_vendored;
 pub use self::root::root_of;
 pub use self::walk::is_ignored;

@@ -35,11 +35,22 @@ impl<'a> Ownership<'a> {
         })
     }
 
+    /// Whether the user wants this very file checked, whoever wrote it.
+    pub fn asks_for(&self, file: &Path) -> bool {
+        self.options.include_vendored
+            || (!self.options.force_exclude && self.named.iter().any(|it| it == file))
+    }
+
     fn is_vendored(&self, folder: &Path, file: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         // The project's own bindings are often in a folder named after the library.
         let is_library = || {
             crate::name::BINDINGS.contains(&&*name) && folder.join("include").join(&*name).is_dir()
+        };
+        let is_googletest = || {
+            let insides = ["include/gtest", "include/gmock", "googletest/include"];
+            crate::name::SEARCH_FOR_OWN_TESTS.iter().any(|it| name.starts_with(it))
+                && insides.iter().any(|it| folder.join(it).is_dir())
         };
         // These are how the project brings the others in.
         let is_glue = || {
@@ -49,6 +60,7 @@ impl<'a> Ownership<'a> {
         };
         (is_vendor_folder(&name) && !is_glue())
             || is_library()
+            || is_googletest()
             || self.submodules.iter().any(|it| it == folder)
     }
 }

@@ -34,6 +34,8 @@ enum Found {
     Problem(Unreadable),
     /// A licence, in this folder.
     Licence(String),
+    /// A script or document that names no Python variable.
+    Idle(PathBuf, Kind),
 }
 
 impl Tree {
@@ -51,7 +53,7 @@ impl Tree {
             links: FxHashMap::default(),
             licensed: Default::default(),
         };
-        tree.add(reader.walk());
+        let idle = tree.add(reader.walk());
         let oddly_named = tree.oddly_named();
         tree.add(
             oddly_named
@@ -59,6 +61,14 @@ impl Tree {
                 .filter_map(|(path, kind)| reader.file(path, *kind, true))
                 .collect(),
         );
+        tree.set_aside_unused_modules(&reader.ownership);
+        if tree.sources().any(|(file, it)| !it.foreign && tree.has_deprecated_search(file)) {
+            let unread = idle.par_iter().filter(|it| !reader.ownership.is_foreign(&it.0));
+            let mut found: Vec<_> =
+                unread.filter_map(|(path, kind)| reader.with_old_tools(path, *kind)).collect();
+            found.retain(|it| matches!(it, Found::File(it) if tree.file(&it.path).is_none()));
+            tree.add(found);
+        }
         let names_abi3 =
             tree.sources.iter().any(|it| it.kind == Kind::Cmake && it.bytes.contains_str(".abi3"));
         tree.defines_limited_api = names_abi3 && reader.c_code_holds("Py_LIMITED_API");
@@ -67,13 +77,48 @@ impl Tree {
         tree
     }
 
-    fn add(&mut self, found: Vec<Found>) {
-        let mut sources = Vec::new();
+    fn has_deprecated_search(&self, file: FileId) -> bool {
+        let names = ["PythonInterp", "PythonLibs"];
+        let source = self.source(file);
+        let names_one = |site| names.iter().any(|it| self.first_argument(site).ends_with(it));
+        !source.script.commands.is_empty()
+            && names.iter().any(|it| source.bytes.contains_str(it))
+            && self.sites(file).any(names_one)
+    }
+
+    /// Projects copy whole collections of find modules. One that nothing names or installs is not theirs to move.
+    fn set_aside_unused_modules(&mut self, ownership: &Ownership) {
+        let is_unused = |&(file, source): &(FileId, &Source)| {
+            let name =
+                source.file_name().strip_prefix("Find").and_then(|it| it.strip_suffix(".cmake"));
+            let Some(package) = name.filter(|_| self.has_deprecated_search(file)) else {
+                return false;
+            };
+            let folder = split(source.folder()).1;
+            let uses_it = |site| {
+                let (command, text) = (&self.command(site).name, self.text(self.span(site)));
+                let is_computed =
+                    &**command == "find_package" && self.first_argument(site).contains('$');
+                let copies = command.contains("install") || &**command == "file";
+                is_computed || text.contains(package) || (copies && text.contains(folder))
+            };
+            !ownership.asks_for(&self.absolute(file))
+                && !self.files_named("CMakeLists.txt").is_empty()
+                && self.sources().all(|(it, _)| it == file || !self.sites(it).any(uses_it))
+        };
+        let unused: Vec<_> = self.sources().filter(is_unused).map(|it| it.0).collect();
+        unused.into_iter().for_each(|it| self.source_mut(it).foreign = true);
+    }
+
+    /// Returns the idle files.
+    fn add(&mut self, found: Vec<Found>) -> Vec<(PathBuf, Kind)> {
+        let (mut sources, mut idle) = (Vec::new(), Vec::new());
         for item in found {
             match item {
                 Found::File(source) => sources.push(source),
                 Found::Link { path, target } => drop(self.links.insert(path, target)),
                 Found::Licence(folder) => drop(self.licensed.insert(folder)),
+                Found::Idle(path, kind) => idle.push((path, kind)),
                 Found::Problem(problem) => self.unreadable.push(problem),
             }
         }
@@ -92,6 +137,7 @@ impl Tree {
                 *self.source_mut(file) = *source;
             }
         }
+        idle
     }
 
     /// A template or an included file can have any name. These are the ones that are named plainly.
@@ -266,9 +312,37 @@ impl Reader<'_> {
                 || bytes.contains_str("ython")
                 || bytes.contains_str("YTHON"))
                 && !bytes.contains(&0);
+        let idle = || matches!(kind, Kind::Driver(_)).then(|| Found::Idle(path.to_owned(), kind));
         if !matters {
+            return idle();
+        }
+        let source = self.source(path, relative, kind, bytes, may_be_link)?;
+        let is_idle = matches!(kind, Kind::Driver(_))
+            && source.mentions.is_empty()
+            && !BACKEND_FILES.contains(&source.file_name())
+            && !OTHER_TOPICS.iter().any(|it| source.bytes.contains_str(it));
+        if is_idle { idle() } else { Some(Found::File(Box::new(source))) }
+    }
+
+    /// An idle file, if it names a CMake or a Python that a move may leave behind.
+    fn with_old_tools(&self, path: &Path, kind: Kind) -> Option<Found> {
+        let topics = ["cmake", "CMake", "CMAKE", "Cmake", "ython", "print ", "execfile"];
+        let bytes = read_limited(path).ok()??;
+        if bytes.contains(&0) || !topics.iter().any(|it| bytes.contains_str(it)) {
             return None;
         }
+        let source = self.source(path, self.relative(path)?, kind, bytes, path.is_symlink())?;
+        source.names_old_tools().then(|| Found::File(Box::new(source)))
+    }
+
+    fn source(
+        &self,
+        path: &Path,
+        relative: String,
+        kind: Kind,
+        bytes: Vec<u8>,
+        may_be_link: bool,
+    ) -> Option<Source> {
         let mut source = Source {
             foreign: kind::is_copied_module(&relative, &bytes) || self.ownership.is_foreign(path),
             real: if may_be_link { dunce::canonicalize(path).ok()? } else { path.to_owned() },
@@ -281,11 +355,7 @@ impl Reader<'_> {
             newlines: Default::default(),
         };
         source.set_bytes(bytes);
-        let is_idle = matches!(kind, Kind::Driver(_))
-            && source.mentions.is_empty()
-            && !BACKEND_FILES.contains(&source.file_name())
-            && !OTHER_TOPICS.iter().any(|it| source.bytes.contains_str(it));
-        (!is_idle).then(|| Found::File(Box::new(source)))
+        Some(source)
     }
 }
 

@@ -11,7 +11,7 @@ use super::Migration;
 use super::minimum::NEEDED;
 use crate::mend::branch::Arm;
 use crate::mend::{Change, disjoint, remove, search};
-use crate::model::{Comparison, Project, Search};
+use crate::model::{Comparison, Doubt, Policies, Project, Search};
 use crate::name::VERSION_LISTS;
 use crate::tree::{Site, Span, Tree};
 
@@ -72,6 +72,20 @@ impl Migration<'_> {
             tree,
             arms.filter(|it| it.conditions().contains("cmake_version")).map(|it| Cut::arm(&it)),
         )
+    }
+
+    /// Removes what has kept the deprecated modules alive, unless other people's code may still need them.
+    pub(super) fn drop_old_policy(&self) -> Vec<Change> {
+        let (project, tree) = (self.project, self.project.tree);
+        let is_needed = self.other_searches.iter().any(|it| it.family == Family::Legacy)
+            || !project.unseen_readers.is_empty()
+            || (project.doubts.iter().any(|it| it.1 == Doubt::Subproject)
+                && project.minimum.is_some_and(|it| it.0 >= Policies::CMP0148));
+        let keeps_them = |&site: &Site| {
+            &*tree.command(site).name == "cmake_policy" && tree.has_argument(site, "OLD")
+        };
+        let sites = project.commands_with(&["CMP0148"]).filter(keeps_them);
+        sites.filter(|_| !is_needed).map(|it| remove(tree, it)).collect()
     }
 
     pub(super) fn drop_python2(&self) -> Dropped {

@@ -24,6 +24,7 @@ impl Migration<'_> {
         let governing = self.searches.iter().filter_map(|search| search.policies.chosen_at);
         let mut sites: Vec<_> =
             project.minimum.map(|it| it.1).into_iter().chain(governing).collect();
+        sites.extend(&project.borrowers_minimums);
         sites.retain(|&it| {
             &*tree.command(it).name == "cmake_minimum_required" && !tree.is_foreign(it.file)
         });

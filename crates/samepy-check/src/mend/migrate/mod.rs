@@ -7,8 +7,8 @@ mod minimum;
 mod modules;
 mod obstacles;
 mod preamble;
-
 mod rename;
+mod requirements;
 mod risks;
 mod scripts;
 mod searches;
@@ -83,7 +83,9 @@ pub fn plan(project: &Project) -> Plan {
     if !obstacles.is_empty() {
         Plan::Blocked(obstacles)
     } else if !old_cmake.changes.is_empty() {
-        let changes = old_cmake.changes.into_iter().chain(migration.raise_minimum());
+        let raised = migration.raise_minimum();
+        let restated = if raised.is_empty() { Vec::new() } else { migration.restate_cmake() };
+        let changes = old_cmake.changes.into_iter().chain(raised).chain(restated);
         let repair = Repair::new("removes the search for an old CMake, before the move", changes);
         Plan::Prepare(repair.unsafe_because("an old CMake can no longer build it"))
     } else if !python2.changes.is_empty() {
@@ -140,7 +142,12 @@ impl<'p> Migration<'p> {
         let groups = self.groups();
         let (exports, cached) = self.keep_results_visible(&groups);
         let preamble = self.preamble(&groups, &cached);
-        let mut changes = raised;
+        let mut changes = if raised.is_empty() { Vec::new() } else { self.restate_cmake() };
+        changes.extend(raised);
+        if self.project.concessions.python2 && self.family == Family::Python3 {
+            changes.extend(self.restate_python());
+        }
+        changes.extend(self.drop_old_policy());
         changes.extend(preamble.changes);
         changes.extend(self.rewrite_searches(&groups));
         changes.extend(exports);

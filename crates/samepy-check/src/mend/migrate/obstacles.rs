@@ -31,6 +31,22 @@ const PYTHON2_TOO: Why = Why(
     "this asks for Python 2, in a way that `--drop-python2` can't remove",
     "delete the call or folder that is there for Python 2",
 );
+const PROMISED: Why = Why(
+    "this says that Python 2 will do, which FindPython3 does not accept",
+    "pass `--unsafe-fixes --drop-python2`",
+);
+const UNPORTED: Why =
+    Why("the build runs this script, which needs Python 2", "port it to Python 3");
+const PYTHON2_BUILD: Why = Why(
+    "this builds with Python 2, which FindPython3 does not accept",
+    "make it Python 3, or remove that build",
+);
+const PINNED_CMAKE: Why =
+    Why("this uses a CMake that is too old for FindPython", "make it 3.16 or later");
+const LONE_HEADERS: Why = Why(
+    "this passes headers or a library alone, and FindPython takes only the interpreter's own",
+    "pass `-DPYTHON_EXECUTABLE` beside it",
+);
 const OLD_CMAKE: Why =
     Why("this search is kept for an old CMake", "require a newer CMake, and delete this branch");
 const FALLBACK: Why = Why(
@@ -73,7 +89,7 @@ const NAMESAKE: Why = Why("this module hides CMake's of the same name", "rename 
 impl Migration<'_> {
     /// The first of each kind, outside the code that is `cleared`.
     pub(super) fn obstacles(&self, cleared: &[Span]) -> Vec<Obstacle> {
-        let all = [self.in_searches(), self.in_variables(), self.in_commands()];
+        let all = [self.in_searches(), self.in_variables(), self.in_commands(), self.in_scripts()];
         let mut seen = FxHashSet::default();
         all.into_iter()
             .flatten()
@@ -96,6 +112,24 @@ impl Migration<'_> {
             .chain(namesake)
             .chain(project.borrowed_search.map(|it| (it, SHARED)))
             .collect()
+    }
+
+    fn in_scripts(&self) -> Vec<(Span, Why)> {
+        let project = self.project;
+        let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
+        let lone = project.flags.iter().find(|it| {
+            has_libs
+                && self.lacks_interpreter(it)
+                && self.is_script(project.tree.source(it.span.file))
+        });
+        let mut found =
+            vec![(self.pinned_old_cmake(), PINNED_CMAKE), (lone.map(|it| it.span), LONE_HEADERS)];
+        if self.loses_python2() {
+            found.push((self.unported_script(), UNPORTED));
+            found.push((self.python2_build(), PYTHON2_BUILD));
+            found.push((self.python2_promise().filter(|_| !project.concessions.python2), PROMISED));
+        }
+        found.into_iter().filter_map(|(span, why)| Some((span?, why))).collect()
     }
 
     fn python2(&self) -> Why {

@@ -67,6 +67,10 @@ impl<'p> Migration<'p> {
             } else {
                 self.accept_in_project(inputs, cached, &mut preamble.defaults, &mut blocks);
             }
+            // These settings would outlast the file, and steer its users' own searches.
+            if unit.is_some_and(|it| self.serves_others(it)) {
+                continue;
+            }
             // In another scope FindPython chooses anew, so the lines must reach each of these.
             let leading: Vec<_> =
                 searches.into_iter().filter(|it| !self.follows_others(it)).collect();
@@ -90,6 +94,11 @@ impl<'p> Migration<'p> {
                 || self.installed.contains(file)
                 || self.project.lent_files.contains(file)
         })
+    }
+
+    fn serves_others(&self, file: FileId) -> bool {
+        self.installed.contains(&file)
+            || self.project.tree.source(file).file_name().starts_with("Find")
     }
 
     fn anchor(&self, searches: &[&Search]) -> Option<Site> {

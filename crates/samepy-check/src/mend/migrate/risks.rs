@@ -10,27 +10,18 @@ use crate::name::{PACKAGE_SWITCHES, VERSION_LISTS};
 impl Migration<'_> {
     pub(super) fn risks(&self) -> Vec<String> {
         let project = self.project;
-        let tests_major = project.reads.iter().any(|read| {
-            read.text == "PYTHON_VERSION_MAJOR"
-                && matches!(&*project.tree.command(read.at.site).name, "if" | "elseif")
-        });
         let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.moves(it.name));
         let passes_python2 = project.flags.iter().any(|it| it.is_python2 && self.moves(it.name));
         let is_named = |names: &[&str]| project.code_holds(names) || project.companions_hold(names);
         let has_chosen_version = self.searches.iter().any(|it| self.takes_chosen_version(it));
         let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
-        let lacks_interpreter = |flag: &Flag| {
-            self.is_replaced(flag.name)
-                && flag.name.part == Part::Development
-                && project.beside(flag).all(|it| it.name.suffix() != "EXECUTABLE")
-        };
         let starts_with_headers =
             self.searches.iter().any(|it| it.module == Module::Libs && self.chooses(it));
         let has_debug_library =
             project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
             (true, "FindPython looks in other places than the deprecated modules, and may choose another Python"),
-            (tests_major && self.family == Family::Python3, "it tests for Python 2, which is no longer found"),
+            (self.loses_python2(), "Python 2 is no longer accepted"),
             (passes_python2 && self.family == Family::Python3, "a script or document passes Python 2, which is no longer accepted"),
             (has_chosen_version, "the version that users choose is looked up as `python<version>` on PATH, and must be Python 3"),
             (is_named(&VERSION_LISTS) && !has_chosen_version, "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
@@ -42,7 +33,7 @@ impl Migration<'_> {
             (!self.module_calls().is_empty(), "the options that `python_add_module` made for each module are gone"),
             (self.clearings().next().is_some(), "FindPython decides for itself when to search again"),
             (!project.lent_files.is_empty(), "other projects of the tree run the same search, and change with it"),
-            (has_libs && project.flags.iter().any(lacks_interpreter), "headers or a library that are passed without an interpreter must now match the one on PATH"),
+            (has_libs && project.flags.iter().any(|it| self.lacks_interpreter(it)), "headers or a library that are passed without an interpreter must now match the one on PATH"),
             (self.searches.iter().any(|it| it.module == Module::Libs && project.is_cross(it)), "in a cross build, the target's headers must now match the interpreter"),
             (has_libs && !project.passes_development(), "the headers and library are now passed under FindPython's names"),
             (has_debug_library, "a debug library is now found, and can't be passed"),
@@ -54,6 +45,12 @@ impl Migration<'_> {
         .filter(|risk| risk.0)
         .map(|risk| risk.1.to_owned())
         .collect()
+    }
+
+    pub(super) fn lacks_interpreter(&self, flag: &Flag) -> bool {
+        self.is_replaced(flag.name)
+            && flag.name.part == Part::Development
+            && self.project.beside(flag).all(|it| it.name.suffix() != "EXECUTABLE")
     }
 
     /// A default that the cache had made idle, or a Python that may be meant to differ.

@@ -7,21 +7,12 @@ use samepy_cmake::names::{Family, Part};
 
 use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, export, insert_after};
-use crate::model::{Binding, Doubt, Module, Project, Search, Write};
+use crate::model::{Binding, Module, Project, Search, Searcher, Write};
 use crate::name::Name;
 use crate::tree::FileId;
 
 /// What the users of an installed file may rely on.
-const PUBLIC: [&str; 8] = [
-    "PYTHON_EXECUTABLE",
-    "PYTHONINTERP_FOUND",
-    "PYTHON_VERSION_STRING",
-    "PYTHON_VERSION_MAJOR",
-    "PYTHON_VERSION_MINOR",
-    "PYTHONLIBS_FOUND",
-    "PYTHON_INCLUDE_DIRS",
-    "PYTHON_LIBRARIES",
-];
+const PUBLIC: [&str; 3] = ["PYTHON_EXECUTABLE", "PYTHON_INCLUDE_DIRS", "PYTHON_LIBRARIES"];
 
 /// For each old name, the last point at which code that needs help to see it may read it.
 #[derive(Default)]
@@ -30,6 +21,8 @@ pub(super) struct Readers {
     outside: BTreeMap<String, usize>,
     /// Code that is not renamed, because it is vendored or can't be seen.
     others: BTreeMap<String, usize>,
+    /// What to call the last of that code, and when it runs.
+    last_other: Option<(usize, String)>,
 }
 
 impl Readers {
@@ -44,6 +37,7 @@ impl Readers {
             let file = read.at.site.file;
             if project.tree.is_foreign(file) || (scripts.contains(&file) && !read.at.detached) {
                 note(&mut readers.others, &read.text, read.at.order);
+                readers.name(read.at.order, &project.tree.source(file).path);
             } else if read.binding == Binding::Cache
                 && !scripts.contains(&file)
                 && !project.is_in_uncalled_routine(read.at)
@@ -59,7 +53,14 @@ impl Readers {
             }
         }
         let is_others = |it: &&Search| it.family == Family::Legacy && !project.is_in_own_code(it);
-        for search in project.searches.iter().filter(is_others) {
+        let matters = |it: &&Search| !it.at.detached && !project.is_vendored_extra(it.at);
+        for search in project.searches.iter().filter(is_others).filter(matters) {
+            let name = match search.by {
+                Searcher::Pybind11 => "pybind11",
+                Searcher::Package(name) => name,
+                _ => &project.tree.source(search.at.site.file).path,
+            };
+            readers.name(search.at.order, name);
             note(&mut readers.others, "PYTHON_EXECUTABLE", search.at.order);
             // On its own FindPythonLibs takes no notice of the interpreter.
             if search.module == Module::Libs {
@@ -67,15 +68,15 @@ impl Readers {
                 note(&mut readers.others, "PYTHON_LIBRARY", search.at.order);
             }
         }
-        let uses_old_names = project.maybe_searched.contains(&Family::Legacy);
-        for &(order, doubt) in &project.doubts {
-            note(&mut readers.others, "PYTHON_EXECUTABLE", order);
-            if doubt == Doubt::Anything || (doubt == Doubt::Package && uses_old_names) {
-                note(&mut readers.others, "PYTHON_INCLUDE_DIRS", order);
-                note(&mut readers.others, "PYTHON_LIBRARIES", order);
-            }
+        for (order, name) in &project.unseen_readers {
+            PUBLIC.iter().for_each(|it| note(&mut readers.others, it, *order));
+            readers.name(*order, name);
         }
         readers
+    }
+
+    fn name(&mut self, order: usize, name: &str) {
+        self.last_other = self.last_other.take().max(Some((order, name.to_owned())));
     }
 
     pub fn others_need_library(&self) -> bool {
@@ -131,16 +132,21 @@ impl Migration<'_> {
             });
             let is_installed = self.installed.contains(&site.file);
             old_names.extend(PUBLIC.into_iter().filter(|_| is_installed).filter_map(given));
-            let comment = if old_names.is_empty() {
-                "# The project goes on using these names."
-            } else {
-                "# Other projects' code may still use the old names."
+            let comment = match &self.readers.last_other {
+                _ if old_names.is_empty() => "# The project goes on using these names.".to_owned(),
+                Some((_, name)) if !is_installed => {
+                    format!("# For {name}, which may use the old names.")
+                }
+                _ => "# For this file's users, who may use the old names.".to_owned(),
             };
             old_names.extend(self.kept.results.iter().filter_map(|it| given(it)));
             let line = |(old, name, new): (String, Name, String)| {
                 let is_read_outside = self.readers.outside.contains_key(&old)
                     || self.readers.others.contains_key(&old);
-                let is_cached = !search.is_top_scope && is_read_outside && name.is_input();
+                let is_cached = !search.is_top_scope
+                    && !search.at.detached
+                    && is_read_outside
+                    && name.is_input();
                 format!(
                     "set({old} \"${{{new}}}\"{})\n",
                     if is_cached { " CACHE INTERNAL \"\"" } else { "" }

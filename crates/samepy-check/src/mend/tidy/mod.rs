@@ -3,6 +3,7 @@
 mod blocks;
 mod orphans;
 mod repeats;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -35,6 +36,10 @@ pub fn tidy(
             continue;
         }
         let edited = Edited { tree, file, changed: changed_lines(old, &source.bytes) };
+        if let Some(cut) = edited.decided_version_test(old) {
+            changes.extend(cut);
+            continue;
+        }
         changes.extend(edited.dead_blocks());
         changes.extend(edited.repeats());
         changes.extend(edited.doubled_variables());
