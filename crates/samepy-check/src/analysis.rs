@@ -38,10 +38,39 @@ impl Scope<'_> {
             let mut seen = FxHashSet::default();
             let wanted =
                 report.iter().filter(|it| self.is_wanted(it.span, name) && seen.insert(it.span));
-            findings.extend(wanted.map(|diagnostic| self.finding(name, diagnostic, &mut edits)));
+            for (first, repeats) in self.fold_repeats(wanted.collect()) {
+                let mut finding = self.finding(name, first, &mut edits);
+                if !repeats.is_empty() {
+                    finding.message += &format!(", here and in {} more places", repeats.len());
+                }
+                findings.push(
+                    repeats
+                        .into_iter()
+                        .fold(finding, |finding, it| finding.label(self.place(it), "also here")),
+                );
+            }
             edits.clear();
         }
         findings
+    }
+
+    /// Advice that the docs repeat many times is reported once, with its other places. Each is still fixed.
+    fn fold_repeats<'d>(&self, all: Vec<&'d Diagnostic>) -> Vec<(&'d Diagnostic, Vec<Span>)> {
+        const MANY: usize = 4;
+        let can_fold = |it: &Diagnostic| {
+            self.options.fixing == Fixing::None && self.tree.source(it.span.file).is_prose()
+        };
+        let mut places: FxHashMap<&str, Vec<Span>> = FxHashMap::default();
+        for it in all.iter().filter(|it| can_fold(it)) {
+            places.entry(&it.message).or_default().push(it.span);
+        }
+        let fold = |it: &'d Diagnostic| match places.get(&*it.message) {
+            Some(spans) if can_fold(it) && spans.len() >= MANY => {
+                (spans[0] == it.span).then(|| (it, spans[1..].to_vec()))
+            }
+            _ => Some((it, Vec::new())),
+        };
+        all.into_iter().filter_map(fold).collect()
     }
 
     fn is_named(&self, path: &Path) -> bool {

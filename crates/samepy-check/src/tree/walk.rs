@@ -62,19 +62,37 @@ impl Tree {
                 .collect(),
         );
         tree.set_aside_unused_modules(&reader.ownership);
-        if tree.sources().any(|(file, it)| !it.foreign && tree.has_deprecated_search(file)) {
-            let unread = idle.par_iter().filter(|it| !reader.ownership.is_foreign(&it.0));
-            let mut found: Vec<_> =
-                unread.filter_map(|(path, kind)| reader.with_old_tools(path, *kind)).collect();
-            found.retain(|it| matches!(it, Found::File(it) if tree.file(&it.path).is_none()));
-            tree.add(found);
-        }
+        tree.add_surroundings(&reader, &idle);
         let names_abi3 =
             tree.sources.iter().any(|it| it.kind == Kind::Cmake && it.bytes.contains_str(".abi3"));
         tree.defines_limited_api = names_abi3 && reader.c_code_holds("Py_LIMITED_API");
         tree.unreadable.sort_by(|a, b| a.path.cmp(&b.path));
         tree.unreadable.dedup_by(|a, b| a.path == b.path);
         tree
+    }
+
+    /// Reads the idle files again where a move may bear on them: in a project with a deprecated search,
+    /// or outside all projects.
+    fn add_surroundings(&mut self, reader: &Reader, idle: &[(PathBuf, Kind)]) {
+        let lists: FxHashSet<_> =
+            self.files_named("CMakeLists.txt").iter().map(|&it| self.source(it).folder()).collect();
+        let project_of =
+            |folder: &str| folders(folder).filter_map(|it| lists.get(it).copied()).last();
+        let searching =
+            self.sources().filter(|(file, it)| !it.foreign && self.has_deprecated_search(*file));
+        let moving: FxHashSet<_> = searching.map(|it| project_of(it.1.folder())).collect();
+        if moving.is_empty() {
+            return;
+        }
+        let read = |(path, kind): &(PathBuf, Kind)| {
+            let relative = reader.relative(path)?;
+            let is_near =
+                project_of(split(&relative).0).is_none_or(|it| moving.contains(&Some(it)));
+            let is_new = || self.file(&relative).is_none() && !reader.ownership.is_foreign(path);
+            (is_near && is_new()).then(|| reader.with_old_tools(path, *kind))?
+        };
+        let found = idle.par_iter().filter_map(read).collect();
+        self.add(found);
     }
 
     fn has_deprecated_search(&self, file: FileId) -> bool {
