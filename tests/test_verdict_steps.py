@@ -53,6 +53,21 @@ def test_steps_that_only_look_foreign(box, generator):
     assert is_sound(box, "-G", generator)
 
 
+@pytest.mark.posix("Windows' folder of headers is told only by what it holds")
+def test_the_fix_for_flags_that_a_bare_python_gave_a_command(box):
+    box.use(first=[B.parent])
+    body = """
+        find_package(Python3 REQUIRED)
+        set(code "import sysconfig as s; print(s.get_path('include'), end='')")
+        execute_process(COMMAND python3 -c "${code}" OUTPUT_VARIABLE headers)
+        add_custom_target(t COMMAND cc -shared -I${headers} hello.c)
+    """
+    project(box, body)
+    configure(box, f"-DPython3_EXECUTABLE={A}")
+    mend(box, faults(box, "build")["mixed-pythons"])
+    assert faults(box, "build") == {}
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -20,7 +20,7 @@ pub fn default_folder(host: &Host) -> Result<PathBuf, Error> {
 /// Whether `program` is one that `install` has made, for any samepy.
 pub(crate) fn is_shim(program: &Path) -> bool {
     let target = program.read_link().unwrap_or_default();
-    target.file_stem().is_some_and(|name| name == "samepy")
+    files::name(&target).starts_with("samepy")
         || program.with_extension(POINTER).is_file()
         || program::is_this_samepy(program)
 }

@@ -180,11 +180,11 @@ fn way_out(
             None => finding,
         });
     }
-    // The pin steers pkg-config and `python3-config`, once their cached answers are dropped.
-    let is_asked_for = |(stray, origin): &(&Stray, &Origin)| {
-        stray.part != Part::Dependency && origin.written.is_none() && origin.settable().is_empty()
+    let is_steered = |(stray, origin): &(&Stray, &Origin)| {
+        stray.part != Part::Dependency && a_pin_would_steer(trial, build, origin)
     };
-    if !trial.case.circumstances.is_pinned && !build.is_cross && origins.iter().all(is_asked_for) {
+    if origins.iter().all(is_steered) {
+        // pkg-config is asked again only once its cached answers are dropped.
         let entries = origins
             .iter()
             .flat_map(|(_, origin)| &origin.entries)
@@ -217,6 +217,12 @@ fn way_out(
         Some((abi, None)) => finding.help(format!("{help}, or switch to {abi} with --python")),
         None => finding.help(help),
     })
+}
+
+/// A value that nothing spells out was asked of a program, such as pkg-config or a bare `python3`.
+pub fn a_pin_would_steer(trial: &Trial, build: &Build, origin: &Origin) -> bool {
+    let is_asked_for = origin.written.is_none() && origin.settable().is_empty();
+    is_asked_for && !trial.case.circumstances.is_pinned && !build.is_cross
 }
 
 /// The line, in what was read before the stray, that names its folder.

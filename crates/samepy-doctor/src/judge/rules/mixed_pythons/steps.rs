@@ -6,6 +6,7 @@ use samepy_python::recognise::{Owner, Part};
 use samepy_report::{Finding, Severity};
 
 use super::RULE;
+use super::remedy::a_pin_would_steer;
 use super::targets::Stray;
 use crate::judge::build::Build;
 use crate::judge::origin::{Origin, definitions};
@@ -78,5 +79,11 @@ fn finding(
     let cure =
         definitions(&[(&origin, replacement)]).and_then(|settings| trial.cure_in(build, settings));
     let finding = RULE.finding(severity, message).detail(format!("{part}: {value}"));
-    Some(finding.cause(format!("it comes from {origin}")).cure(cure).help(help))
+    let finding = finding.cause(format!("it comes from {origin}"));
+    Some(match cure {
+        None if a_pin_would_steer(trial, build, &origin) => finding
+            .cure(trial.cure_in(build, Vec::new()))
+            .help(format!("if that changes nothing, {help}")),
+        cure => finding.cure(cure).help(help),
+    })
 }
