@@ -22,7 +22,7 @@ __all__ = ["LAB", "ROOT", "install", "run"]
 # What it takes to build samepy and an example, and what the tests need besides.
 DEBIAN_BASICS = ["ca-certificates", "g++", "git", "python3-venv"]
 DEBIAN = ["g++-aarch64-linux-gnu", "libboost-python-dev", "make", "pkg-config", "python3-dev"]
-DEBIAN += ["qemu-user"]
+DEBIAN += ["musl", "qemu-user"]
 
 TOOLS = [
     "gersemi==0.22.3",

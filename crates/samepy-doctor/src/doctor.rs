@@ -128,8 +128,10 @@ impl Doctor {
     }
 
     fn judge(&self, case: &Case) -> Report {
-        let mut machine =
-            Machine::new(&self.host, if case.is_local { self.access } else { Access::Text });
+        let mut machine = match case.is_local {
+            true => Machine::new(&self.host, self.access),
+            false => Machine::new(&self.shell, Access::Text),
+        };
         if let Some(python) = self.wanted.as_ref().and_then(Wanted::named).filter(|_| case.is_local)
         {
             machine.learn(python);

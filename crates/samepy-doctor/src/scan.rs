@@ -102,8 +102,8 @@ pub trait Visitor {
     /// Called for each block, before its hits.
     fn enter(&mut self, _block: &Block) {}
 
-    /// Called for each occurrence, with the literal's index. It returns the offset at which to search on.
-    fn visit(&mut self, block: &mut Block, hit: Range<usize>, literal: usize) -> usize;
+    /// Called for each occurrence, with the literal's index.
+    fn visit(&mut self, block: &mut Block, hit: Range<usize>, literal: usize);
 }
 
 pub fn scan(
@@ -117,11 +117,8 @@ pub fn scan(
         let (bytes, later) = (&buffer[..*end], &buffer[later.clone()]);
         let mut block = Block { bytes, earlier: &earlier, later, counted: 0, line };
         visitor.enter(&block);
-        let mut from = 0;
         for (hit, literal) in &searched.hits {
-            if hit.start >= from {
-                from = visitor.visit(&mut block, hit.clone(), *literal);
-            }
+            visitor.visit(&mut block, hit.clone(), *literal);
         }
         line += searched.lines;
         earlier = block.before(*end);
@@ -235,11 +232,10 @@ mod tests {
 
     /// Each hit's line, and whether it could see the lines on both sides.
     impl Visitor for Vec<(usize, bool)> {
-        fn visit(&mut self, block: &mut Block, hit: Range<usize>, _: usize) -> usize {
+        fn visit(&mut self, block: &mut Block, hit: Range<usize>, _: usize) {
             let sees = block.before(hit.start).contains_str("<\n")
                 && block.after(hit.end, 9).contains_str("\n>");
             self.push((block.line_number(hit.start), sees));
-            hit.end
         }
     }
 

@@ -62,7 +62,11 @@ fn case_of(name: &str, log: &Log, configure: &Configure, earlier: &[Case]) -> Ca
                     }
                 }
             }
-            Event::Passed(given) => case.given.extend(given.iter().cloned()),
+            // CMake takes the last value of a name.
+            Event::Passed(given) => {
+                case.given.retain(|earlier| given.iter().all(|it| it.name != earlier.name));
+                case.given.extend(given.iter().cloned());
+            }
             Event::Unused(name) if case.given.iter().all(|given| given.name != *name) => {
                 case.given.extend(Given::new(name, ""));
             }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use samepy_python::recognise::path::{self, file_name, parent};
-use samepy_python::recognise::{Abi, Owner, Part, interpreter_in, layout};
+use samepy_python::recognise::{Abi, Owner, Part, Tag, interpreter_in, layout};
 use samepy_python::{Host, files};
 
 use super::import::{Attempt, Call};
@@ -34,7 +34,7 @@ pub enum Witness {
     User,
     /// The configure found it, and a step may have run another.
     Search,
-    /// It is what `python3` means here.
+    /// It is only the likeliest on this machine.
     Shell,
 }
 
@@ -76,14 +76,27 @@ pub fn follow(case: &mut Case, host: &Host, wanted: Option<&Python>, budget: &mu
             })
             .or_else(|| wanted.filter(|_| may_be_local).cloned().zip(Some(Witness::User)))
             .or_else(|| {
-                let default = || machine.on_path(scene.command.as_deref().unwrap_or("python3"));
-                is_of_import.then(default)?.zip(Some(Witness::Shell))
+                (is_of_import && may_be_local)
+                    .then(|| likeliest(logged, &machine))?
+                    .zip(Some(Witness::Shell))
             });
         let runs_here = python.as_ref().filter(|_| is_of_import && may_be_local);
         let attempt = runs_here.and_then(|(python, _)| attempt(logged, host, python));
         *budget -= usize::from(may_be_local && (is_of_import || logged.said.package().is_some()));
         logged.followed = Some(Followed { python, may_be_local, attempt });
     }
+}
+
+/// The one on PATH, unless the module that was being loaded is tagged for another.
+fn likeliest(logged: &Logged, machine: &Machine) -> Option<Python> {
+    let tag = logged.said.value("FILE").and_then(|it| Tag::split(file_name(it)));
+    let abi = tag.map(|(_, tag)| tag.abi()).unwrap_or_default();
+    let default = machine.on_path(logged.scene.command.as_deref().unwrap_or("python3"));
+    let installed = std::iter::once_with(|| samepy_python::executables(machine.host)).flatten();
+    let others = installed
+        .take_while(|_| abi.version.is_some())
+        .map(|it| Python::unstarted(machine.host, &it));
+    default.into_iter().chain(others).find(|it| it.details.is_some() && it.abi.agrees(abi))
 }
 
 /// The Python that the text itself shows to have run.

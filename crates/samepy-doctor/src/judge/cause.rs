@@ -14,17 +14,16 @@ pub fn of(trial: &Trial, strays: &[&Use], goal: &Python) -> Vec<String> {
     // Targets and binding libraries follow the searches, and headers follow the interpreter.
     let searches: Vec<_> =
         strays.iter().copied().filter(|it| it.claim.consumer.family().is_some()).collect();
+    let interpreters = searches.iter().filter(|it| it.claim.part == Part::Interpreter);
+    let whole = interpreters.map(|it| it.claim.consumer.family()).unique().collect_vec();
     let leads = |it: &&&Use| {
-        let is_interpreter = |other: &&Use| {
-            other.claim.part == Part::Interpreter
-                && other.claim.consumer.family() == it.claim.consumer.family()
-        };
-        it.claim.part == Part::Interpreter || !searches.iter().any(is_interpreter)
+        it.claim.part == Part::Interpreter || !whole.contains(&it.claim.consumer.family())
     };
     let mut causes = match searches.is_empty() {
         false => searches
             .iter()
             .filter(leads)
+            .take(16)
             .flat_map(|it| of_search(trial, it, goal))
             .unique()
             .collect_vec(),

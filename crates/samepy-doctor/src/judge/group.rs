@@ -1,9 +1,9 @@
 //! Uses, grouped by installation.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use itertools::Itertools;
-use samepy_python::recognise::{Part, path};
+use itertools::{Either, Itertools};
+use samepy_python::recognise::{Owner, Part, path};
 
 use super::outcome::{Evidence, Row};
 use super::trial::Use;
@@ -19,6 +19,47 @@ pub struct Group<'a> {
     pub is_target: bool,
 }
 
+/// How many of the groups that fit, and of the uses in each, are looked at for a use's kin.
+const NEAREST: usize = 16;
+
+/// The groups by their prefix and by their version, each of which may be unknown. A log may name
+/// thousands of Pythons, and each must not be held against all the others.
+#[derive(Default)]
+struct Index {
+    count: usize,
+    by_fact: [HashMap<Option<String>, Vec<usize>>; 3],
+}
+
+impl Index {
+    fn facts(python: &Owner) -> [Option<String>; 3] {
+        let base = python.base.as_ref().map(|it| it.trim_end_matches('/').to_ascii_lowercase());
+        [
+            base,
+            python.abi.version.map(|it| format!("{it:?}")),
+            python.abi.patch.map(|it| it.to_string()),
+        ]
+    }
+
+    fn add(&mut self, python: &Owner, at: usize) {
+        self.count += 1;
+        for (groups, fact) in self.by_fact.iter_mut().zip(Self::facts(python)) {
+            groups.entry(fact).or_default().push(at);
+        }
+    }
+
+    /// In order, those that the most telling of its facts does not rule out.
+    fn candidates(&self, python: &Owner) -> impl Iterator<Item = usize> + use<'_> {
+        let known = self.by_fact.iter().zip(Self::facts(python)).filter(|(_, fact)| fact.is_some());
+        let lists = known.map(|(groups, fact)| {
+            [fact, None].map(|it| groups.get(&it).map_or(&[][..], Vec::as_slice))
+        });
+        match lists.min_by_key(|[same, unknown]| same.len() + unknown.len()) {
+            Some([same, unknown]) => Either::Left(same.iter().merge(unknown).copied()),
+            None => Either::Right(0..self.count),
+        }
+    }
+}
+
 /// Groups, and the uses in them, come in the order of the evidence.
 pub fn by_installation<'a>(uses: &'a [Use<'a>], is_cross: bool) -> Vec<Group<'a>> {
     let mut core: Vec<_> = uses.iter().filter(|it| it.claim.part.is_core()).collect();
@@ -26,26 +67,26 @@ pub fn by_installation<'a>(uses: &'a [Use<'a>], is_cross: bool) -> Vec<Group<'a>
     core.sort_by_key(|it| {
         (it.python.abi.version.is_none(), it.python.abi.patch.is_none(), it.python.base.is_none())
     });
-    let mut groups: Vec<Group> = Vec::new();
+    let (mut groups, mut index) = (Vec::<Group>::new(), Index::default());
     for it in core {
         let is_cross = it.claim.sub_build.as_ref().map_or(is_cross, |own| own.is_cross);
         let is_target = is_cross && it.claim.part != Part::Interpreter;
-        let fits = |group: &&mut Group| {
-            group.is_target == is_target && group.python.same_installation(&it.python)
+        let fits = |at: &usize| {
+            groups[*at].is_target == is_target && groups[*at].python.same_installation(&it.python)
         };
         let is_kin = |other: &&Use| {
             other.claim.consumer == it.claim.consumer || other.claim.value == it.claim.value
         };
-        match groups
-            .iter_mut()
-            .filter(fits)
-            .min_by_key(|group| !group.uses.iter().take(16).any(is_kin))
-        {
-            Some(group) => {
-                group.python.learn(&it.python);
-                group.uses.push(it);
+        let fitting = index.candidates(&it.python).filter(fits).take(NEAREST);
+        match fitting.min_by_key(|at| !groups[*at].uses.iter().take(NEAREST).any(is_kin)) {
+            Some(at) => {
+                groups[at].python.learn(&it.python);
+                groups[at].uses.push(it);
             }
-            None => groups.push(Group { python: it.python.clone(), uses: vec![it], is_target }),
+            None => {
+                index.add(&it.python, groups.len());
+                groups.push(Group { python: it.python.clone(), uses: vec![it], is_target });
+            }
         }
     }
     // The uses lie in one slice, so their addresses are in its order.
@@ -100,6 +141,8 @@ impl Group<'_> {
         let (built, others): (Vec<&&Use>, Vec<&&Use>) = self.uses.iter().partition(is_built);
         let interpreters = others.iter().filter(|it| it.claim.part == Part::Interpreter);
         let whole: HashSet<_> = interpreters.map(|it| it.claim.who()).collect();
+        let parts =
+            others.iter().map(|it| (&it.claim.consumer, &it.claim.part)).unique().into_group_map();
         let name = |it: &&&Use| match (&it.claim.consumer, it.claim.who()) {
             (Consumer::Search("Python3" | "Python"), who) if !whole.contains(&who) => {
                 format!("the {} of {who}", it.claim.part)
@@ -108,9 +151,7 @@ impl Group<'_> {
                 format!("{who} {}", it.claim.value)
             }
             (Consumer::Line(_), who) if it.claim.part != Part::Interpreter => {
-                let alike = others.iter().filter(|other| other.claim.consumer == it.claim.consumer);
-                let parts = alike.map(|other| &other.claim.part);
-                let files = parts.filter(|part| {
+                let files = parts[&it.claim.consumer].iter().copied().filter(|part| {
                     matches!(part, Part::Headers | Part::Library | Part::Dependency)
                 });
                 format!(

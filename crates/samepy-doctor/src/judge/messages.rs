@@ -31,7 +31,16 @@ pub fn findings(trial: &Trial) -> Vec<Finding> {
     let own = all.iter().filter(|it| {
         it.said.message().weight == Weight::Cause && !is_advice(it) && !is_covered(it)
     });
-    own.filter_map(|it| finding(trial, it)).unique_by(|it| it.message.clone()).collect()
+    let own = own.map(|it| (it, on_this_machine(trial, it))).collect_vec();
+    // One failure may print several wordings, and only one of them has the traceback.
+    let followed =
+        own.iter().filter(|it| it.1.is_some()).map(|it| it.0.said.meaning()).collect_vec();
+    let own = own
+        .into_iter()
+        .filter(|(logged, local)| local.is_some() || !followed.contains(&logged.said.meaning()));
+    own.filter_map(|(logged, local)| finding(trial, logged, local))
+        .unique_by(|it| it.message.clone())
+        .collect()
 }
 
 fn explains(logged: &Logged, search: &Place) -> bool {
@@ -41,12 +50,12 @@ fn explains(logged: &Logged, search: &Place) -> bool {
 
 /// What to do about the failed search at a place: the most special message at or below it tells.
 pub fn advice_on(trial: &Trial, search: &Place) -> Option<String> {
-    let next = trial.case.signs.iter().filter_map(|it| match it {
-        Sign::NotFound { place, .. } if place.line > search.line => Some(place.line),
-        _ => None,
-    });
-    let end = next.min().unwrap_or(usize::MAX);
-    let own = trial.case.messages.iter().filter(|it| explains(it, search) && it.place.line < end);
+    let is_another = |line| {
+        let mut signs = trial.case.signs.iter();
+        signs.any(|it| matches!(it, Sign::NotFound { place, .. } if place.line > search.line && place.line <= line))
+    };
+    let own =
+        trial.case.messages.iter().filter(|it| explains(it, search) && !is_another(it.place.line));
     let logged = own.min_by_key(|it| it.said.index)?;
     Some(format!("{}; {}", logged.said.meaning(), cure(trial, logged)))
 }
@@ -66,13 +75,13 @@ fn cure(trial: &Trial, logged: &Logged) -> String {
     [logged.said.cure()].into_iter().chain(missing_module::who_has(&holders)).join("; ")
 }
 
-fn finding(trial: &Trial, logged: &Logged) -> Option<Finding> {
+fn finding(trial: &Trial, logged: &Logged, local: Option<Finding>) -> Option<Finding> {
     let said = &logged.said;
     let rule = rules::ALL.iter().find(|rule| rule.doc.name == said.message().rule)?;
     let module = said.package().filter(|_| rule.doc.name == missing_module::RULE.doc.name);
-    let finding = match (on_this_machine(trial, logged), module) {
+    let finding = match (local, module) {
         (Some(finding), _) => finding,
-        (None, Some(name)) => missing_module::of_log(trial.machine.host, logged, &name),
+        (None, Some(name)) => missing_module::of_log(trial, logged, &name),
         (None, None) => rule.finding(Severity::Error, said.meaning()).help(cure(trial, logged)),
     };
     let severity = if logged.is_harmless { Severity::Note } else { Severity::Error };
@@ -103,5 +112,10 @@ fn on_this_machine(trial: &Trial, logged: &Logged) -> Option<Finding> {
         .map(|it| it.finding)
         .or_else(located)?;
     let is_guess = matches!(followed.python, Some((_, Witness::Shell)));
-    Some(finding.details(is_guess.then(|| "the text does not show which Python ran, so this is for the one on PATH; --python names another".to_owned())))
+    Some(finding.details(is_guess.then(|| {
+        format!(
+            "the text does not show which Python ran, so this is for {}; --python names another",
+            attempt.python.described()
+        )
+    })))
 }

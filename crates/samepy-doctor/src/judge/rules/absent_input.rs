@@ -6,7 +6,7 @@ use samepy_cmake::command_line::swallowed_option;
 use samepy_python::recognise::Part;
 use samepy_report::{Finding, RuleDoc, Severity};
 
-use super::{Check, Rule, python_not_found, stale_cache};
+use super::{Check, Rule, ignored_request, python_not_found, stale_cache};
 use crate::claim::Given;
 use crate::judge::cure::Setting;
 use crate::judge::sources;
@@ -26,10 +26,12 @@ pub const RULE: Rule = Rule {
 
 fn review(trial: &Trial, findings: &mut Vec<Finding>) {
     let has_failed = trial.case.failure.is_some();
-    let own = quoted_as_one(trial)
-        .or_else(|| has_failed.then(|| unfound(trial).or_else(|| config_script(trial)))?);
+    let unexplained = || (!findings.iter().any(Finding::fails)).then(|| config_script(trial))?;
+    let own =
+        quoted_as_one(trial).or_else(|| has_failed.then(|| unfound(trial).or_else(unexplained))?);
     if own.as_ref().is_some_and(|it| it.severity == Severity::Error) {
-        findings.retain(|it| !python_not_found::RULE.made(it) && !stale_cache::RULE.made(it));
+        let consequences = [python_not_found::RULE, stale_cache::RULE, ignored_request::RULE];
+        findings.retain(|it| !consequences.iter().any(|rule| rule.made(it)));
     }
     findings.extend(own);
 }
@@ -112,5 +114,6 @@ fn config_script(trial: &Trial) -> Option<Finding> {
         ),
     };
     let message = format!("{} looks for {script}, which does not exist", call.place);
-    Some(RULE.finding(Severity::Error, message).cause(cause).help(help))
+    // The project may have got by without it, and stopped for another reason.
+    Some(RULE.finding(Severity::Warning, message).cause(cause).help(help))
 }

@@ -1,5 +1,6 @@
 //! Packages and tools that come from another environment than the build's interpreter.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -59,11 +60,11 @@ fn check(trial: &Trial) -> Vec<Finding> {
     let claims = claims
         .chain(&on_path)
         .filter(|it| !it.part.is_core() && trial.build_of(it).is_none_or(|it| !it.is_cross));
+    let homes: HashMap<_, _> = interpreters.iter().map(|it| (&it.environment, it)).collect();
     let is_foreign = |(claim, found): &(&Claim, Python)| {
         !trial.machine.lacks(&claim.value)
             && !pythonpath.iter().any(|it| path::is_inside(&real(&claim.value), it))
-            && !interpreters
-                .iter()
+            && !(homes.get(&found.environment).copied().into_iter().chain(&interpreters))
                 .any(|it| sees(trial.machine, it, &claim.part, &claim.value, found))
             && !cache.is_some_and(|cache| is_projects_own(cache, own, &claim.value, found))
     };
@@ -74,6 +75,7 @@ fn check(trial: &Trial) -> Vec<Finding> {
         .unique_by(|(it, found)| {
             (&it.part, found.environment.clone(), it.sub_build.as_ref().map(|it| &it.folder))
         })
+        .take(8)
         .map(|(claim, found)| finding(trial, claim, &found, own))
         .collect()
 }

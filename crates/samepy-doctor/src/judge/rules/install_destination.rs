@@ -213,7 +213,9 @@ fn fault(home: &Home, folder: &str) -> Option<(Severity, String, String)> {
         format!("to import it from there, put {place} on PYTHONPATH{}", own.unwrap_or_default());
     let is_known =
         home.prefix.is_some() && !home.searches(folder) && (!home.searched.is_empty() || !is_site);
-    is_known.then(|| (Severity::Note, format!("where {python} does not look by itself"), help))
+    // With no prefix chosen, such a destination is most often meant for a wheel.
+    (is_known && (is_site || home.chosen_prefix.is_some() || !home.is_local))
+        .then(|| (Severity::Note, format!("where {python} does not look by itself"), help))
 }
 
 /// The line or the cache entry that names a folder: whole, below the prefix, or by its end. It may go

@@ -13,6 +13,7 @@ use crate::evidence::Logged;
 use crate::evidence::import::{self, Absence, Attempt, top_of};
 use crate::evidence::traceback::Witness;
 use crate::judge::cure;
+use crate::judge::trial::Trial;
 use crate::machine::Python;
 use crate::read::contents::Contents;
 use crate::text::listed;
@@ -113,7 +114,8 @@ pub fn located(host: &Host, attempt: &Attempt, absence: &Absence) -> Option<Find
 }
 
 /// A log's `No module named`: which Python ran, which one has the module, and both cures.
-pub fn of_log(host: &Host, logged: &Logged, name: &str) -> Finding {
+pub fn of_log(trial: &Trial, logged: &Logged, name: &str) -> Finding {
+    let host = trial.machine.host;
     let followed = logged.followed.as_ref();
     let ran = followed.and_then(|it| it.python.as_ref());
     let is_local = followed.is_some_and(|it| it.may_be_local);
@@ -168,8 +170,9 @@ pub fn of_log(host: &Host, logged: &Logged, name: &str) -> Finding {
     let searched = ran.filter(|(python, witness)| *witness == Witness::Search && !has_it(python));
     let python = lacking.or(searched.map(|it| &it.0));
     let holders = if is_local { import::holders(host, name, python) } else { Vec::new() };
-    let is_build =
-        !matches!(ran, Some((_, Witness::User | Witness::Shell)) | None) || bare.is_some();
+    let is_build = trial.case.failure.is_some()
+        || !trial.case.claims.is_empty()
+        || logged.scene.command.as_ref().is_some_and(|it| it.contains('/'));
     finding.causes(who_has(&holders)).help(both_cures(name, python, &holders, is_build))
 }
 

@@ -7,9 +7,11 @@ use samepy_python::recognise::path::slashed;
 use samepy_report::{Finding, RuleDoc, Severity};
 
 use super::{Check, Rule, python_not_found};
+use crate::evidence::FailedSearch;
 use crate::judge::cure::Setting;
 use crate::judge::sources;
 use crate::judge::trial::Trial;
+use crate::scan::regex;
 use crate::text::listed;
 
 pub const RULE: Rule = Rule {
@@ -38,17 +40,8 @@ fn review(trial: &Trial, findings: &mut Vec<Finding>) {
                 && it.words[0] == name
         })
     };
-    // Boost.Python and its like are not Python's own files, and a debug library is optional.
-    let is_pythons = |name: &str| {
-        let upper = name.to_uppercase();
-        upper.trim_start_matches('_').starts_with("PYTHON")
-            && !upper.contains("DEBUG")
-            && !upper.contains("NUMPY")
-    };
-    let searches = unfound
-        .filter(|it| is_pythons(&it.name))
-        .filter_map(|it| own_search(&it.name))
-        .collect_vec();
+    let searches =
+        unfound.filter_map(|it| own_search(&it.name)).filter(is_for_python).collect_vec();
     let Some(first) = searches.first() else { return };
     let python = Some(trial.goal.clone()).filter(|it| it.details.is_some());
     let python = python
@@ -79,10 +72,30 @@ fn review(trial: &Trial, findings: &mut Vec<Finding>) {
                 .to_owned()
         }
     };
-    findings.retain(|it| !python_not_found::RULE.made(it));
+    // A cache does not record which searches were required.
+    let help =
+        format!("{help}; if the project can do without them, something else stopped the configure");
+    let is_among_these =
+        |failed: &FailedSearch| searches.iter().any(|it| failed.text.starts_with(&it.words[0]));
+    if trial.case.failed_searches.iter().all(is_among_these) {
+        findings.retain(|it| !python_not_found::RULE.made(it));
+    }
     let finding = RULE
         .finding(Severity::Error, message)
         .cause(format!("{} does not ask the interpreter", first.place));
     findings
         .push(finding.cure(settings.map(|it| trial.cure_with(&python).set(None, it))).help(help));
+}
+
+/// Boost.Python and pylint are not Python's own files, and a debug library is optional.
+fn is_for_python(search: &sources::Call) -> bool {
+    let (result, rest) = (search.words[0].to_uppercase(), &search.words[1..]);
+    let sought = rest.iter().find(|it| *it != "NAMES").map_or("", String::as_str);
+    let is_named_so = regex!(r"^_?PYTHON3?_(?:EXECUTABLE|INCLUDE_(?:DIRS?|PATH)|LIBRAR(?:Y|IES))$")
+        .is_match(&result);
+    let seeks_it = match search.name.as_str() {
+        "find_path" => sought == "Python.h",
+        _ => regex!(r"^(?:lib)?python(?:3[0-9.m]*|\$\{[^}]*\}[^-]*)?$").is_match(sought),
+    };
+    (is_named_so || seeks_it) && !result.contains("DEBUG")
 }

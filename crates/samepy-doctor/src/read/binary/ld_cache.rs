@@ -51,6 +51,22 @@ mod tests {
         [MAGIC, &(paths.len() as u32).to_ne_bytes(), &[0; 24], &rows.concat(), &strings].concat()
     }
 
+    #[test]
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    fn this_machines_cache_reads_as_ldconfig_prints_it() {
+        let printed =
+            std::process::Command::new("/sbin/ldconfig").arg("-p").output().unwrap().stdout;
+        let mut expected: HashMap<String, Vec<PathBuf>> = HashMap::new();
+        for line in printed.to_str_lossy().lines().filter(|it| !it.contains("hwcap")) {
+            if let Some((name, path)) = line.trim().split_once(' ').zip(line.split_once(" => ")) {
+                expected.entry(name.0.to_owned()).or_default().push(path.1.into());
+            }
+        }
+        let read = entries(&std::fs::read("/etc/ld.so.cache").unwrap());
+        assert!(expected.contains_key("libc.so.6"));
+        assert!(expected.iter().all(|(name, files)| read[name].starts_with(files)));
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

@@ -109,7 +109,10 @@ impl Loader {
     /// Whether this machine's loader is the one that would load it.
     pub fn is_native(&self, file: &Path) -> bool {
         let own = std::env::current_exe().ok().and_then(|program| processor_of_file(&program));
-        let has_its_loader = |it: &Linkage| !it.is_for_musl() || !Path::new(CACHE).exists();
+        let has_musl = || {
+            !Path::new(CACHE).exists() || Path::new(&format!("/lib/ld-musl-{ARCH}.so.1")).exists()
+        };
+        let has_its_loader = |it: &Linkage| !it.is_for_musl() || has_musl();
         cfg!(target_os = "linux")
             && own.is_some()
             && own == processor_of_file(file)

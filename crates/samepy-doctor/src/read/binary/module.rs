@@ -73,7 +73,7 @@ impl Module {
         let Some(name) = self.name.as_ref().map(|it| it.replace('-', "_")) else { return false };
         let release = name.strip_suffix("_d").filter(|_| self.label.ends_with(".pyd"));
         let names = [name.as_str(), release.unwrap_or(&name)];
-        let leads = ENTRY_POINTS.iter().chain(&["init"]);
+        let leads = ENTRY_POINTS.iter().chain(&["init", "_cffi_pypyinit_"]);
         let mut expected = leads.flat_map(|lead| names.map(|name| format!("{lead}{name}")));
         expected.any(|symbol| self.object.exports.contains(&symbol))
             || (!name.is_ascii() && self.entry_points().iter().any(|symbol| symbol.contains("U_")))

@@ -178,9 +178,9 @@ pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// Python 2's entry point is `init<name>`.
+/// Python 2's entry point is `init<name>`, and cffi has one of its own for PyPy.
 fn pythonic(name: &[u8]) -> Option<String> {
-    [b"Py".as_slice(), b"_Py", b"init"]
+    [b"Py".as_slice(), b"_Py", b"init", b"_cffi_pypyinit_"]
         .iter()
         .any(|lead| name.starts_with(lead))
         .then(|| text(name))

@@ -20,7 +20,7 @@ pub enum Refusal {
     Version {
         by: PathBuf,
         wanted: Rc<Requirement>,
-        library: Need,
+        library: Box<Need>,
     },
     Symbols {
         by: PathBuf,
@@ -120,7 +120,7 @@ impl Process {
             Some(library) => Err(Refusal::Version {
                 by: by.to_owned(),
                 wanted: wanted.clone(),
-                library: library.clone(),
+                library: Box::new(library.clone()),
             }),
             None => Ok(()),
         }

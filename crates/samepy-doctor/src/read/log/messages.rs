@@ -61,7 +61,14 @@ pub struct Said {
 impl Said {
     /// The message that starts in the first of these lines.
     pub fn of(lines: &[String]) -> Option<Self> {
-        let (first, text) = (lines.first()?, lines.join("\n"));
+        let (first, rest) = lines.split_first()?;
+        let starts_another = |line: &str| {
+            ["-- ", "Call Stack", "CMake Error", "CMake Warning", "Traceback"]
+                .iter()
+                .any(|it| line.starts_with(it))
+        };
+        let text =
+            [first].into_iter().chain(rest.iter().take_while(|it| !starts_another(it))).join("\n");
         let has_key = |it: &(usize, &Message)| it.1.keys.iter().any(|key| first.contains(key));
         MESSAGES.iter().enumerate().filter(has_key).find_map(|(index, message)| {
             let patterns = message
@@ -126,7 +133,8 @@ fn pattern(template: &str) -> Regex {
             None => r#"[^\s'"`(),;]+"#,
         };
         // Names and blanks are ASCII, and their classes for all of Unicode are slow to compile.
-        let class = class.replace(r"\w", "[0-9A-Za-z_]").replace(r"\b", r"(?-u:\b)");
+        let class =
+            class.replace(' ', r"\s+").replace(r"\w", "[0-9A-Za-z_]").replace(r"\b", r"(?-u:\b)");
         let name = if &field[1] == "_" { ":".to_owned() } else { format!("<{}>", &field[1]) };
         pattern += &format!("{}(?{name}{class})", fixed(before));
         done = field.get_match().end();

@@ -110,6 +110,8 @@ struct Splitter {
     keys: usize,
     /// Where the last line ends that was looked up in the table.
     looked_up: usize,
+    /// How much of the block the phrases and words have taken.
+    read_to: usize,
     is_isolated: bool,
 }
 
@@ -135,10 +137,10 @@ impl Visitor for Splitter {
     fn enter(&mut self, block: &Block) {
         #[allow(clippy::unwrap_used, reason = "the pattern is a constant")]
         static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i-u)python|pybind11|nanobind|numpy|\.py[d]?\b|\bpip3?\b|conda\b|\.whl\b")
+            Regex::new(r"(?i-u)python|pybind11|nanobind|numpy|\.py[d]?\b|\bpip3?\b|conda[0-9]*\b|venv\b|Traceback|\.whl\b")
                 .unwrap()
         });
-        self.looked_up = 0;
+        (self.looked_up, self.read_to) = (0, 0);
         if self.log.mention.is_none()
             && let Some(found) = MENTION.find(block.bytes)
         {
@@ -147,17 +149,18 @@ impl Visitor for Splitter {
         }
     }
 
-    fn visit(&mut self, block: &mut Block, hit: Range<usize>, literal: usize) -> usize {
+    fn visit(&mut self, block: &mut Block, hit: Range<usize>, literal: usize) {
         let isolation = LITERALS.len() + OUTCOMES.len();
         match literal.checked_sub(self.keys) {
-            _ if self.is_full() => return block.bytes.len(),
+            _ if self.is_full() => {}
             None => self.visit_message(block, hit.start),
-            Some(other) if other < LITERALS.len() => return self.visit_phrase(block, hit),
-            Some(other) if other < isolation => return self.visit_outcome(block, hit),
-            Some(other) => self.is_isolated = other < isolation + ISOLATION.len(),
+            Some(other) if other >= isolation => {
+                self.is_isolated = other < isolation + ISOLATION.len()
+            }
+            Some(_) if hit.start < self.read_to => {}
+            Some(other) if other < LITERALS.len() => self.read_to = self.visit_phrase(block, hit),
+            Some(_) => self.read_to = self.visit_outcome(block, hit),
         }
-        // The same line may say more.
-        hit.start
     }
 }
 
