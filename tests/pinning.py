@@ -48,8 +48,8 @@ LINUX_LAB = pytest.mark.linux("only its lab has this Python or CMake")
 
 # The oldest and the newest always; the rest on demand.
 CMAKES = [
-    pytest.param(version, marks=() if version in ("3.18", "4.5") else pytest.mark.exhaustive)
-    for version in lab.CMAKES
+    pytest.param(version, marks=() if version in ("3.18", lab.NEWEST) else pytest.mark.exhaustive)
+    for version in dict.fromkeys([*lab.CMAKES, lab.NEWEST])
 ]
 
 SHOW = """

@@ -72,7 +72,7 @@ class Sandbox:
         link_program(lab.tool("ninja"), self.tools / "ninja")
         self.use()
 
-    def use(self, cmake="4.5", first=()):
+    def use(self, cmake=lab.NEWEST, first=()):
         """Choose the CMake on PATH, and the folders that come before everything else on it."""
         folders = [*first, lab.cmake(cmake).parent, self.tools, *lab.system_path()]
         self.env["PATH"] = os.pathsep.join(map(str, folders))

@@ -296,7 +296,7 @@ def test_explosive_code_ends(box):
 
 @pytest.mark.posix("it runs cargo")
 def test_the_parser_takes_what_cmake_takes(box):
-    modules = next(lab.cmake("4.5").parent.parent.glob("share/cmake-*/Modules"))
+    modules = next(lab.cmake(lab.NEWEST).parent.parent.glob("share/cmake-*/Modules"))
     files = sorted(modules.rglob("*.cmake"))
     command = ["cargo", "run", "-q", "--example", "roundtrip"]
     names = "\n".join(map(str, files))

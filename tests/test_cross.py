@@ -70,11 +70,11 @@ BUILDS = [
         kind,
         target,
         cmake,
-        marks=() if (kind, target) in QUICK and cmake == "4.5" else pytest.mark.exhaustive,
+        marks=() if (kind, target) in QUICK and cmake == lab.NEWEST else pytest.mark.exhaustive,
     )
     for kind in extensions.KINDS
     for target in SERIES
-    for cmake in ("3.18", "4.5")
+    for cmake in ("3.18", lab.NEWEST)
 ]
 
 

@@ -99,8 +99,8 @@ PYTHONS = {
     "no libpython": lambda: lab.python("3.15"),
     "pypy": lambda: lab.python("pypy3.9"),
 }
-QUICK = {("4.5", "venv"), ("3.18", "old venv"), ("3.28", "no libpython")}
-PORTABLE = {"3.18", "4.5", "venv", "old venv", "free-threaded"}
+QUICK = {(lab.NEWEST_KNOWN, "venv"), ("3.18", "old venv"), ("3.28", "no libpython")}
+PORTABLE = {"3.18", lab.NEWEST_KNOWN, "venv", "old venv", "free-threaded"}
 
 
 def marks(cmake, python):

@@ -10,11 +10,11 @@ from support import CASES
 from systems import HERE, LINUX, WINDOWS
 
 PYBIND11 = SITE / "pybind11/share/cmake/pybind11"
-GENERATORS = {"3.18": "Ninja", "3.22": MAKEFILES, "3.31": "Ninja", "4.5": "Ninja"}
+GENERATORS = {"3.18": "Ninja", "3.22": MAKEFILES, "3.31": "Ninja", lab.NEWEST: "Ninja"}
 CMAKES = [
     pytest.param("3.18", marks=pytest.mark.exhaustive),
     *(pytest.param(v, marks=[pytest.mark.exhaustive, LINUX_LAB]) for v in ("3.22", "3.31")),
-    "4.5",
+    lab.NEWEST,
 ]
 
 
@@ -146,9 +146,9 @@ def test_every_case_for_doctor_is_here():
 def test_a_wrong_choice_gets_its_cause_and_a_command_that_mends_it(box, name, cmake):
     # Where the symptom cannot occur, the case runs on the nearest version where it does.
     if name == "free-threaded-skipped":
-        cmake = "4.5"
+        cmake = lab.NEWEST
     elif name.startswith(AFTER_3_18) and cmake == "3.18":
-        cmake = "3.22" if HERE is LINUX else "4.5"
+        cmake = "3.22" if HERE is LINUX else lab.NEWEST
     prepare(box, f"faulty/{name}", cmake)
     set_up, rule, cause = CHOICES[name]
     wanted = set_up(box)

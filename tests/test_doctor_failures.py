@@ -13,7 +13,7 @@ BUILT = FOUND + "-- Configuring done\n"
 STOPPED = "ninja: build stopped: subcommand failed.\n"
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_a_failed_configure_is_said_to_have_failed(box, cmake):
     box.use(cmake)
     for body, status in [("oops()", 1), ("", 0), ("oops()", 1), ("", 0)]:

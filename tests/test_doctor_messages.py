@@ -23,7 +23,7 @@ def test_the_troubleshooting_page_has_the_table():
 
 @functools.cache
 def source_of(program):
-    site, cmake = site_of(lab.venv("3.12"), "3.12"), lab.cmake("4.5")
+    site, cmake = site_of(lab.venv("3.12"), "3.12"), lab.cmake(lab.NEWEST)
     stdlib = lab.prefix("3.12") / "lib/python3.12"
     modules = next(cmake.parent.parent.glob("share/*/Modules"))
     files = {

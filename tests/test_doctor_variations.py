@@ -158,7 +158,7 @@ def test_a_pinned_build_is_clean_and_survives_a_trace(box):
     assert snapshot(box.root / "build") == before
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.parametrize("search", ["Python3 3.99", "pybind11 99 CONFIG"])
 def test_a_failed_search_is_a_fault_only_if_the_configure_stopped(box, cmake, search):
     box.use(cmake)
@@ -170,7 +170,7 @@ def test_a_failed_search_is_a_fault_only_if_the_configure_stopped(box, cmake, se
     assert faults(box, "build") == {}
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_the_fix_for_a_copied_directory_mends_the_copy(box, cmake):
     box.use(cmake)
     project(box, BOTH)

@@ -21,7 +21,7 @@ USE = "run(${PYTHON_EXECUTABLE})\n"
 WANTED = PYTHON.as_posix()
 CMAKES = [
     pytest.param("3.25", marks=pytest.mark.posix("the lab for Windows has no such CMake")),
-    "4.5",
+    lab.NEWEST,
     pytest.param("3.18", marks=pytest.mark.exhaustive),
     pytest.param("3.31", marks=[pytest.mark.exhaustive, pytest.mark.posix("as for 3.25")]),
 ]
@@ -35,7 +35,7 @@ def mend(box, name, *flags):
     return source
 
 
-def configure(box, *flags, cmake="4.5", **options):
+def configure(box, *flags, cmake=lab.NEWEST, **options):
     """Plain CMake, with another Python first on PATH."""
     box.use(cmake, first=[lab.python("3.12").parent])
     return box.run("cmake", "-S", "src", "-B", "build", *flags, **options).output

@@ -100,7 +100,7 @@ def test_the_harness_sees_a_change(box):
 
 
 @CONFIGURES
-@pytest.mark.parametrize("cmake", ["3.25", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.25", lab.NEWEST])
 def test_python3_still_wins_over_a_versioned_name(box, cmake):
     top = box.case("analyser/versioned-name-wins") / "CMakeLists.txt"
     top.write_text(top.read_text().replace("3.20", "3.16"))

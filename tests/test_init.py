@@ -102,7 +102,7 @@ def test_a_later_init_keeps_the_kind(box, module):
     assert commands(module) == minimal
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_the_minimal_module_stands_alone(box, cmake):
     box.use(cmake, first=[lab.python("3.12").parent])
     body = """

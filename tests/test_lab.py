@@ -18,7 +18,7 @@ def test_the_helpers_name_the_files_that_samepy_finds(box):
 
 
 @pytest.mark.wine_quick
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_the_sandbox_runs_the_chosen_cmake_under_a_pin(box, cmake):
     box.use(cmake, first=[lab.python("3.12").parent])
     project(box, "find_package(Python)\nshow(Python_EXECUTABLE CMAKE_COMMAND)")

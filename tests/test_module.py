@@ -64,7 +64,7 @@ def another_python_first(box):
     [
         ("3.18", FLAGS[2], "ON"),
         pytest.param("3.22", FLAGS[1], "OFF", marks=LINUX_LAB),
-        ("4.5", FLAGS[0], "OFF"),
+        (lab.NEWEST, FLAGS[0], "OFF"),
     ],
 )
 def test_later_searches_of_every_family_agree(box, cmake, flag, locked):
@@ -163,7 +163,7 @@ def test_two_spellings_of_one_interpreter_do_not_contradict(box):
     assert shown(result) == {python3_of(venv)}
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_the_newest_flag_switches_everything(box, cmake):
     box.use(cmake)
     project(box, "samepy_find_python(REQUIRED)\nsamepy_find_bindings(nanobind)", "CXX")
@@ -199,7 +199,7 @@ def test_another_active_venv_takes_over_unless_the_python_was_named(box):
     assert shown(configure(box, env={"VIRTUAL_ENV": second})) == {python3_of(first)}
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.parametrize("flag", [FLAGS[0], FLAGS[2]])
 def test_a_build_directory_of_the_deprecated_modules_is_taken_over(box, cmake, flag):
     box.use(cmake, first=[lab.python("3.12").parent])
@@ -212,7 +212,7 @@ def test_a_build_directory_of_the_deprecated_modules_is_taken_over(box, cmake, f
     assert shown(result, "headers") == {HEADERS}
 
 
-@pytest.mark.parametrize("cmake", [pytest.param("3.25", marks=LINUX_LAB), "4.5"])
+@pytest.mark.parametrize("cmake", [pytest.param("3.25", marks=LINUX_LAB), lab.NEWEST])
 def test_a_python_that_nobody_named_gives_way_to_a_higher_minimum(box, cmake):
     box.use(cmake, first=[lab.python("3.9").parent, lab.python("3.12").parent])
     project(box, "samepy_find_python(${MINIMUM} REQUIRED Development.Module)", "C")
@@ -295,7 +295,7 @@ def test_a_parent_project_that_searched_first_keeps_its_results(box):
         assert f"suffix .{abi_tag('3.9')}-" in configure(box, *arguments).stdout
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.parametrize("components", ["", "Development.Module", "Development"])
 def test_the_results_are_those_that_were_asked_for(box, cmake, components):
     box.use(cmake, first=[lab.python("3.12").parent])
@@ -404,7 +404,7 @@ def test_verify_ends_when_a_directory_is_added_below_itself(box):
 
 
 def test_every_input_that_cmake_documents_is_read_from_both_families(box):
-    (manual,) = lab.cmake("4.5").parents[1].glob("share/*/Modules/FindPython3.cmake")
+    (manual,) = lab.cmake(lab.NEWEST).parents[1].glob("share/*/Modules/FindPython3.cmake")
     section = manual.read_text("utf-8").split("\nHints\n")[1].split("\nCommands\n")[0]
     inputs = set(re.findall(r"^``Python3_(\w+)``$", section, re.MULTILINE))
     # IronPython's, those that choose no Python, and the one that other tests are about.

@@ -23,11 +23,11 @@ MODES = {
 QUICK = [
     ("c", "3.18", "no-libpython"),
     ("c", "3.25", "unlocked"),
-    ("c", "4.5", "locked"),
+    ("c", lab.NEWEST, "locked"),
     ("pybind11", "3.18", "no-rtti"),
-    ("nanobind", "4.5", "no-rtti"),
+    ("nanobind", lab.NEWEST, "no-rtti"),
 ]
-ALL = itertools.product(["c", "pybind11", "nanobind"], ["3.18", "3.25", "4.5"], MODES)
+ALL = itertools.product(["c", "pybind11", "nanobind"], ["3.18", "3.25", lab.NEWEST], MODES)
 MATRIX = [
     pytest.param(*case, FLAGS[index % 3], marks=[] if case in QUICK else [pytest.mark.exhaustive])
     for index, case in enumerate(ALL)
@@ -90,7 +90,7 @@ def test_example_builds_and_imports(box, example, cmake, mode, flag):
 @pytest.mark.parametrize(
     "python", ["3.14t", *(pytest.param(it, marks=LINUX_LAB) for it in ("3.6", "pypy3.9"))]
 )
-@pytest.mark.parametrize("cmake", [pytest.param("3.18", marks=pytest.mark.exhaustive), "4.5"])
+@pytest.mark.parametrize("cmake", [pytest.param("3.18", marks=pytest.mark.exhaustive), lab.NEWEST])
 def test_unusual_pythons(box, cmake, python):
     box.use(cmake)
     shutil.copytree(EXAMPLES / "c", box.root / "src")
@@ -99,7 +99,7 @@ def test_unusual_pythons(box, cmake, python):
 
 
 @LINUX_LAB
-@pytest.mark.parametrize("cmake", ["3.25", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.25", lab.NEWEST])
 @pytest.mark.parametrize("components", ["", "Development.Module"])
 def test_a_python_with_no_libpython_survives_a_second_configure(box, cmake, components):
     box.use(cmake, first=[lab.python("3.9").parent])
@@ -188,7 +188,7 @@ def test_misuse_is_explained(box, body, message):
     assert message in configure(box, f"-D{FLAGS[0]}={lab.python('3.12')}", status=1).words
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.linux("the host's compiler and headers stand for those of a Linux target")
 def test_a_cross_build_is_told_that_it_needs_a_suffix(box, cmake):
     box.use(cmake)
@@ -205,7 +205,7 @@ def test_a_cross_build_is_told_that_it_needs_a_suffix(box, cmake):
     box.samepy("doctor", "build")
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_under_a_pin(box, cmake):
     box.use(cmake)
     shutil.copytree(EXAMPLES / "c", box.root / "src")

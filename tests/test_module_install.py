@@ -33,7 +33,7 @@ def site_dir(box, python, *arguments, components=""):
     return shown(configure(box, python, *arguments))["site"]
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.parametrize("version", ["3.9", "3.14t"])
 def test_a_package_installed_into_a_venv_imports(box, cmake, version):
     box.use(cmake)
@@ -81,7 +81,7 @@ def test_a_cross_build_gets_the_targets_folder(box, target, headers, expected):
     assert site_dir(box, PYTHON, *cross, components="COMPONENTS Development.Module") == expected
 
 
-@pytest.mark.parametrize("cmake", ["3.18", pytest.param("4.5", marks=pytest.mark.wine_quick)])
+@pytest.mark.parametrize("cmake", ["3.18", pytest.param(lab.NEWEST, marks=pytest.mark.wine_quick)])
 def test_an_embedding_program_starts_in_its_venv_from_any_shell(box, cmake):
     box.use(cmake, first=[lab.python("3.12").parent])
     example(box, "embed")
@@ -99,7 +99,7 @@ def test_an_embedding_program_starts_in_its_venv_from_any_shell(box, cmake):
 
 
 @pytest.mark.linux("sets LD_LIBRARY_PATH")
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_embedding_with_an_awkward_path_and_no_earlier_search_for_libpython(box, cmake):
     box.use(cmake)
     body = "samepy_find_python(REQUIRED)\nadd_executable(app main.c)\nsamepy_embed_python(app)"

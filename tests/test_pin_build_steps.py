@@ -141,7 +141,7 @@ def test_the_projects_own_launcher_still_runs(box):
 @pytest.mark.posix("symbolic links")
 @pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
 def test_a_target_named_like_cmakes_folder_of_output_lists_runs(box, generator):
-    box.use("4.5")
+    box.use(lab.NEWEST)
     project(box, 'add_custom_target(c ALL COMMAND echo "-- c=<ran>" VERBATIM)')
     for _ in range(2):
         pin(box, "-G", generator)
@@ -150,7 +150,7 @@ def test_a_target_named_like_cmakes_folder_of_output_lists_runs(box, generator):
 
 @pytest.mark.parametrize("query", ["project", "build", "user"])
 def test_instrumentation_records_a_commands_outputs(box, query):
-    box.use("4.5")
+    box.use(lab.NEWEST)
     body = "add_custom_command(OUTPUT made COMMAND ${CMAKE_COMMAND} -E touch made)\n"
     body += "add_custom_target(t ALL DEPENDS made)\n"
     project(box, body)
@@ -170,7 +170,7 @@ def test_instrumentation_records_a_commands_outputs(box, query):
 
 @pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
 def test_a_bare_python_that_instrumentation_unpins_is_reported(box, generator):
-    box.use("4.5")
+    box.use(lab.NEWEST)
     body = "add_custom_command(OUTPUT made COMMAND python3 -V)\n"
     body += "add_custom_target(bare ALL DEPENDS made COMMAND python3 -V)\n"
     project(box, body)

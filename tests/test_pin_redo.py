@@ -5,8 +5,10 @@ import re
 import shutil
 import time
 
+import lab
 import pytest
 from pinning import MAKEFILES, RIVAL, WANTED, pin, project, shown, site_of
+from systems import HERE, WINDOWS
 
 each_generator = pytest.mark.parametrize("generator", ["Ninja", MAKEFILES])
 LONG_AGO = (1e9, 1e9)
@@ -37,10 +39,12 @@ def install(venv, name, version):
         (site / file).parent.mkdir(exist_ok=True)
         (site / file).write_text(text + "\n")
         os.utime(site / file, LONG_AGO)
-        os.utime((site / file).parent, LONG_AGO)
+        if HERE is not WINDOWS:
+            # As `cp -a` does. No installer dates a folder, and on Windows nothing would show it.
+            os.utime((site / file).parent, LONG_AGO)
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.parametrize("by", ["samepy", "plain CMake"])
 def test_a_check_that_used_the_old_python_runs_again(box, cmake, by):
     box.use(cmake)

@@ -5,6 +5,7 @@ from pathlib import Path
 import lab
 import pytest
 from pinning import BASE, PYTHON, RIVAL, WANTED, python_of
+from systems import HERE
 
 PROJECT = '[project]\nname = "{}"\nversion = "1"\n'
 
@@ -12,6 +13,9 @@ PROJECT = '[project]\nname = "{}"\nversion = "1"\n'
 @pytest.fixture(autouse=True)
 def two_pythons(box):
     box.use(first=[RIVAL.parent, lab.python("3.9").parent])
+
+
+HAS_UV = pytest.mark.posix("the lab under Wine has no uv")
 
 
 def found(box, cwd=".", **env):
@@ -38,6 +42,7 @@ def uvs(box, cwd=".", **env):
         ("pointing", {}, "ws/moved", ".venv"),
     ],
 )
+@HAS_UV
 def test_as_uv_chooses(box, cwd, env, expected, origin):
     members = '[tool.uv.workspace]\nmembers = ["pkgs/*"]\nexclude = ["pkgs/x"]\n'
     box.write("ws/pyproject.toml", "\ufeff" + (PROJECT.format("w") + members).replace("\n", "\r\n"))
@@ -66,7 +71,7 @@ def test_pixis_default_environment_and_a_plain_venv(box, manifest, text):
 
 def test_a_venv_file_that_leads_nowhere_is_an_error_and_a_mere_name_is_not(box):
     box.write(".venv", "../gone\n")
-    assert "gone does not exist" in box.samepy("find", status=2).stderr
+    assert f"gone{HERE.exe} does not exist" in box.samepy("find", status=2).stderr
     box.write(".venv", "name-for-another-tool\n")
     assert found(box)[1] == "PATH"
 
@@ -97,6 +102,7 @@ def test_the_python_key(box, name, head):
     assert not (box.root / "p/ran").exists()
 
 
+@HAS_UV
 def test_requires_python_decides_among_the_unnamed_and_warns_of_a_named_one(box):
     box.write("pyproject.toml", PROJECT.format("p") + 'requires-python = "<3.10"')
     assert found(box) == (BASE, "requires-python")

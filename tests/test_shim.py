@@ -42,7 +42,7 @@ def test_the_default_folder_the_printed_line_and_removal(box):
     line = next(line for line in said.splitlines() if "export PATH" in line)
     found = box.run("sh", "-c", f"{line} && command -v cmake").stdout.strip()
     assert found == f"{box.home}/.local/share/samepy/shim/cmake"
-    assert f'"cmake.cmakePath": "{found}"' in said and str(lab.cmake("4.5")) in said
+    assert f'"cmake.cmakePath": "{found}"' in said and str(lab.cmake(lab.NEWEST)) in said
     assert [it.name for it in box.home.iterdir()] == [".local"]
     box.samepy("shim", "--remove")
     assert not list(box.home.glob(".local/share/samepy/shim/*"))
@@ -50,11 +50,11 @@ def test_the_default_folder_the_printed_line_and_removal(box):
 
 def test_real_programs_are_never_replaced_or_removed(box):
     (box.root / "bin").mkdir()
-    link_program(lab.cmake("4.5"), box.root / "bin/ctest")
+    link_program(lab.cmake(lab.NEWEST), box.root / "bin/ctest")
     box.samepy("shim", "bin")
     box.samepy("shim", "bin", "--remove")
     assert [it.stem for it in (box.root / "bin").iterdir()] == ["ctest"]
-    link_program(lab.cmake("4.5"), box.root / "bin/cmake")
+    link_program(lab.cmake(lab.NEWEST), box.root / "bin/cmake")
     assert "left alone" in box.samepy("shim", "bin", status=2).stderr
 
 
@@ -84,7 +84,7 @@ def test_a_project_that_does_not_ask_gets_no_line_and_no_failure(box, shim, body
     env = {"VIRTUAL_ENV": box.root / "gone" if trouble == "stale" else box.venv(python="3.9")}
     if trouble == "no Python":
         box.env["PATH"] = str(shim.parent)
-        for folder in (box.tools, lab.cmake("4.5").parent, shim.parent):
+        for folder in (box.tools, lab.cmake(lab.NEWEST).parent, shim.parent):
             box.put_first(folder)
         env = {}
     assert box.run(*CONFIGURE, env=env).stderr == ""
@@ -113,7 +113,7 @@ def test_a_dependency_that_asks_is_pinned(box, shim):
 
 def test_cmake_has_its_own_word_for_a_wrong_line(box, shim):
     for line in (["-S", "nowhere", "-B", "b"], ["--preset", "none"], ["--build", "none"]):
-        plain = box.run(lab.cmake("4.5"), *line, status=1)
+        plain = box.run(lab.cmake(lab.NEWEST), *line, status=1)
         assert box.run("cmake", *line, status=1).output == plain.output
 
 

@@ -88,7 +88,7 @@ def test_every_road_stops_the_configure(box, road, generator):
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_what_only_looks_foreign_is_sound(box, cmake, generator):
     box.use(cmake)
     for name in ("Python.h", "pyconfig.h"):
@@ -298,7 +298,7 @@ def test_py_debug_with_a_release_python(box, generator):
     assert faults(box, "build") == {}
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 def test_a_fault_of_the_debug_configuration_alone_stops_it_too(box, cmake):
     box.use(cmake)
     targets(

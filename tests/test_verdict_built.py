@@ -7,6 +7,7 @@ import re
 import shutil
 import time
 
+import lab
 import pytest
 from doctoring import MODULE, A, B, configure, faults, mend, notes, project
 from pinning import HEADERS, RIVAL_BASE, WANTED, pin
@@ -44,7 +45,8 @@ def test_a_sound_build_prints_only_what_cmake_prints(box, generator):
 
 
 @pytest.mark.parametrize(
-    "cmake, generator", [("3.18", "Ninja"), ("4.5", "Ninja Multi-Config"), ("4.5", GENERATORS[1])]
+    "cmake, generator",
+    [("3.18", "Ninja"), (lab.NEWEST, "Ninja Multi-Config"), (lab.NEWEST, GENERATORS[1])],
 )
 def test_a_precompiled_header_is_named_with_its_line(box, cmake, generator):
     box.use(cmake)

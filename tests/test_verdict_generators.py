@@ -6,6 +6,7 @@ given the other generator's name, which leaves doctor nothing but that reply to 
 
 import re
 
+import lab
 import pytest
 from doctoring import MODULE, A, configure, faults, findings, project
 from pinning import HEADERS, pin
@@ -28,7 +29,7 @@ def test_the_query_is_written_only_where_it_is_needed(box):
     assert (box.root / QUERY / "codemodel-v2").exists()
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.parametrize("generator", [MAKEFILES, "Ninja Multi-Config"])
 def test_the_reply_gives_the_findings_that_the_generators_own_files_give(box, cmake, generator):
     box.use(cmake)

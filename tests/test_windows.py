@@ -22,7 +22,7 @@ def ran(result):
 @pytest.mark.parametrize(
     ("generator", "cmake", "arguments"),
     [
-        pytest.param("Ninja", "4.5", [], marks=pytest.mark.wine_quick),
+        pytest.param("Ninja", lab.NEWEST, [], marks=pytest.mark.wine_quick),
         ("MinGW Makefiles", "3.18", []),
         ("Ninja", "3.18", [f"-DCMAKE_PREFIX_PATH={RIVAL_BASE.as_posix()}"]),
     ],
@@ -34,7 +34,9 @@ def test_bare_commands_mean_the_pinned_python(box, generator, cmake, arguments):
     assert f"P={PYTHON.as_posix()} P3={box.root.as_posix()}/build/.samepy/bin/" in configured.stdout
     built = box.run("cmake", "--build", "build")
     tested = box.run("ctest", "-V", cwd=box.root / "build")
-    assert ran(configured) + ran(built) + ran(tested) == [PYTHON] * 4
+    # A Python in a prefix is put right by a second configure.
+    assert ran(configured) == [PYTHON] * (4 if arguments else 2)
+    assert ran(built) + ran(tested) == [PYTHON] * 2
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
@@ -110,7 +112,7 @@ def test_a_folder_with_blanks_and_accents_builds(box):
     assert ran(box.run("cmake", "--build", "b ü")) == [PYTHON]
 
 
-@pytest.mark.parametrize("cmake", ["3.18", "4.5"])
+@pytest.mark.parametrize("cmake", ["3.18", lab.NEWEST])
 @pytest.mark.parametrize("example", ["c", "pybind11"])
 def test_an_example_imports(box, example, cmake):
     box.use(cmake, first=[RIVAL.parent])

@@ -19,8 +19,6 @@ jobs:
             command: SAMEPY_NEWEST_CMAKE=1 python3 scripts/test.py
           - name: Exhaustive tests
             command: python3 scripts/test.py -m exhaustive
-          - name: All tests under Wine
-            command: python3 scripts/test.py --wine -n2
           - name: Real projects
             command: python3 scripts/compare.py
           - name: Real projects, through the shim

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use samepy_cmake::cache::Cache;
 use samepy_python::files;
-use samepy_python::recognise::{layout, path};
+use samepy_python::recognise::layout;
 
 pub(super) fn that_used_python(build: &Path, cache: &Cache) -> Vec<String> {
     let log = files::text(&build.join("CMakeFiles/CMakeConfigureLog.yaml"));
@@ -21,16 +21,19 @@ pub(super) fn that_used_python(build: &Path, cache: &Cache) -> Vec<String> {
 fn logged_checks<'a>(log: &'a str, cache: &Cache) -> BTreeMap<&'a str, bool> {
     // These are in every command, and may lie in a site folder or below a folder named `python`.
     let ignored = ["CMAKE_COMMAND", "CMAKE_MAKE_PROGRAM", "CMAKE_ROOT", "CMAKE_CACHEFILE_DIR"];
-    let ignored: Vec<_> = ignored.iter().filter_map(|name| cache.value(name)).collect();
+    // Windows spells a path in any case, and the log doubles its backslashes.
+    let plain = |text: &str| text.to_lowercase().replace("\\\\", "/");
+    let ignored: Vec<_> = ignored.iter().filter_map(|name| cache.value(name)).map(plain).collect();
     let old_site = cache.value("SAMEPY_PINNED_STDLIB").map(|it| format!("{it}/site-packages"));
-    let old_prefix = old_site.as_deref().and_then(layout::site_prefix);
+    // The system's prefix has everyone else's headers too.
+    let old_prefix =
+        old_site.as_deref().and_then(layout::site_prefix).filter(|it| !it.starts_with("/usr"));
+    let old_headers = old_prefix.map(|prefix| plain(&format!("{prefix}/include")));
+    // A response file hides the flags that it holds.
+    let signs = ["python", "pypy", "-packages", ".rsp"].into_iter().chain(old_headers.as_deref());
     let names_python = |line: &str| {
-        let line =
-            ignored.iter().fold(path::slashed(line.as_ref()), |line, it| line.replace(it, ""));
-        // The system's prefix has everything else too.
-        old_prefix
-            .is_some_and(|it| !it.starts_with("/usr") && line.contains(&format!("{it}/include")))
-            || ["python", "pypy", "-packages"].iter().any(|it| line.to_lowercase().contains(it))
+        let line = ignored.iter().fold(plain(line), |line, it| line.replace(it, ""));
+        signs.clone().any(|sign| line.contains(sign))
     };
     let mut checks = BTreeMap::new();
     for result in log.split("buildResult:").skip(1) {

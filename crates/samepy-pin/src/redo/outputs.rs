@@ -53,7 +53,7 @@ fn names_python(word: &str) -> bool {
 
 /// Whether a word of a command is an interpreter, or a script that names one.
 fn runs_python(word: &str, pin: &Pin) -> bool {
-    let is_launcher = word.contains(FOLDER) && file_name(word).starts_with("env.");
+    let is_launcher = word.replace('\\', "/").contains(&format!("{FOLDER}/env."));
     let mut places = pin.commands.path.iter().map(|folder| folder.join(word));
     let Some(file) = places.find(|it| it.is_file()).filter(|_| !is_launcher) else {
         return names_python(word);
