@@ -133,6 +133,13 @@ def test_a_symbol_that_nothing_defines(box, pkg, has, flags, wants, call, expect
     assert "undefined symbol" in box.run("ldd", "-r", M).output
 
 
+def test_a_library_with_the_other_string_that_the_linker_has_dropped(box, pkg):
+    dep = library(box, "lib/libdep.so", f"{GREET} {{ return 1; }}", OLD_ABI)
+    module(box, M, f"{GREET};", 'greet("")', "-Wl,--as-needed", dep, f"-Wl,-rpath,{dep.parent}")
+    assert "libdep" not in box.run("ldd", M).output
+    assert f"{dep} has it with the other std::string" in explained(box)
+
+
 def test_the_symbols_are_those_of_ldd_less_pythons_own(box, pkg):
     dep = library(box, "pkg/libdep.so", "void a() {}")
     declared = "void a(), b(), c(); __attribute__((weak)) void w();"

@@ -92,7 +92,7 @@ impl<'a> Load<'a> {
             }
             _ if is_interpreter(&need.by) => (format!("the interpreter itself has loaded it from {folder}"), upgrade.to_owned()),
             _ if !is_own(&need.by) => (
-                format!("{} has loaded it before, from {folder}, and a process has one library of a name", need.by.display()),
+                format!("{} has loaded it before, from {folder}, and a process has one library of a name", path::normalised(&slashed(&need.by))),
                 format!("{upgrade}; or import this module before {by}"),
             ),
             (_, Some(holder)) if is_interpreter(holder) => (

@@ -1,18 +1,28 @@
 //! Why no library defines a symbol: the nearest thing that one does define tells.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use samepy_python::files;
+use samepy_python::recognise::path::{normalised, slashed};
 
 use super::load::Load;
 use super::rules::missing_library;
-use crate::read::binary::{Need, Reference, demangle};
+use crate::read::binary::{Need, Process, Reference, demangle};
+
+/// How many libraries that are not linked are looked into.
+const MOST_NEARBY: usize = 200;
 
 /// The cause, and the help. `by` is the binary that wants the symbol.
-pub fn explain(load: &Load, by: &Path, wanted: &Reference) -> (String, String) {
+pub fn explain(load: &Load, process: &Process, by: &Path, wanted: &Reference) -> (String, String) {
+    let linked = load.needs.iter().filter_map(Need::file).map(Path::to_owned).collect_vec();
+    let nearby = LazyCell::new(|| nearby(load, process, by));
     another_copy(load, by, wanted)
-        .or_else(|| near_miss(load, by, wanted))
-        .or_else(|| unlinked(load, by, wanted))
+        .or_else(|| near_miss(load, by, wanted, &linked, true))
+        .or_else(|| unlinked(load, by, wanted, &nearby))
+        // The linker drops a library that has served nothing.
+        .or_else(|| near_miss(load, by, wanted, &nearby, false))
         .or_else(|| another_version(load, wanted))
         .unwrap_or_else(|| {
             let cause = format!(
@@ -32,33 +42,36 @@ fn another_copy(load: &Load, by: &Path, wanted: &Reference) -> Option<(String, S
         let right = load.other_copies(need, by).into_iter().find(|it| defines(load, it, wanted))?;
         let (road, help) = load.road_of(need);
         Some((
-            format!(
-                "{} lacks it, and {} has it, but {road}",
-                need.file()?.display(),
-                right.display()
-            ),
+            format!("{} lacks it, and {} has it, but {road}", shown(need.file()?), shown(&right)),
             help,
         ))
     })
 }
 
-/// A library has a function of that name, spelt otherwise.
-fn near_miss(load: &Load, by: &Path, wanted: &Reference) -> Option<(String, String)> {
+/// A library has a function of that name, spelt otherwise. In one that is not linked, a name alone says little.
+fn near_miss(
+    load: &Load,
+    by: &Path,
+    wanted: &Reference,
+    libraries: &[PathBuf],
+    are_linked: bool,
+) -> Option<(String, String)> {
     let (name, signature) = (demangle::name(&wanted.name), demangle::signature(&wanted.name));
     let word = name.split('<').next()?.rsplit("::").next()?.trim_start_matches('~');
     let mut alike: Vec<(PathBuf, String)> = Vec::new();
-    for library in load.needs.iter().filter_map(Need::file) {
+    for library in libraries {
         let symbols = load.loader.symbols(library);
         let names = symbols.iter().flat_map(|it| it.names()).filter(|it| it.contains(word));
         let same = |it: &&str| {
             *it != wanted.name
-                && (demangle::name(it) == name || demangle::signature(it) == signature)
+                && ((are_linked && demangle::name(it) == name)
+                    || demangle::signature(it) == signature)
         };
         alike.extend(names.filter(same).map(|it| (library.to_owned(), it.to_owned())));
     }
     let (library, own) =
         alike.iter().min_by_key(|it| (demangle::signature(&it.1) != signature, &it.1))?;
-    let (library, by) = (library.display(), files::name(by));
+    let (library, by) = (shown(library), files::name(by));
     let differs = |has: fn(&str) -> bool| {
         demangle::signature(own) == signature && has(own) != has(&wanted.name)
     };
@@ -92,19 +105,30 @@ fn near_miss(load: &Load, by: &Path, wanted: &Reference) -> Option<(String, Stri
 
 const REBUILD: &str = "that library is another version than the headers were; build again against the one that is installed";
 
-fn unlinked(load: &Load, by: &Path, wanted: &Reference) -> Option<(String, String)> {
-    let nearby = missing_library::nearby(load, None);
-    let beside = load
-        .needs
-        .iter()
-        .filter(|it| it.recorded_in.is_some())
-        .filter_map(|it| it.file()?.parent());
-    let beside = beside.chain(by.parent()).take(4).flat_map(files::children);
-    let mut libraries =
-        beside.filter(|it| files::name(it).contains(".so")).chain(nearby.iter().cloned()).take(200);
-    let library = libraries.find(|it| defines(load, it, wanted))?;
+/// The libraries in memory, in the folders that the binary records or lies in, and in its package or prefix.
+fn nearby(load: &Load, process: &Process, by: &Path) -> Vec<PathBuf> {
+    let folders =
+        by.parent().map(Path::to_owned).into_iter().chain(load.loader.recorded_folders(by));
+    let beside =
+        folders.flat_map(|it| files::children(&it)).filter(|it| files::name(it).contains(".so"));
+    let all = process
+        .binaries()
+        .cloned()
+        .sorted()
+        .chain(beside)
+        .chain(missing_library::nearby(load, None).to_vec());
+    all.unique_by(|it| files::real(it)).take(MOST_NEARBY).collect()
+}
+
+fn unlinked(
+    load: &Load,
+    by: &Path,
+    wanted: &Reference,
+    nearby: &[PathBuf],
+) -> Option<(String, String)> {
+    let library = nearby.iter().find(|it| defines(load, it, wanted))?;
     let cause =
-        format!("{} has it, and {} is not linked with that", library.display(), files::name(by));
+        format!("{} has it, and {} is not linked with that", shown(library), files::name(by));
     Some((cause, "add that library to the target's target_link_libraries".to_owned()))
 }
 
@@ -126,8 +150,13 @@ fn another_version(load: &Load, wanted: &Reference) -> Option<(String, String)> 
     let library = noted.or_else(|| kin.next())?;
     let cause = format!(
         "{} should have it, and lacks it; {}",
-        library.file()?.display(),
+        shown(library.file()?),
         load.road_of(library).0
     );
     Some((cause, REBUILD.to_owned()))
+}
+
+/// `$ORIGIN/..` leaves its dots in a path.
+fn shown(library: &Path) -> String {
+    normalised(&slashed(library))
 }

@@ -179,7 +179,8 @@ fn fault(attempt: &Attempt, opened: &Opened, shown: &str) -> Option<(Finding, Ve
             (older_library::of_import(&load, by, &wanted.version, library)?, names.collect())
         }
         Some(Refusal::Symbols { by, missing }) => {
-            let finding = mix().or_else(|| missing_symbols::of_import(&load, by, missing))?;
+            let finding = mix()
+                .or_else(|| missing_symbols::of_import(&load, &attempt.process, by, missing))?;
             (finding, missing.iter().map(|it| it.name.clone()).collect())
         }
         None if !module.is_importable() => {

@@ -12,7 +12,7 @@ use crate::judge::load::Load;
 use crate::judge::trial::Trial;
 use crate::judge::unresolved;
 use crate::machine::Python;
-use crate::read::binary::{Module, ObjectFile, Reference, demangle, stable_abi};
+use crate::read::binary::{Module, ObjectFile, Process, Reference, demangle, stable_abi};
 use crate::text::listed;
 use crate::wanted::Wanted;
 
@@ -82,7 +82,12 @@ fn rebuild<'a>(mut missing: impl Iterator<Item = &'a str>) -> &'static str {
 }
 
 /// `by` is the module, or one of its libraries.
-pub fn of_import(load: &Load, by: &Path, missing: &[Reference]) -> Option<Finding> {
+pub fn of_import(
+    load: &Load,
+    process: &Process,
+    by: &Path,
+    missing: &[Reference],
+) -> Option<Finding> {
     let names =
         missing.iter().map(|it| format!("`{}`", demangle::signature(&it.name))).collect_vec();
     let through =
@@ -99,6 +104,6 @@ pub fn of_import(load: &Load, by: &Path, missing: &[Reference]) -> Option<Findin
         return Some(finding(&format!("{} lacks", load.python?.described())).help(help));
     }
     let first = missing.iter().find(|it| !stable_abi::is_pythons(&it.name))?;
-    let (cause, help) = unresolved::explain(load, by, first);
+    let (cause, help) = unresolved::explain(load, process, by, first);
     Some(finding("none of its libraries defines").cause(cause).help(help))
 }

@@ -41,8 +41,10 @@ pub fn of_import(load: &Load, by: &Path, version: &str, library: &Need) -> Optio
         load.loader.symbols(copy).is_some_and(|it| it.versions().any(|it| it == version))
     };
     let copies = load.other_copies(library, by);
-    let newer =
-        copies.iter().find(has_it).map(|it| format!("{} has it, and comes later", it.display()));
+    let newer = copies
+        .iter()
+        .find(has_it)
+        .map(|it| format!("{} has it, and comes later", normalised(&slashed(it))));
     let (cause, help) = load.road_of(library);
     Some(load.finding(&RULE, Severity::Error, &predicate).details(newer).cause(cause).help(help))
 }

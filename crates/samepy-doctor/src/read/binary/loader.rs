@@ -174,6 +174,12 @@ impl Loader {
         self.candidates(name, &binary).map(|(file, ..)| file).collect()
     }
 
+    /// A binary's own RUNPATH or RPATH.
+    pub fn recorded_folders(&self, file: &Path) -> Vec<PathBuf> {
+        let binary = self.opened(file, None);
+        binary.iter().flat_map(recorded).map(|(folder, _)| folder).collect()
+    }
+
     fn opened(&self, file: &Path, program: Option<&Path>) -> Option<Pending> {
         let program = program.and_then(|it| self.pending(&files::real(it), None));
         // A program's `$ORIGIN` is where it really is; a library's is where it was found.
