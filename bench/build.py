@@ -20,6 +20,8 @@ import lab  # isort: skip (pin has put its folder on the path)
 
 RUNS = 31
 OBJECTS_IN_TARGET = 100
+# Make itself takes minutes to find that more are up to date.
+MOST_FOR_MAKE = 3000
 HEAD = """\
 cmake_minimum_required(VERSION 3.18)
 project(large C)
@@ -76,9 +78,9 @@ def main() -> None:
         for line in (["--version"], ["-E", "true"], ["-P", "empty.cmake"]):
             pair = (partial(bench.wall, cmake, *line) for cmake in ("shim/cmake", "cmake"))
             bench.compare(f"the shim, cmake {line[0]}", *pair)
-        for objects in map(int, sys.argv[1:] or ["3000"]):
+        for objects in map(int, sys.argv[1:] or ["3000", "30000"]):
             write_project(bench, objects)
-            for generator in ("Ninja", "Unix Makefiles"):
+            for generator in ["Ninja", "Unix Makefiles"][: 1 if objects > MOST_FOR_MAKE else 2]:
                 build = ["cmake", "--build", "build"]
                 bench.run(samepy, "cmake", "-S", "source", "-B", "build", "-G", generator)
                 bench.run(samepy, *build, "-j2")
