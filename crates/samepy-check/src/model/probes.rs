@@ -26,6 +26,11 @@ impl Project<'_> {
         if name.exact && name.is_input() && self.is_under(read.at, true, |it| it == "SKBUILD") {
             return true;
         }
+        // Such a branch is for pybind11's classic mode, which a parent project may have chosen.
+        let tells_mode = |word: &str| word.starts_with("PYBIND11_") && word.contains("PYTHON");
+        if name.family == Family::Legacy && self.is_under(read.at, false, tells_mode) {
+            return true;
+        }
         let is_users = name.is_input() && self.searches_before(read.at).next().is_none();
         // An input that is handed on may be empty; a result may not.
         let may_hand_on = is_users || (name.is_only_input() && name.family != Family::Legacy);

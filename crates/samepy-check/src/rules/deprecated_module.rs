@@ -57,9 +57,11 @@ fn check(project: &Project, report: &mut Report) {
 fn blocked(found: Diagnostic, obstacles: &[Obstacle], family: Family) -> Diagnostic {
     let [Obstacle { span, reason, advice }, others @ ..] = obstacles else { return found };
     let module = name::module(family);
-    let help = format!("`--fix` can't move the project to {module}, as {reason}: {advice}");
-    let found = found.label(*span, *reason).help(help);
-    others
-        .iter()
-        .fold(found, |found, it| found.label(it.span, format!("{}: {}", it.reason, it.advice)))
+    let rest =
+        if others.is_empty() { "" } else { "; the other marked places stand in the way too" };
+    let help = format!("`--fix` can't move the project to {module}, as {reason}: {advice}{rest}");
+    let mut labels = vec![(*span, (*reason).to_owned())];
+    labels.extend(others.iter().map(|it| (it.span, format!("{}: {}", it.reason, it.advice))));
+    labels.sort();
+    labels.into_iter().fold(found.help(help), |found, (span, text)| found.label(span, text))
 }

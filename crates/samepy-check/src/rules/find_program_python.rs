@@ -1,3 +1,4 @@
+use bstr::ByteSlice;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
@@ -14,7 +15,8 @@ pub(super) const RULE: Rule = Rule {
 another installation, or its `f2py`, `cython` or `python3-config`. Use the interpreter that was
 found, and run a tool as a module of it: `\"${Python3_EXECUTABLE}\" -m numpy.f2py`.
 
-It is not reported when it is given folders to look in, or when its result steers the search.",
+It is not reported when it is given folders to look in, or when its result steers the search or is
+only tested.",
     },
     check,
 };
@@ -38,6 +40,9 @@ fn check(project: &Project, report: &mut Report) {
         // `find_program` does nothing when its variable is set already.
         let earlier = project.searches_before(call.at).next_back();
         if steers || earlier.is_some_and(|it| name::executable(it.family) == *variable.text) {
+            continue;
+        }
+        if is_only_tested(project, &variable.text) {
             continue;
         }
         let executable = name::executable(call.visible.unwrap_or(search.family));
@@ -67,4 +72,17 @@ fn check(project: &Project, report: &mut Report) {
             .repair(repair),
         );
     }
+}
+
+/// Whether the project asks if the program was found, and no file takes its path.
+fn is_only_tested(project: &Project, variable: &str) -> bool {
+    let tree = project.tree;
+    let is_test = |site| {
+        matches!(&*tree.command(site).name, "if" | "elseif") && tree.has_argument(site, variable)
+    };
+    let uses = [format!("{{{variable}}}"), format!("@{variable}@")];
+    // Other people's code reads the names that it shares with CMake's modules.
+    name::Name::parse(variable).is_none()
+        && project.commands_with(&[variable]).any(is_test)
+        && !tree.sources().any(|(_, source)| uses.iter().any(|it| source.bytes.contains_str(it)))
 }

@@ -33,6 +33,10 @@ const DEMANDS: [&str; 12] = [
 const CONDITIONS: [&str; 9] =
     ["if", "since", "before", "older", "earlier", "until", "not", "no", "dropped"];
 
+/// A script with one of these tells Python 2 from Python 3 as it runs.
+const VERSION_GUARDS: [&str; 6] =
+    ["version_info", "sys.version", "hexversion", "PY2", "PY3", "NameError"];
+
 /// A version that a line gives for a tool.
 pub struct Need {
     pub version: CmakeVersion,
@@ -95,10 +99,15 @@ impl Source {
         self.first_line(|line| line.split_whitespace().any(is_choice))
     }
 
-    /// The first line of a Python script that Python 3 can't compile.
+    /// The first line of a Python script that Python 3 can't run.
     pub fn python2_syntax(&self) -> Option<Range<usize>> {
-        let starts = ["print \"", "print '", "print >>", "execfile("];
-        self.first_line(|line| starts.iter().any(|it| line.trim_start().starts_with(it)))
+        // A statement fails to compile wherever it stands; a call fails only if it is reached.
+        let is_guarded = || VERSION_GUARDS.iter().any(|it| self.bytes.contains_str(it));
+        let starting = |starts: &[&str]| {
+            self.first_line(|line| starts.iter().any(|it| line.trim_start().starts_with(it)))
+        };
+        starting(&["print \"", "print '", "print >>"])
+            .or_else(|| starting(&["execfile("]).filter(|_| !is_guarded()))
     }
 
     /// Its first line, if that has Python 2 run it.

@@ -91,7 +91,7 @@ impl Migration<'_> {
     pub(super) fn drop_python2(&self) -> Dropped {
         let (project, tree) = (self.project, self.project.tree);
         let tests = project.comparisons.iter().filter_map(|it| self.cut_test(it));
-        if !project.concessions.python2 {
+        if !self.drops_python2 {
             // The tests are dead all the same once FindPython3 answers them.
             return outermost(tree, tests.filter(|_| self.family == Family::Python3));
         }
@@ -137,6 +137,10 @@ impl Migration<'_> {
             if let Some((arm, first)) =
                 arm.as_ref().filter(|it| it.conditions().contains(&prefix)).zip(first)
             {
+                let may_find_none = !search.request.is_required && !first.request.is_required;
+                if may_find_none && self.tells_whether_found(arm) {
+                    return None;
+                }
                 let mut cut = Cut::arm(arm);
                 // Without its fallback, the first search is the one that must succeed.
                 let last = search::arguments(project, first)
@@ -200,6 +204,20 @@ impl Migration<'_> {
         self.ask_for_python3(search).filter(|_| !is_twin)
     }
 
+    /// Whether the `if` around a fallback also decides what happens without any Python: the fallback's
+    /// arm tests its outcome, or another arm does more than copy results.
+    fn tells_whether_found(&self, fallback: &Arm) -> bool {
+        let tree = self.project.tree;
+        let is_harmless = |site: Site| {
+            if fallback.span().contains(tree.span(site)) {
+                tree.command(site).closer.is_none()
+            } else {
+                self.is_copy(site)
+            }
+        };
+        !fallback.block_holds_only(is_harmless)
+    }
+
     fn ask_for_python3(&self, search: &Search) -> Option<Cut> {
         let (project, tree) = (self.project, self.project.tree);
         let arguments = search::arguments(project, search)?;
@@ -255,6 +273,7 @@ impl Migration<'_> {
 fn compare(is_whole: bool, operator: &str, literal: &str) -> Option<bool> {
     if operator == "MATCHES" {
         let major = literal.strip_prefix('^').or((!is_whole).then_some(literal))?;
+        let major = if is_whole { major.trim_end_matches(['.', '\\']) } else { major };
         return ["2", "3"].iter().position(|&it| it == major).map(|at| at == 1);
     }
     let version = CmakeVersion::parse(literal)?;

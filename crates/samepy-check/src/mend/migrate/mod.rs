@@ -34,6 +34,8 @@ const LOOK_BACK: usize = 16;
 struct Migration<'p> {
     project: &'p Project<'p>,
     family: Family,
+    /// Whether `--drop-python2` is given, or is supposed in order to see what it would clear.
+    drops_python2: bool,
     searches: Vec<&'p Search>,
     /// Whether the old names of the headers and library are a search's, and not the project's own.
     has_development: bool,
@@ -50,7 +52,7 @@ pub enum Plan {
     Move(Repair),
     /// What must be done before the move, which the next pass then offers.
     Prepare(Repair),
-    /// One obstacle of each kind.
+    /// One obstacle of each kind, and first those that no flag clears.
     Blocked(Vec<Obstacle>),
 }
 
@@ -79,9 +81,9 @@ pub fn plan(project: &Project) -> Plan {
     let old_cmake = migration.drop_old_cmake();
     let python2 = migration.drop_python2();
     let cleared = if project.concessions.python2 { python2.cleared } else { Vec::new() };
-    let obstacles = migration.obstacles(&[old_cmake.cleared, cleared].concat());
+    let obstacles = migration.obstacles(&[&old_cmake.cleared[..], &cleared].concat());
     if !obstacles.is_empty() {
-        Plan::Blocked(obstacles)
+        Plan::Blocked(migration.hardest_first(obstacles, &old_cmake.cleared))
     } else if !old_cmake.changes.is_empty() {
         let raised = migration.raise_minimum();
         let restated = if raised.is_empty() { Vec::new() } else { migration.restate_cmake() };
@@ -109,6 +111,7 @@ impl<'p> Migration<'p> {
         let mut migration = Self {
             project,
             family: family(project),
+            drops_python2: project.concessions.python2,
             searches: project.deprecated_searches().collect(),
             has_development: project.searches.iter().any(gives_headers),
             other_searches: project

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
-use samepy_cmake::names::Family;
+use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
 use super::dead_code::chooses_python2;
@@ -53,6 +53,10 @@ const FALLBACK: Why = Why(
     "this search is a fallback",
     "delete it, as `--drop-python2` does where it has a branch of its own",
 );
+const SECOND_TRY: Why = Why(
+    "this fallback to Python 2 shares its `if` with other code",
+    "delete the search, and keep what the project does when it finds no Python",
+);
 const SUPPRESSED: Why =
     Why("this search is to be left alone", "remove its `samepy: ignore` comment");
 const COMPUTED: Why = Why("the package's name is computed here", "write the name out");
@@ -74,6 +78,10 @@ const BARE: Why = Why(
 );
 const CLASSIC: Why =
     Why("only pybind11's classic mode sets this variable", "ask the interpreter for the value");
+const CLASSIC_RESULT: Why = Why(
+    "pybind11 sets this variable, and stops doing so once FindPython has run",
+    "link `pybind11::module` or `pybind11::embed` in its place",
+);
 const BROKEN: Why = Why("this file has a syntax error", "mend the error");
 const STATIC_MODULES: Why = Why(
     "only FindPythonLibs builds modules into a program this way",
@@ -98,6 +106,24 @@ impl Migration<'_> {
             })
             .map(|(span, Why(reason, advice))| Obstacle { span, reason, advice })
             .collect()
+    }
+
+    /// Puts first what `--drop-python2` would leave, so that the flag is advised only where it is enough.
+    pub(super) fn hardest_first(
+        mut self,
+        mut all: Vec<Obstacle>,
+        cleared: &[Span],
+    ) -> Vec<Obstacle> {
+        if self.drops_python2 {
+            return all;
+        }
+        self.drops_python2 = true;
+        let mut left = self.obstacles(&[cleared, &self.drop_python2().cleared].concat());
+        all.retain(|it| {
+            left.iter().all(|other| other.span != it.span && other.reason != it.reason)
+        });
+        left.extend(all);
+        left
     }
 
     fn in_searches(&self) -> Vec<(Span, Why)> {
@@ -127,13 +153,13 @@ impl Migration<'_> {
         if self.loses_python2() {
             found.push((self.unported_script(), UNPORTED));
             found.push((self.python2_build(), PYTHON2_BUILD));
-            found.push((self.python2_promise().filter(|_| !project.concessions.python2), PROMISED));
+            found.push((self.python2_promise().filter(|_| !self.drops_python2), PROMISED));
         }
         found.into_iter().filter_map(|(span, why)| Some((span?, why))).collect()
     }
 
     fn python2(&self) -> Why {
-        if self.project.concessions.python2 { PYTHON2_TOO } else { PYTHON2 }
+        if self.drops_python2 { PYTHON2_TOO } else { PYTHON2 }
     }
 
     fn in_search(&self, search: &Search) -> Option<(Span, Why)> {
@@ -142,7 +168,9 @@ impl Migration<'_> {
         let place = project.place(search);
         let why = match search.package() {
             _ if search.request.wants_python2() => {
-                return Some((self.version_span(search), self.python2()));
+                let is_retry = self.drops_python2 && project.is_fallback(search.at, Family::Legacy);
+                let why = if is_retry { SECOND_TRY } else { self.python2() };
+                return Some((self.version_span(search), why));
             }
             _ if project.is_for_old_cmake(search) => OLD_CMAKE,
             _ if project.is_fallback(search.at, self.family) => FALLBACK,
@@ -202,6 +230,7 @@ impl Migration<'_> {
         bare.chain(chosen)
             .chain(cleared.filter_map(|it| Some((it.span?, CLEARED))))
             .chain(self.classic_variables())
+            .chain(self.classic_results())
             .filter(|it| !tree.is_foreign(it.0.file))
             .collect()
     }
@@ -209,7 +238,6 @@ impl Migration<'_> {
     /// Once FindPython has run, pybind11 leaves its classic mode, and sets fewer variables.
     fn classic_variables(&self) -> Vec<(Span, Why)> {
         let (project, tree) = (self.project, self.project.tree);
-        let is_classic = |it: &Search| it.by == Searcher::Pybind11 && it.family == Family::Legacy;
         let first_use = |name: &str| {
             let sites: Vec<_> = project.commands_with(&[name]).collect();
             let is_projects_own = sites
@@ -223,6 +251,24 @@ impl Migration<'_> {
         };
         let names = ["PYTHON_SITE_PACKAGES", "PYTHON_PREFIX", "PYTHON_LIBRARY_SUFFIX"].into_iter();
         names.filter(|_| project.searches.iter().any(is_classic)).filter_map(first_use).collect()
+    }
+
+    /// Reads of the headers or library that keep their old names, and that only pybind11 has filled.
+    fn classic_results(&self) -> impl Iterator<Item = (Span, Why)> {
+        let project = self.project;
+        let is_switched = move |it: &Search| {
+            is_classic(it) && project.searches_before(it.at).any(|it| project.is_in_own_code(it))
+        };
+        let is_own_libs =
+            move |it: &Search| it.module == Module::Libs && project.is_in_own_code(it);
+        let emptied = project.reads.iter().filter(move |it| {
+            it.name.part == Part::Development
+                && it.searched
+                && self.kept.has(it.name)
+                && project.searches_before(it.at).any(is_switched)
+                && !project.searches_before(it.at).any(is_own_libs)
+        });
+        emptied.filter_map(|it| Some((it.span?, CLASSIC_RESULT)))
     }
 
     fn in_commands(&self) -> Vec<(Span, Why)> {
@@ -273,4 +319,8 @@ impl Migration<'_> {
             _ => entry.map(|it| (Span::new(site.file, &it.range), CACHE_ENTRY)),
         }
     }
+}
+
+fn is_classic(search: &Search) -> bool {
+    search.by == Searcher::Pybind11 && search.family == Family::Legacy
 }

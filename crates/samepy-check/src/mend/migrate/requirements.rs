@@ -55,7 +55,8 @@ impl Migration<'_> {
         for (file, source, need) in self.old_cmakes() {
             let before = source.bytes[need.line.start..need.range.start].trim_end();
             let is_stated = if source.is_prose() {
-                need.is_demand || Some(need.version) == oldest
+                let after = &source.bytes[need.range.end..need.line.end];
+                Some(need.version) == oldest || (need.is_demand && is_bare_demand(after))
             } else {
                 need.is_demand && before.ends_with(b">=")
             };
@@ -84,7 +85,7 @@ impl Migration<'_> {
         })
     }
 
-    /// A line that Python 3 can't compile, in a script that the build runs.
+    /// A line that Python 3 can't run, in a script that the build runs.
     pub(super) fn unported_script(&self) -> Option<Span> {
         self.python_scripts().find_map(|(file, it)| self.unless_ignored(file, it.python2_syntax()?))
     }
@@ -139,6 +140,17 @@ impl Migration<'_> {
         };
         self.python2_promises().filter(|it| it.1.is_prose()).filter_map(change).collect()
     }
+}
+
+/// Whether the text after a version leaves it a demand, and does not go on to say what it can do.
+fn is_bare_demand(after: &[u8]) -> bool {
+    const OR_LATER: [&str; 8] = ["", "or", "and", "later", "newer", "higher", "above", "greater"];
+    const DEMANDED: [&str; 9] =
+        ["is", "are", "must", "required", "needed", "installed", "to", "http", "https"];
+    let clause = after.split(|it| b".,;()[]|<".contains(it)).next().unwrap_or_default();
+    let clause = clause.to_str_lossy().to_lowercase();
+    let mut words = clause.split(|c: char| !c.is_alphabetic());
+    words.find(|it| !OR_LATER.contains(it)).is_none_or(|it| DEMANDED.contains(&it))
 }
 
 /// Whether the text ends as `CMAKE_VERSION=` or `cmake-version: "` does.
