@@ -117,7 +117,7 @@ def test_a_build_environment_that_has_gone_is_named(box):
 
 
 @pytest.mark.parametrize("tool", ["cmake", "samepy"])
-def test_a_numpy_that_has_changed_is_named(box, tool):
+def test_a_numpy_that_has_changed_is_named(box, both_paths, tool):
     venv = box.venv(python="3.9")
     site = site_of(venv, "3.9")
     numpy = install_fake_numpy(site, "1.26.4")
@@ -131,6 +131,9 @@ def test_a_numpy_that_has_changed_is_named(box, tool):
     assert faults(box, "build") == {}
     install_fake_numpy(site, "2.1.0")
     (numpy / "core").rename(numpy / "_core")
+    (numpy / "__init__.py").write_text(
+        (numpy / "__init__.py").read_text().replace("/core", "/_core")
+    )
     found = faults(box, "build")
     assert list(found) == ["stale-cache"]
     assert "NumPy has changed" in found["stale-cache"]

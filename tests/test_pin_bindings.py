@@ -94,7 +94,7 @@ def test_real_modules_and_an_embedding_program(box):
         target_link_libraries(embed PRIVATE Python::Python)
     """
     project(box, body, languages="C CXX")
-    box.use(first=[lab.python("3.9").parent])
+    box.use(lab.NEWEST_KNOWN, first=[lab.python("3.9").parent])
     venv = lab.venv("3.12")
     assert "answers this search" not in pin(box, "--log-level=VERBOSE", python=venv).stdout
     box.run("cmake", "--build", "build")

@@ -69,12 +69,15 @@ pub(crate) fn changes<'a>(
     changes
 }
 
-/// A tool or a package from a build environment that its installer has deleted.
+/// A tool or a package from a build environment that its installer has deleted; or NumPy's headers, which
+/// an upgrade moves, and which CMake's own module would only miss.
 fn must_be_found_again(entry: &Entry) -> bool {
-    matches!(entry.kind.as_str(), "PATH" | "FILEPATH")
-        && path::is_absolute(&entry.value)
-        && layout::is_build_environment(&entry.value)
-        && !Path::new(&entry.value).exists()
+    let may_have_gone = match entry.kind.as_str() {
+        "PATH" | "FILEPATH" => layout::is_build_environment(&entry.value),
+        "INTERNAL" => entry.name.ends_with("_NumPy_INCLUDE_DIR"),
+        _ => false,
+    };
+    may_have_gone && path::is_absolute(&entry.value) && !Path::new(&entry.value).exists()
 }
 
 /// The environments from which the build has CMake packages that must give way. What else it has

@@ -8,8 +8,10 @@ use object::read::elf::{Dyn, ElfFile, FileHeader, SectionHeader, Sym};
 use object::read::macho::{
     FatArch, LoadCommandVariant, MachHeader, MachOFatFile32, MachOFatFile64, MachOFile,
 };
+use object::read::pe::{ImageNtHeaders, Import, PeFile};
 use object::{
-    File, FileKind, Object, ObjectSegment, ObjectSymbol, ReadCache, ReadRef, StringTable,
+    File, FileKind, LittleEndian, Object, ObjectSegment, ObjectSymbol, ReadCache, ReadRef,
+    StringTable,
 };
 
 use super::marks::Marks;
@@ -107,7 +109,9 @@ impl ObjectFile {
             File::Elf64(elf) => self.add_elf(elf)?,
             File::MachO32(macho) => self.add_macho(macho)?,
             File::MachO64(macho) => self.add_macho(macho)?,
-            _ => self.add_pe(&file)?,
+            File::Pe32(pe) => self.add_pe(pe)?,
+            File::Pe64(pe) => self.add_pe(pe)?,
+            _ => return Err(Problem::Unknown("it is not an ELF, Mach-O or PE file")),
         }
         // All that leave a mark keep their state in a capsule.
         if self.imports.contains("PyCapsule_GetPointer") {
@@ -154,13 +158,31 @@ impl ObjectFile {
         Ok(())
     }
 
-    fn add_pe<'d>(&mut self, file: &File<'d, impl ReadRef<'d>>) -> Result<(), Problem> {
+    fn add_pe<'d, Header: ImageNtHeaders>(
+        &mut self,
+        pe: &PeFile<'d, Header, impl ReadRef<'d>>,
+    ) -> Result<(), Problem> {
         self.platform.system = System::Windows;
-        for import in file.imports()? {
-            self.needs.insert(text(import.library()));
-            self.imports.extend(pythonic(import.name()));
+        self.exports.extend(pe.exports()?.iter().filter_map(|export| pythonic(export.name())));
+        let Some(table) = pe.import_table()? else { return Ok(()) };
+        let mut libraries = table.descriptors()?;
+        while let Some(library) = libraries.next()? {
+            // delvewheel puts a library's new name into any section that has room.
+            let name = pe.section_table().pe_data_at(pe.data(), library.name.get(LittleEndian));
+            let name = name.and_then(|rest| rest.split(|byte| *byte == 0).next());
+            self.needs
+                .insert(text(name.ok_or(Problem::Damaged("a library has no name".to_owned()))?));
+            let mut thunks =
+                table.thunks(match library.original_first_thunk.get(LittleEndian) {
+                    0 => library.first_thunk.get(LittleEndian),
+                    address => address,
+                })?;
+            while let Some(thunk) = thunks.next::<Header>()? {
+                if let Import::Name(_, name) = table.import::<Header>(thunk)? {
+                    self.imports.extend(pythonic(name));
+                }
+            }
         }
-        self.exports.extend(file.exports()?.iter().filter_map(|export| pythonic(export.name())));
         Ok(())
     }
 
