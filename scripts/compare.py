@@ -92,7 +92,7 @@ class Side:
 
     def time_again(self) -> float:
         start = time.perf_counter()
-        self.run(*self.cmake, self.build, may_fail=True)
+        self.run(*self.cmake, *self.flags, self.build, may_fail=True)
         return time.perf_counter() - start
 
 

@@ -69,9 +69,9 @@ def test_the_manylinux_wheel_and_its_hook_need_no_rust(box):
 
 
 def test_cargo_install_from_git(box):
-    installed = outside(
-        "cargo", "install", "--locked", "--git", lab.ROOT.as_uri(), "--root", box.root / "cargo"
-    )
+    # cargo would take what an earlier commit has left in a shared folder for up to date.
+    folders = ["--root", box.root / "cargo", "--target-dir", box.root / "target"]
+    installed = outside("cargo", "install", "--locked", "--git", lab.ROOT.as_uri(), *folders)
     assert installed.returncode == 0, installed.stderr
     main_job(box, box.root / "cargo/bin/samepy")
 
