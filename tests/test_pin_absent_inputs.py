@@ -129,3 +129,10 @@ def test_a_config_script_beside_a_venvs_interpreter(box):
     project(box, f"find_package(Python3 REQUIRED)\n{body}")
     assert "a venv has no -config script" in pin(box, status=1).stderr
     assert f"looks for {PYTHON}-config" in faults(box, "build")["absent-input"]
+
+
+def test_a_project_may_make_its_search_fail_with_a_path_that_is_no_pythons(box):
+    search = "find_package(Python3 COMPONENTS Development)\nshow(Python3_FOUND)"
+    project(box, f"set(Python3_LIBRARY /no/such/file)\n{search}")
+    result = pin(box)
+    assert shown(result) == {"Python3_FOUND": "FALSE"} and "Warning" not in result.stderr

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use samepy_cmake::syntax;
 use samepy_python::recognise::path::{self, slashed};
-use samepy_python::recognise::{Abi, Part, holds_headers, is_libpython, layout};
+use samepy_python::recognise::{Abi, Part, holds_headers, is_libpython, layout, may_name_python};
 use samepy_python::{Installation, files};
 
 use super::Details;
@@ -25,6 +25,11 @@ pub(super) fn answer(details: &Details, python: Option<&Installation>, answer: &
         let Some(fault) = input.fault() else { continue };
         // What the build makes or unpacks for itself may be yet to come.
         let is_projects = details.all("own_folder").any(|folder| path::is_inside(value, folder));
+        // A project may also name nothing on purpose, to make a search fail.
+        let is_pythons = may_name_python(value) || path::file_name(value) == "include";
+        if !input.is_passed && !is_pythons {
+            continue;
+        }
         let own = python.and_then(|python| {
             let is_meant = input.is_of(python) || (!input.is_passed && !is_projects);
             input.counterpart(python).filter(|_| is_meant)
