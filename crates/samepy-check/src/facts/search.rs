@@ -39,6 +39,8 @@ pub struct Search {
     pub is_given_executable: bool,
     /// Whether `Python_ADDITIONAL_VERSIONS` has a value that users can change.
     pub has_chosen_versions: bool,
+    /// The same, for a variable that gives the version argument.
+    pub has_chosen_version: bool,
     /// The families whose executable was in scope before it.
     pub in_sight: Vec<Family>,
     pub policies: Policies,

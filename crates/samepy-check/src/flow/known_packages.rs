@@ -134,7 +134,9 @@ impl Interpreter<'_> {
     pub(super) fn note_unseen_reader(&mut self, site: Site) {
         let written = self.tree.first_argument(site);
         let name = crate::tree::split(&written).1.split_whitespace().next().unwrap_or_default();
-        self.facts.unseen_readers.push((self.order, name.to_owned()));
+        if self.facts.name.as_deref() != Some(name) {
+            self.facts.unseen_readers.push((self.order, name.to_owned()));
+        }
     }
 
     /// Commands of packages that the model knows. Returns whether this is one.

@@ -116,6 +116,16 @@ impl Interpreter<'_> {
             // The results have other names, which the model does not follow.
             self.raise_doubt(Doubt::Anything);
         }
+        let version = self.tree.arguments(site).nth(1).map(|it| it.1).unwrap_or_default();
+        let variable = version.strip_prefix("${").and_then(|it| it.strip_suffix('}'));
+        let has_chosen_version = variable.is_some_and(|it| {
+            it.to_lowercase().contains("ver")
+                && !it.contains('$')
+                && self
+                    .variables
+                    .on_any_path(it)
+                    .is_none_or(|it| !it.searched && (it.maybe || is_users_choice(&it)))
+        });
         self.set_results(family, &request, module);
         if request.asks_for(Part::Interpreter) {
             self.set_visible(family);
@@ -132,6 +142,7 @@ impl Interpreter<'_> {
                 .variables
                 .on_any_path(name::PREFERRED_VERSIONS)
                 .is_some_and(|it| is_users_choice(&it)),
+            has_chosen_version,
             in_sight,
             policies,
             versions: self.versions,

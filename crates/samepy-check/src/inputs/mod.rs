@@ -187,7 +187,8 @@ fn is_advice(source: &Source, mention: &Mention) -> bool {
     let is_prose = source.kind == Kind::Driver(Language::Prose)
         || source.kind == Kind::Cmake
         || line.trim_start().starts_with(b"#");
-    let is_for_users = source.kind != Kind::Cmake
+    let is_code = source.kind == Kind::Cmake || source.file_name().ends_with(".cmake.in");
+    let is_for_users = !is_code
         || source.script.is_comment(offset)
         || source.script.command_at(offset).is_some_and(is_message);
     is_for_users

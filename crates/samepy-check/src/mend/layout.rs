@@ -1,10 +1,15 @@
 //! Adding, moving and removing commands so that the result looks as if the file's author wrote it.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use samepy_cmake::syntax::is_name_byte;
 
 use super::Change;
-use crate::tree::{Site, Source, Span, Tree};
+use crate::tree::{FileId, Site, Source, Span, Tree};
+
+/// A longer comment says more than the one thing that a fix outdates.
+const MAX_REMARK_LINES: usize = 3;
 
 /// The ending of the line around `offset`, or else of the file's first line.
 pub fn line_ending(source: &Source, offset: usize) -> &'static str {
@@ -49,7 +54,7 @@ pub(super) fn introduction(tree: &Tree, site: Site) -> usize {
     if is_header { own_line } else { start }
 }
 
-/// The file's step of indentation, from the blocks near its start.
+/// The file's usual step of indentation, from the blocks near its start.
 fn indent_step(source: &Source) -> String {
     const COMMANDS: usize = 1000;
     const BLOCKS: usize = 16;
@@ -58,8 +63,11 @@ fn indent_step(source: &Source) -> String {
         Some(inner.strip_prefix(&outer).filter(|it| !it.is_empty())?.to_owned())
     };
     let pairs = source.script.commands.windows(2).take(COMMANDS);
-    let mut blocks = pairs.filter(|pair| pair[0].closer.is_some()).take(BLOCKS);
-    blocks.find_map(step).unwrap_or_else(|| "  ".to_owned())
+    let blocks = pairs.filter(|pair| pair[0].closer.is_some()).take(BLOCKS);
+    let steps: Vec<_> = blocks.filter_map(step).collect();
+    let commonest =
+        steps.iter().rev().max_by_key(|&step| steps.iter().filter(|&it| it == step).count());
+    commonest.map_or("  ", |it| it).to_owned()
 }
 
 /// The lines of a snippet, in the indentation and letter case of the command at `site`.
@@ -93,7 +101,14 @@ pub fn insert_before(tree: &Tree, site: Site, snippet: &str) -> Change {
         source.bytes[above..own].lines_with_terminator().rev().skip_while(|it| !is_rule(it));
     let start = above + banner.map(<[u8]>::len).sum::<usize>();
     let eol = line_ending(source, own);
-    let text = restyle(tree, site, snippet).join(eol) + eol + eol;
+    // The new lines are a paragraph of their own, unless they start a block.
+    let previous = site.index.checked_sub(1).map(|it| &source.script.commands[it]);
+    let is_crowded = previous.is_some_and(|it| {
+        it.closer.is_none()
+            && source.bytes.get(line_end(source, it.range.end)..start) == Some(eol.as_bytes())
+    });
+    let gap = if is_crowded { eol } else { "" };
+    let text = gap.to_owned() + &restyle(tree, site, snippet).join(eol) + eol + eol;
     Change::new(Span { file: site.file, start, end: start }, text)
 }
 
@@ -149,12 +164,60 @@ pub(super) fn remove_lines(source: &Source, mut lines: Span) -> Change {
 
 pub(super) fn speaks_of_old_modules(text: &[u8]) -> bool {
     let text = text.to_ascii_lowercase();
-    let is_reminder = text.contains_str("findpython")
-        && (text.contains_str("todo") || text.contains_str("fixme"));
     let names_one = |word: &[u8]| word.ends_with(b"pythoninterp") || word.ends_with(b"pythonlibs");
     text.split(|&byte| !is_name_byte(byte)).any(names_one)
         || text.contains_str("additional_versions")
-        || is_reminder
+        || is_reminder(&text)
+}
+
+fn is_reminder(text: &[u8]) -> bool {
+    let text = text.to_ascii_lowercase();
+    text.contains_str("findpython") && (text.contains_str("todo") || text.contains_str("fixme"))
+}
+
+/// The lines of each run of comments that stand alone.
+fn paragraphs(source: &Source) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for comment in &source.script.comments {
+        let start = line_start(source, comment.start);
+        let rest = source.bytes[comment.end..].lines_with_terminator().next().unwrap_or_default();
+        if source.bytes[start..comment.start].trim().is_empty() && rest.trim().is_empty() {
+            let first = runs.pop_if(|it| it.end == start).map_or(start, |it| it.start);
+            runs.push(first..comment.end + rest.len());
+        }
+    }
+    runs
+}
+
+/// Removes each comment that says to move to FindPython, from that line to the end of its paragraph.
+pub fn remove_reminders(tree: &Tree, file: FileId) -> Vec<Change> {
+    let source = tree.source(file);
+    let removal = |lines: Range<usize>| {
+        let all = source.bytes[lines.clone()].lines_with_terminator();
+        let start =
+            lines.start + all.take_while(|it| !is_reminder(it)).map(<[u8]>::len).sum::<usize>();
+        let count = source.bytes[start..lines.end].lines().count();
+        (1..=MAX_REMARK_LINES)
+            .contains(&count)
+            .then(|| Change::new(Span::new(file, &(start..lines.end)), ""))
+    };
+    paragraphs(source).into_iter().filter_map(removal).collect()
+}
+
+/// Removes the short comments above a command and after it, where `is_stale` holds for their text.
+pub fn remove_remarks(tree: &Tree, site: Site, is_stale: impl Fn(&str) -> bool) -> Vec<Change> {
+    let (source, span) = (tree.source(site.file), tree.span(site));
+    let above = paragraphs(source).into_iter().find(|it| it.end == line_start(source, span.start));
+    let after = Some(span.end..line_end(source, span.end));
+    let is_remark = |it: &Span| {
+        let text = tree.text(*it).to_lowercase();
+        text.trim_start().starts_with('#')
+            && text.lines().count() <= MAX_REMARK_LINES
+            && !["copyright", "licen", "samepy"].iter().any(|it| text.contains(it))
+            && is_stale(&text)
+    };
+    let spans = above.into_iter().chain(after).map(|it| Span::new(site.file, &it));
+    spans.filter(is_remark).map(|it| Change::new(it, "")).collect()
 }
 
 /// Removes the comment above a search, if it explains the deprecated modules, or a Python 2 that is dropped.

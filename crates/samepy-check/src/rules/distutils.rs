@@ -28,6 +28,20 @@ const CALLS: [(&str, &str); 6] = [
     ("get_python_inc(True)", "get_path('platinclude')"),
 ];
 
+/// What `sysconfig` does not have.
+const LACKING: [&str; 10] = [
+    "distutils",
+    "get_python_lib",
+    "get_python_inc",
+    ".PREFIX",
+    ".BASE_PREFIX",
+    "import PREFIX",
+    "EXEC_PREFIX",
+    "customize_compiler",
+    "_makefile(",
+    "expand_makefile_vars",
+];
+
 fn check(project: &Project, report: &mut Report) {
     for call in project
         .calls
@@ -64,8 +78,12 @@ fn check(project: &Project, report: &mut Report) {
             )
             .help("use `sysconfig`, or the search's `SITELIB`, `SITEARCH` or `INCLUDE_DIRS`")
             .repair(start.and_then(|_| with_sysconfig(&text)).map(|code| {
-                Repair::new("uses `sysconfig`", [Change::new(word.span, code)])
-                    .unsafe_because("on Debian the two name different folders")
+                let reason = if text.contains("get_python_lib") {
+                    "on Debian /usr/lib/python3/dist-packages becomes /usr/local/lib/python3.N/dist-packages"
+                } else {
+                    "a result that was empty without distutils then has a value"
+                };
+                Repair::new("uses `sysconfig`", [Change::new(word.span, code)]).unsafe_because(reason)
             })),
         );
     }
@@ -105,8 +123,5 @@ fn with_sysconfig(code: &str) -> Option<String> {
     let code = code
         .replace("import get_python_lib", "import get_path")
         .replace("import get_python_inc", "import get_path");
-    (!code.contains("distutils")
-        && !code.contains("get_python_lib")
-        && !code.contains("get_python_inc"))
-    .then_some(code)
+    (!LACKING.iter().any(|it| code.contains(it))).then_some(code)
 }

@@ -15,8 +15,8 @@ pub(super) const RULE: Rule = Rule {
 another installation, or its `f2py`, `cython` or `python3-config`. Use the interpreter that was
 found, and run a tool as a module of it: `\"${Python3_EXECUTABLE}\" -m numpy.f2py`.
 
-It is not reported when it is given folders to look in, or when its result steers the search or is
-only tested.",
+It is not reported when it is given folders to look in, when its result steers the search or is
+only tested, or when the search runs only under another option.",
     },
     check,
 };
@@ -34,6 +34,16 @@ fn check(project: &Project, report: &mut Report) {
             continue;
         };
         let Some(search) = project.search_ignored_by(call) else { continue };
+        // A helper that is given the version means to find several Pythons.
+        if program == Program::Interpreter && project.tree.text(word.span).contains("python${") {
+            continue;
+        }
+        // A search under another option, or later in another file, has no result to use here.
+        let is_at_hand = project.implies(call.at, search.at)
+            && (search.at.order < call.at.order || search.at.site.file == call.at.site.file);
+        if !is_at_hand && project.found_for(call).is_none() {
+            continue;
+        }
         let steers = project
             .searches_after(call.at)
             .any(|it| it.input("EXECUTABLE").or(it.input("ROOT_DIR")).is_some());

@@ -68,8 +68,11 @@ fn builds_only_modules(project: &Project) -> bool {
     });
     let has_module = libraries.clone().next().is_some()
         || project.code_holds(&["pybind11_add_module", "nanobind_add_module", "::Module"]);
+    let links_libpython =
+        |site| ["STATIC", "SHARED"].iter().any(|it| project.tree.has_argument(site, it));
     has_module
         && libraries.all(|call| !call.has("STATIC") && !call.has("SHARED"))
+        && !project.commands_with(&["pybind11_add_module"]).any(links_libpython)
         && !project.code_holds(&EMBEDDING)
         && !is_used_elsewhere(project)
         && project.doubt_after(0) != Doubt::Anything

@@ -57,8 +57,10 @@ impl Kind {
                 Language::Toml
             }
             "json" => Language::Json,
+            // A ROS package's manifest.
+            "xml" if stem == "package" => Language::Prose,
             "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "dox" | "doc" => Language::Prose,
-            _ if stem == "Dockerfile" || stem == "Containerfile" => Language::Shell,
+            _ if stem.starts_with("Dockerfile") || stem == "Containerfile" => Language::Shell,
             "" if !stem.contains(char::is_lowercase) && stem != "PKGBUILD" => Language::Prose,
             "" => Language::Shell,
             _ => return None,
@@ -71,9 +73,11 @@ impl Kind {
 fn is_history(name: &str) -> bool {
     const STARTS: [&str; 8] =
         ["changelog", "changes", "news", "history", "releasenotes", "whatsnew", "migrat", "upgrad"];
+    const ENDS: [&str; 3] = ["changelog", "history", "releasenotes"];
     let letters = name.bytes().filter(u8::is_ascii_alphabetic);
     let letters = || letters.clone().map(|byte| byte.to_ascii_lowercase());
     STARTS.iter().any(|start| letters().take(start.len()).eq(start.bytes()))
+        || ENDS.iter().any(|end| letters().rev().take(end.len()).eq(end.bytes().rev()))
 }
 
 /// Whether the file is prose in a folder of release notes, or the like.

@@ -1,11 +1,14 @@
 //! The files that matter, in memory. Only this module reads the disk.
 
 mod git;
+mod images;
 mod kind;
 mod lines;
 mod llvm;
 mod needs;
 mod ownership;
+mod pattern;
+mod python2;
 mod root;
 mod walk;
 

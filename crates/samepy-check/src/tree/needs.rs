@@ -1,4 +1,4 @@
-//! What scripts and docs say of the tools that a build needs: an old CMake, or Python 2.
+//! What scripts and docs say of the versions of the tools that a build needs.
 
 use std::ops::Range;
 
@@ -32,10 +32,6 @@ const DEMANDS: [&str; 12] = [
 /// A sentence with one of these tells what some versions can do, and not what the build needs.
 const CONDITIONS: [&str; 9] =
     ["if", "since", "before", "older", "earlier", "until", "not", "no", "dropped"];
-
-/// A script with one of these tells Python 2 from Python 3 as it runs.
-const VERSION_GUARDS: [&str; 6] =
-    ["version_info", "sys.version", "hexversion", "PY2", "PY3", "NameError"];
 
 /// A version that a line gives for a tool.
 pub struct Need {
@@ -84,53 +80,17 @@ impl Source {
                     && !words.any(|it| CONDITIONS.contains(&it)),
             })
         };
+        if !self.bytes.to_ascii_lowercase().contains_str(tool) {
+            return Vec::new();
+        }
         self.statements().filter_map(in_line).collect()
-    }
-
-    /// The first line of a script that gives Python 2 to a variable, or passes an option for it.
-    pub fn choice_of_python2(&self) -> Option<Range<usize>> {
-        let is_choice = |word: &str| {
-            let chosen = word.split_once('=').map(|(name, value)| {
-                let is_on = name.contains("-d") && !["off", "0", "false"].contains(&value);
-                if is_on { word } else { value }
-            });
-            chosen.is_some_and(|it| it.contains("python2") && !it.contains("python3"))
-        };
-        self.first_line(|line| line.split_whitespace().any(is_choice))
-    }
-
-    /// The first line of a Python script that Python 3 can't run.
-    pub fn python2_syntax(&self) -> Option<Range<usize>> {
-        // A statement fails to compile wherever it stands; a call fails only if it is reached.
-        let is_guarded = || VERSION_GUARDS.iter().any(|it| self.bytes.contains_str(it));
-        let starting = |starts: &[&str]| {
-            self.first_line(|line| starts.iter().any(|it| line.trim_start().starts_with(it)))
-        };
-        starting(&["print \"", "print '", "print >>"])
-            .or_else(|| starting(&["execfile("]).filter(|_| !is_guarded()))
-    }
-
-    /// Its first line, if that has Python 2 run it.
-    pub fn python2_shebang(&self) -> Option<Range<usize>> {
-        let start = self.text_start();
-        let line = self.bytes[start..].lines().next()?;
-        (line.starts_with(b"#!") && line.contains_str("python2")).then(|| start..start + line.len())
-    }
-
-    fn first_line(&self, is_it: impl Fn(&str) -> bool) -> Option<Range<usize>> {
-        let (start, line) = self.statements().find(|it| is_it(&it.1))?;
-        Some(start + line.len() - line.trim_start().len()..start + line.trim_end().len())
     }
 
     /// Whether a move from the deprecated modules may have to change it, or to stop for it.
     pub(super) fn names_old_tools(&self) -> bool {
         !self.needs("cmake").is_empty()
-            || self.needs("python").iter().any(|it| it.version.major == 2)
-            || self
-                .choice_of_python2()
-                .or(self.python2_syntax())
-                .or(self.python2_shebang())
-                .is_some()
+            || !self.old_images().is_empty()
+            || self.offer_of_python2().or_else(|| self.choice_of_python2()).is_some()
     }
 }
 

@@ -84,12 +84,17 @@ impl Tree {
         if moving.is_empty() {
             return;
         }
+        let commands = self.sources().flat_map(|it| self.sites(it.0));
+        let words = commands.flat_map(|it| self.arguments(it)).filter(|it| it.1.contains(".py"));
+        let scripts: FxHashSet<_> = words
+            .flat_map(|it| it.1.split(['/', '}', ' ', '"']).map(str::to_owned).collect::<Vec<_>>())
+            .collect();
         let read = |(path, kind): &(PathBuf, Kind)| {
             let relative = reader.relative(path)?;
             let is_near =
                 project_of(split(&relative).0).is_none_or(|it| moving.contains(&Some(it)));
             let is_new = || self.file(&relative).is_none() && !reader.ownership.is_foreign(path);
-            (is_near && is_new()).then(|| reader.with_old_tools(path, *kind))?
+            (is_near && is_new()).then(|| reader.with_old_tools(path, *kind, &scripts))?
         };
         let found = idle.par_iter().filter_map(read).collect();
         self.add(found);
@@ -342,15 +347,19 @@ impl Reader<'_> {
         if is_idle { idle() } else { Some(Found::File(Box::new(source))) }
     }
 
-    /// An idle file, if it names a CMake or a Python that a move may leave behind.
-    fn with_old_tools(&self, path: &Path, kind: Kind) -> Option<Found> {
-        let topics = ["cmake", "CMake", "CMAKE", "Cmake", "ython", "print ", "execfile"];
-        let bytes = read_limited(path).ok()??;
-        if bytes.contains(&0) || !topics.iter().any(|it| bytes.contains_str(it)) {
-            return None;
-        }
+    /// An idle file, if it names a CMake or a Python that a move may leave behind, or is one of `scripts`.
+    fn with_old_tools(
+        &self,
+        path: &Path,
+        kind: Kind,
+        scripts: &FxHashSet<String>,
+    ) -> Option<Found> {
+        let bytes = read_limited(path).ok()?.filter(|it| !it.contains(&0))?;
         let source = self.source(path, self.relative(path)?, kind, bytes, path.is_symlink())?;
-        source.names_old_tools().then(|| Found::File(Box::new(source)))
+        let may_drive = !source.is_python_code() || source.bytes.contains_str("cmake");
+        let matters =
+            scripts.contains(source.file_name()) || (may_drive && source.names_old_tools());
+        matters.then(|| Found::File(Box::new(source)))
     }
 
     fn source(

@@ -9,8 +9,9 @@ use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
 use super::minimum::NEEDED;
+use super::python2::names_python2;
 use crate::mend::branch::Arm;
-use crate::mend::{Change, disjoint, remove, search};
+use crate::mend::{Change, disjoint, remove, remove_reminders, search};
 use crate::model::{Comparison, Doubt, Policies, Project, Search};
 use crate::name::VERSION_LISTS;
 use crate::tree::{Site, Span, Tree};
@@ -88,6 +89,12 @@ impl Migration<'_> {
         sites.filter(|_| !is_needed).map(|it| remove(tree, it)).collect()
     }
 
+    /// Removes the comments that remind the project to make this move.
+    pub(super) fn drop_reminders(&self) -> Vec<Change> {
+        let own = self.project.cmake_files().filter(|it| !it.1.foreign);
+        own.flat_map(|(file, _)| remove_reminders(self.project.tree, file)).collect()
+    }
+
     pub(super) fn drop_python2(&self) -> Dropped {
         let (project, tree) = (self.project, self.project.tree);
         let tests = project.comparisons.iter().filter_map(|it| self.cut_test(it));
@@ -105,8 +112,7 @@ impl Migration<'_> {
 
         let is_idle = |&site: &Site| {
             let name = tree.first_argument(site);
-            names_python2(&name.to_lowercase())
-                && project.commands_with(&[&name]).all(|it| it == site)
+            names_python2(&name) && project.commands_with(&[&name]).all(|it| it == site)
         };
         let options = project
             .commands_with(&["option"])
@@ -188,7 +194,7 @@ impl Migration<'_> {
             !matches!(
                 &*tree.command(call).name,
                 "foreach" | "while" | "include" | "find_package" | "add_subdirectory"
-            ) && names_python2(&tree.text(tree.span(call)).to_lowercase())
+            ) && names_python2(&tree.text(tree.span(call)))
                 && others.any(|it| project.trail.calls(it.at.step).any(is_other))
         };
         if let Some(call) = project.trail.calls(search.at.step).find(is_twin_call) {
@@ -199,8 +205,7 @@ impl Migration<'_> {
             });
         }
         // A whole folder for Python 2 would come to build a second copy for Python 3.
-        let is_twin =
-            !rivals.is_empty() && names_python2(&tree.source(site.file).path.to_lowercase());
+        let is_twin = !rivals.is_empty() && names_python2(&tree.source(site.file).path);
         self.ask_for_python3(search).filter(|_| !is_twin)
     }
 
@@ -292,10 +297,6 @@ fn compare(is_whole: bool, operator: &str, literal: &str) -> Option<bool> {
         "GREATER_EQUAL" => order.is_ge(),
         _ => return None,
     })
-}
-
-fn names_python2(text: &str) -> bool {
-    ["python2", "python_2", "py2"].iter().any(|it| text.contains(it))
 }
 
 fn cut_list(project: &Project, site: Site) -> Cut {

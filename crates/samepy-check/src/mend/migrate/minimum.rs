@@ -3,7 +3,7 @@
 use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
-use crate::mend::{Change, insert_after};
+use crate::mend::{Change, insert_after, remove_remarks};
 use crate::tree::{Site, Span};
 
 /// The first CMake whose FindPython takes `*_EXECUTABLE` as an input.
@@ -66,15 +66,24 @@ impl Migration<'_> {
         if oldest_version >= NEEDED {
             return None;
         }
+        let explains_old = |text: &str| {
+            let words = text.split(|c: char| !c.is_ascii_digit() && c != '.');
+            let mut versions = words
+                .filter(|it| it.contains('.'))
+                .filter_map(|it| CmakeVersion::parse(it.trim_end_matches('.')));
+            versions.any(|it| it == oldest_version || (text.contains("cmake") && it < NEEDED))
+        };
+        let mut changes = remove_remarks(tree, site, explains_old);
         // The end of a range chooses the policies.
         if CmakeVersion::parse(newest).is_some_and(|it| it >= NEEDED) {
             let span = Span { end: span.start + oldest.len(), ..span };
-            return Some(vec![Change::new(span, NEEDED.to_string())]);
+            changes.push(Change::new(span, NEEDED.to_string()));
+            return Some(changes);
         }
         let sets_policies = |next: Site| {
             &*tree.command(next).name == "cmake_policy" && tree.first_argument(next) == "VERSION"
         };
-        let mut changes = vec![Change::new(span, NEEDED.to_string())];
+        changes.push(Change::new(span, NEEDED.to_string()));
         if !tree.sites(site.file).nth(site.index + 1).is_some_and(sets_policies) {
             let line = format!(
                 "cmake_policy(VERSION {text}) # The policies stay those of the old minimum."

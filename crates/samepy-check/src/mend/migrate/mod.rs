@@ -7,6 +7,7 @@ mod minimum;
 mod modules;
 mod obstacles;
 mod preamble;
+mod python2;
 mod rename;
 mod requirements;
 mod risks;
@@ -56,13 +57,16 @@ pub enum Plan {
     Blocked(Vec<Obstacle>),
 }
 
-/// The family that the project already uses, or else Python3.
+/// The family that the project already uses, or else Python3, unless it needs what only FindPython has.
 pub fn family(project: &Project) -> Family {
     let mut modern = project.live_searches().filter(|it| it.family != Family::Legacy);
-    let needs_python = project.bindings.iter().any(|it| it.library == Library::Nanobind)
-        || namesake(project, Family::Python3).is_some();
+    let needs_python = || {
+        project.bindings.iter().any(|it| it.library == Library::Nanobind)
+            || namesake(project, Family::Python3).is_some()
+            || (python2::offer(project).is_some() && namesake(project, Family::Python).is_none())
+    };
     let used = modern.clone().find(|it| it.is_own()).or_else(|| modern.next()).map(|it| it.family);
-    used.unwrap_or(if needs_python { Family::Python } else { Family::Python3 })
+    used.unwrap_or_else(|| if needs_python() { Family::Python } else { Family::Python3 })
 }
 
 /// A module of the project's own that hides CMake's for this family.
@@ -86,7 +90,7 @@ pub fn plan(project: &Project) -> Plan {
         Plan::Blocked(migration.hardest_first(obstacles, &old_cmake.cleared))
     } else if !old_cmake.changes.is_empty() {
         let raised = migration.raise_minimum();
-        let restated = if raised.is_empty() { Vec::new() } else { migration.restate_cmake() };
+        let restated = migration.restate_cmake(&raised);
         let changes = old_cmake.changes.into_iter().chain(raised).chain(restated);
         let repair = Repair::new("removes the search for an old CMake, before the move", changes);
         Plan::Prepare(repair.unsafe_because("an old CMake can no longer build it"))
@@ -130,6 +134,11 @@ impl<'p> Migration<'p> {
 
     fn repair(&self) -> Repair {
         let mut description = format!("moves the project to {}", name::module(self.family));
+        let kept_for = python2::offer(self.project).filter(|_| self.family == Family::Python);
+        if let Some(span) = kept_for {
+            let path = &self.project.tree.source(span.file).path;
+            description += &format!(" (which finds the Python 2 that {path} offers too)");
+        }
         let mut risks = self.risks();
         let raised = self.raise_minimum();
         if !raised.is_empty() {
@@ -143,14 +152,18 @@ impl<'p> Migration<'p> {
             description += "; CMake 4 still refuses it, as its policy version is below 3.5";
         }
         let groups = self.groups();
-        let (exports, cached) = self.keep_results_visible(&groups);
+        let (exports, mut cached) = self.keep_results_visible(&groups);
+        if groups.iter().any(|it| self.version_lookup(it[0]).is_some()) {
+            cached.insert(name::executable(self.family));
+        }
         let preamble = self.preamble(&groups, &cached);
-        let mut changes = if raised.is_empty() { Vec::new() } else { self.restate_cmake() };
+        let mut changes = self.restate_cmake(&raised);
         changes.extend(raised);
         if self.project.concessions.python2 && self.family == Family::Python3 {
             changes.extend(self.restate_python());
         }
         changes.extend(self.drop_old_policy());
+        changes.extend(self.drop_reminders());
         changes.extend(preamble.changes);
         changes.extend(self.rewrite_searches(&groups));
         changes.extend(exports);

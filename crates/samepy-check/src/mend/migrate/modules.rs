@@ -57,7 +57,10 @@ impl Migration<'_> {
         }
         let kind = if call.has("MODULE") { "" } else { " MODULE" };
         let mut changes = vec![Change::new(name, command), Change::new(target.after(), kind)];
-        if project.code_holds(&["PYTHON_MODULE_PREFIX"]) {
+        let sets_prefix =
+            |it| tree.first_argument(it) == tree.text(target) && tree.has_argument(it, "PREFIX");
+        if project.code_holds(&["PYTHON_MODULE_PREFIX"]) && !tree.sites(site.file).any(sets_prefix)
+        {
             let line = format!(
                 "set_target_properties({} PROPERTIES PREFIX \"${{PYTHON_MODULE_PREFIX}}\")",
                 tree.text(target)

@@ -6,6 +6,8 @@ use samepy_cmake::names::{Family, Part};
 
 use super::Migration;
 use super::dead_code::chooses_python2;
+use super::python2;
+use super::requirements::is_script;
 use crate::mend::search;
 use crate::model::{Module, Program, Search, Searcher};
 use crate::name::{PREFERRED_VERSIONS, VERSION_LISTS};
@@ -35,11 +37,16 @@ const PROMISED: Why = Why(
     "this says that Python 2 will do, which FindPython3 does not accept",
     "pass `--unsafe-fixes --drop-python2`",
 );
-const UNPORTED: Why =
-    Why("the build runs this script, which needs Python 2", "port it to Python 3");
+const UNPORTED: Why = Why("the build uses this code, which needs Python 2", "port it to Python 3");
 const PYTHON2_BUILD: Why = Why(
     "this builds with Python 2, which FindPython3 does not accept",
     "make it Python 3, or remove that build",
+);
+const PYTHON2_SWITCH: Why =
+    Why("this would still offer Python 2, and get Python 3", "remove the option and what uses it");
+const OLD_IMAGE: Why = Why(
+    "this system's CMake is too old for FindPython",
+    "use a newer release, or install CMake 3.16 or later there",
 );
 const PINNED_CMAKE: Why =
     Why("this uses a CMake that is too old for FindPython", "make it 3.16 or later");
@@ -97,7 +104,8 @@ const NAMESAKE: Why = Why("this module hides CMake's of the same name", "rename 
 impl Migration<'_> {
     /// The first of each kind, outside the code that is `cleared`.
     pub(super) fn obstacles(&self, cleared: &[Span]) -> Vec<Obstacle> {
-        let all = [self.in_searches(), self.in_variables(), self.in_commands(), self.in_scripts()];
+        let all =
+            [self.in_searches(), self.in_variables(), self.in_commands(), self.in_scripts(cleared)];
         let mut seen = FxHashSet::default();
         all.into_iter()
             .flatten()
@@ -140,20 +148,24 @@ impl Migration<'_> {
             .collect()
     }
 
-    fn in_scripts(&self) -> Vec<(Span, Why)> {
+    fn in_scripts(&self, cleared: &[Span]) -> Vec<(Span, Why)> {
         let project = self.project;
         let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
         let lone = project.flags.iter().find(|it| {
-            has_libs
-                && self.lacks_interpreter(it)
-                && self.is_script(project.tree.source(it.span.file))
+            has_libs && self.lacks_interpreter(it) && is_script(project.tree.source(it.span.file))
         });
-        let mut found =
-            vec![(self.pinned_old_cmake(), PINNED_CMAKE), (lone.map(|it| it.span), LONE_HEADERS)];
-        if self.loses_python2() {
-            found.push((self.unported_script(), UNPORTED));
+        let mut found = vec![
+            (self.pinned_old_cmake(), PINNED_CMAKE),
+            (self.old_image(), OLD_IMAGE),
+            (lone.map(|it| it.span), LONE_HEADERS),
+            (self.accepts_python2().then(|| self.unported_code()).flatten(), UNPORTED),
+        ];
+        if self.loses_python2() || (self.drops_python2 && self.accepts_python2()) {
             found.push((self.python2_build(), PYTHON2_BUILD));
-            found.push((self.python2_promise().filter(|_| !self.drops_python2), PROMISED));
+            found.push(match self.drops_python2 {
+                true => (self.python2_switch(cleared), PYTHON2_SWITCH),
+                false => (python2::offer(project), PROMISED),
+            });
         }
         found.into_iter().filter_map(|(span, why)| Some((span?, why))).collect()
     }

@@ -76,10 +76,9 @@ impl<'p> Migration<'p> {
                 searches.into_iter().filter(|it| !self.follows_others(it)).collect();
             blocks.add(self.anchor(&leading), &self.preferences(&leading));
         }
-        let prefer = include_str!("../snippets/prefer_versions.cmake")
-            .replace("NEW", &name::executable(self.family));
-        for group in groups.iter().filter(|it| self.takes_chosen_version(it[0])) {
-            blocks.add(Some(project.written(group[0]).site), &prefer);
+        for group in groups {
+            let lookup = self.version_lookup(group[0]).unwrap_or_default();
+            blocks.add(Some(project.written(group[0]).site), &lookup);
         }
         let insert = |((file, index), lines): (_, String)| {
             insert_before(project.tree, Site { file, index }, &lines)
@@ -143,6 +142,22 @@ impl<'p> Migration<'p> {
         search.family == Family::Legacy
             && self.chooses(search)
             && (search.has_chosen_versions || is_passed())
+    }
+
+    /// Lines that find `python<version>` for a version that users choose, as FindPythonInterp did.
+    /// To FindPython a version is only the least that will do.
+    pub(super) fn version_lookup(&self, search: &Search) -> Option<String> {
+        let snippet = if self.takes_chosen_version(search) {
+            include_str!("../snippets/prefer_versions.cmake").to_owned()
+        } else {
+            let [written] = &self.version(search)[..] else { return None };
+            (search.has_chosen_version && search.module == Module::Interp && self.chooses(search))
+                .then(|| {
+                include_str!("../snippets/prefer_version.cmake")
+                    .replace("WANTED", written.trim_matches('"'))
+            })?
+        };
+        Some(snippet.replace("(NEW ", &format!("({} ", name::executable(self.family))))
     }
 
     /// Whether the project, or a search that is not moved, has chosen for it.

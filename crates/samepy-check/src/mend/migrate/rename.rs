@@ -12,7 +12,7 @@ use super::Migration;
 use crate::inputs;
 use crate::mend::{Change, remove};
 use crate::model::Read;
-use crate::name::{self, Mention};
+use crate::name::{Mention, Name};
 use crate::tree::line_around;
 use crate::tree::{FileId, Kind, Language, Site, Source, Span, Tree};
 
@@ -47,7 +47,7 @@ impl Migration<'_> {
         let mut known = self.known_senses();
         known.extend(defaults.iter().map(|&span| (span, None)));
         let (removals, kept) = self.bridges();
-        let mut changes: Vec<_> = self.package_properties().collect();
+        let mut changes = self.package_properties();
         let templates = project.templates.keys().copied();
         let mut files: Vec<FileId> =
             project.files.iter().chain(&project.companions).copied().chain(templates).collect();
@@ -64,7 +64,10 @@ impl Migration<'_> {
             known.extend(parameters(tree, file).into_iter().map(|span| (span, None)));
             let source = tree.source(file);
             changes.extend(self.package_names(file));
-            for mention in source.mentions.iter().filter(|it| self.moves(it.name)) {
+            let own = if project.files.contains(&file) { Vec::new() } else { filled_names(source) };
+            for mention in
+                source.mentions.iter().filter(|it| self.moves(it.name) && !own.contains(&it.name))
+            {
                 let span = Span::new(file, &mention.range);
                 let is_kept = tree.site(span).is_some_and(|site| kept.contains(&site));
                 let sense = known
@@ -185,8 +188,8 @@ impl Migration<'_> {
         changes
     }
 
-    /// What FeatureSummary is told of the old packages.
-    fn package_properties(&self) -> impl Iterator<Item = Change> {
+    /// What FeatureSummary is told of the old packages. It warns of a second description or address.
+    fn package_properties(&self) -> Vec<Change> {
         let tree = self.project.tree;
         let sites = self.project.commands_with(&["set_package_properties"]);
         let names: BTreeSet<_> = sites
@@ -194,14 +197,26 @@ impl Migration<'_> {
             .filter(|(_, name)| Family::of_package(name) == Some(Family::Legacy))
             .map(|it| it.0)
             .collect();
-        names.into_iter().map(|span| Change::new(span, self.family.prefix()))
+        let mut changes: Vec<_> =
+            names.iter().map(|&it| Change::new(it, self.family.prefix())).collect();
+        let mut told = FxHashSet::default();
+        for site in names.into_iter().filter_map(|it| tree.site(it)) {
+            for words in tree.command(site).arguments.windows(3) {
+                let key = tree.text(Span::new(site.file, &words[1].range));
+                if matches!(&*key, "DESCRIPTION" | "URL") && !told.insert(key) {
+                    let pair = Span::new(site.file, &(words[0].range.end..words[2].range.end));
+                    changes.push(Change::new(pair, ""));
+                }
+            }
+        }
+        changes
     }
 
     /// Whether a command gives a new input the value of the old one.
     pub(super) fn is_forwarding(&self, site: Site) -> bool {
         let words: Vec<_> = self.project.tree.arguments(site).map(|it| it.1).collect();
         let [new, value, ..] = &words[..] else { return false };
-        let old = value.strip_prefix("${").and_then(|it| name::Name::parse(it.strip_suffix('}')?));
+        let old = value.strip_prefix("${").and_then(|it| Name::parse(it.strip_suffix('}')?));
         &*self.project.tree.command(site).name == "set"
             && old
                 .filter(|&it| self.moves(it) && it.is_input())
@@ -232,7 +247,7 @@ impl Migration<'_> {
         let words: Vec<_> = self.project.tree.arguments(site).take(2).map(|it| it.1).collect();
         let [old, value] = &words[..] else { return false };
         &*self.project.tree.command(site).name == "set"
-            && name::Name::parse(old).is_some_and(|it| self.is_replaced(it))
+            && Name::parse(old).is_some_and(|it| self.is_replaced(it))
             && self.result(old).is_some_and(|new| *value == format!("${{{new}}}"))
     }
 
@@ -244,8 +259,8 @@ impl Migration<'_> {
         for file in project.cmake_files().filter(|it| !it.1.foreign).map(|it| it.0) {
             for site in tree.sites(file).filter(|&site| &*tree.command(site).name == "set") {
                 let words: Vec<_> = tree.arguments(site).map(|it| it.1).collect();
-                let is_copy = self.is_copy(site)
-                    && name::Name::parse(&words[0]).is_some_and(|it| self.moves(it));
+                let is_copy =
+                    self.is_copy(site) && Name::parse(&words[0]).is_some_and(|it| self.moves(it));
                 let guard = site
                     .index
                     .checked_sub(1)
@@ -307,6 +322,19 @@ fn comment_on_repeat(tree: &Tree, span: Span, is_same: impl Fn(Span) -> bool) ->
         .then(|| Span::new(span.file, &(span.start - before.len()..next)))
 }
 
+/// The names that a CMake file hands to a command which may fill them, and so are its own.
+fn filled_names(source: &Source) -> Vec<Name> {
+    let is_filled = |mention: &&Mention| {
+        let command =
+            source.script.command_at(mention.range.start).map(|it| &source.script.commands[it]);
+        command.is_some_and(|it| {
+            !BY_NAME.contains(&&*it.name)
+                && it.arguments.iter().any(|it| it.content == mention.range)
+        })
+    };
+    source.mentions.iter().filter(is_filled).map(|it| it.name).collect()
+}
+
 /// The uses of parameters that only share a name with a Python variable.
 fn parameters(tree: &Tree, file: FileId) -> Vec<Span> {
     let mut uses = Vec::new();
@@ -366,6 +394,7 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
             (is_item && !is_elsewhere(b"_", b"")).then_some(Sense::Result)
         }
         Kind::Cmake => command.filter(|it| BY_NAME.contains(it)).map(|_| Sense::Result),
+        Kind::Template if before.contains_str("define") => None,
         Kind::Template if in_comment && is_elsewhere(b"@", b"@") => Some(Sense::Input),
         Kind::Driver(Language::Prose) => {
             let line = [before, after].concat().to_ascii_lowercase();

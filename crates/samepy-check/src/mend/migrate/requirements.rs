@@ -1,43 +1,53 @@
-//! What the project says that it needs, beside its CMake code. The move brings a sentence or a
-//! requirement up to date. It stops at a script that would go on using the old CMake or Python 2.
+//! The CMake that the project asks for, beside its CMake code. The move brings a sentence or a
+//! requirement up to date. It stops at a script that would go on using an old one.
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use samepy_cmake::names::Family;
 use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
 use super::minimum::NEEDED;
 use crate::mend::Change;
+use crate::model::Project;
 use crate::suppress;
-use crate::tree::{FileId, Kind, Language, Need, Source, Span};
+use crate::tree::{self, FileId, Kind, Language, Need, Source, Span};
+
+/// The project's own scripts and docs.
+pub(super) fn texts<'p>(project: &'p Project) -> impl Iterator<Item = (FileId, &'p Source)> {
+    let files = project.companions.iter().map(|&it| (it, project.tree.source(it)));
+    files.filter(|it| matches!(it.1.kind, Kind::Driver(_)) && !project.is_bundled(it.0))
+}
+
+pub(super) fn is_script(source: &Source) -> bool {
+    matches!(source.kind, Kind::Driver(language) if language != Language::Prose)
+}
+
+/// A comment can say that a line is not about this build.
+pub(super) fn unless_ignored(project: &Project, file: FileId, range: Range<usize>) -> Option<Span> {
+    Some(Span::new(file, &range))
+        .filter(|&it| !suppress::covers(project.tree, it, "deprecated-module"))
+}
 
 impl Migration<'_> {
-    /// The project's own scripts and docs.
-    fn texts(&self) -> impl Iterator<Item = (FileId, &Source)> {
-        let project = self.project;
-        let files = project.companions.iter().map(|&it| (it, project.tree.source(it)));
-        files.filter(|it| matches!(it.1.kind, Kind::Driver(_)) && !project.is_bundled(it.0))
-    }
-
-    /// A comment can say that a line is not about this build.
-    fn unless_ignored(&self, file: FileId, range: Range<usize>) -> Option<Span> {
-        Some(Span::new(file, &range))
-            .filter(|&it| !suppress::covers(self.project.tree, it, "deprecated-module"))
-    }
-
     fn old_cmakes(&self) -> impl Iterator<Item = (FileId, &Source, Need)> {
         let is_old = |it: &Need| it.version.major >= 2 && it.version < NEEDED;
-        self.texts().flat_map(move |(file, source)| {
+        texts(self.project).flat_map(move |(file, source)| {
             source.needs("cmake").into_iter().filter(is_old).map(move |it| (file, source, it))
         })
     }
 
+    /// The least of the minimums that the move raises.
+    fn old_minimum(&self) -> Option<CmakeVersion> {
+        let raised = self.raise_minimum();
+        let written =
+            raised.iter().filter_map(|it| CmakeVersion::parse(&self.project.tree.text(it.span)));
+        written.chain(self.project.minimum.map(|it| it.0)).min().filter(|_| !raised.is_empty())
+    }
+
     /// Where a script installs a CMake that the move would leave behind.
     pub(super) fn pinned_old_cmake(&self) -> Option<Span> {
-        let oldest =
-            self.project.minimum.map(|it| it.0).filter(|_| !self.raise_minimum().is_empty())?;
+        let oldest = self.old_minimum()?;
         let is_pin = |source: &Source, need: &Need| {
             let before = &source.bytes[need.line.start..need.range.start];
             !source.is_prose()
@@ -45,18 +55,43 @@ impl Migration<'_> {
                 && (before.ends_with(b"-") || before.ends_with(b"==") || is_setting(before))
         };
         let mut pins = self.old_cmakes().filter(|it| is_pin(it.1, &it.2));
-        pins.find_map(|(file, _, need)| self.unless_ignored(file, need.range))
+        pins.find_map(|(file, _, need)| unless_ignored(self.project, file, need.range))
     }
 
-    /// Gives the new minimum wherever the project asks for an older CMake.
-    pub(super) fn restate_cmake(&self) -> Vec<Change> {
-        let oldest = self.project.minimum.map(|it| it.0);
+    /// Where a script builds on a system whose CMake the move would leave behind.
+    pub(super) fn old_image(&self) -> Option<Span> {
+        let oldest = self.old_minimum()?;
+        texts(self.project).find_map(|(file, source)| {
+            let mut images = source.old_images().into_iter().filter(|it| it.1 >= oldest);
+            images.find_map(|it| unless_ignored(self.project, file, it.0))
+        })
+    }
+
+    /// Gives the new minimum wherever the project asks for the old one. A later version in a
+    /// sentence is what some feature needs.
+    pub(super) fn restate_cmake(&self, raised: &[Change]) -> Vec<Change> {
+        let tree = self.project.tree;
+        let Some(oldest) = self.old_minimum() else { return Vec::new() };
+        let has_minimum = |&file: &FileId| {
+            tree.sites(file).any(|it| &*tree.command(it).name == "cmake_minimum_required")
+        };
+        let is_about_raised = |source: &Source| {
+            let lists = tree::folders(source.folder())
+                .filter_map(|it| tree.file(&tree::join(it, "CMakeLists.txt")?))
+                .find(has_minimum);
+            lists.is_none_or(|file| raised.iter().any(|it| it.span.file == file))
+        };
         let mut changes = Vec::new();
-        for (file, source, need) in self.old_cmakes() {
+        for (file, source, need) in self.old_cmakes().filter(|it| is_about_raised(it.1)) {
             let before = source.bytes[need.line.start..need.range.start].trim_end();
             let is_stated = if source.is_prose() {
                 let after = &source.bytes[need.range.end..need.line.end];
-                Some(need.version) == oldest || (need.is_demand && is_bare_demand(after))
+                let lead = before.to_ascii_lowercase();
+                let is_item = lead.trim_start_with(|c| !c.is_alphabetic()).starts_with(b"cmake");
+                need.version == oldest
+                    || ((need.version < oldest || is_item)
+                        && need.is_demand
+                        && is_bare_demand(after))
             } else {
                 need.is_demand && before.ends_with(b">=")
             };
@@ -65,80 +100,6 @@ impl Migration<'_> {
             }
         }
         changes
-    }
-
-    /// Whether Python 2 has been answering its searches, and will not any more.
-    pub(super) fn loses_python2(&self) -> bool {
-        let asks_for_3 = |version: &str| version.starts_with('3');
-        self.family == Family::Python3
-            && !self.searches.iter().any(|it| it.request.version.as_deref().is_some_and(asks_for_3))
-    }
-
-    /// The Python scripts that its commands give to the interpreter.
-    fn python_scripts(&self) -> impl Iterator<Item = (FileId, &Source)> {
-        let (project, tree) = (self.project, self.project.tree);
-        let reads = project.reads.iter().filter(|it| it.text == "PYTHON_EXECUTABLE");
-        let words = reads.flat_map(|it| tree.arguments(it.at.site)).map(|it| it.1);
-        let paths: Vec<_> = words.filter(|it| it.ends_with(".py")).collect();
-        self.texts().filter(move |(_, source)| {
-            paths.iter().any(|it| it.rsplit(['/', '}', ' ']).next() == Some(source.file_name()))
-        })
-    }
-
-    /// A line that Python 3 can't run, in a script that the build runs.
-    pub(super) fn unported_script(&self) -> Option<Span> {
-        self.python_scripts().find_map(|(file, it)| self.unless_ignored(file, it.python2_syntax()?))
-    }
-
-    /// A line that chooses Python 2, where the project's scripts pass their choice to CMake.
-    pub(super) fn python2_build(&self) -> Option<Span> {
-        let (project, tree) = (self.project, self.project.tree);
-        project.flags.iter().find(|it| self.is_script(tree.source(it.span.file)))?;
-        let mut scripts = self.texts().filter(|it| self.is_script(it.1));
-        scripts.find_map(|(file, it)| self.unless_ignored(file, it.choice_of_python2()?))
-    }
-
-    pub(super) fn is_script(&self, source: &Source) -> bool {
-        matches!(source.kind, Kind::Driver(language) if language != Language::Prose)
-    }
-
-    fn python2_promises(&self) -> impl Iterator<Item = (FileId, &Source, Need)> {
-        let can_promise = |it: &Source| it.is_prose() || it.language() == Some(Language::Yaml);
-        self.texts().filter(move |it| can_promise(it.1)).flat_map(|(file, source)| {
-            let needs = source.needs("python").into_iter();
-            needs
-                .filter(|it| it.version.major == 2 && it.is_demand)
-                .map(move |it| (file, source, it))
-        })
-    }
-
-    /// Where the project says that Python 2 will do.
-    pub(super) fn python2_promise(&self) -> Option<Span> {
-        let said = self.python2_promises().map(|(file, _, need)| (file, need.range));
-        let shebangs =
-            self.python_scripts().filter_map(|(file, it)| Some((file, it.python2_shebang()?)));
-        said.chain(shebangs).find_map(|(file, range)| self.unless_ignored(file, range))
-    }
-
-    /// Makes the docs ask for Python 3.
-    pub(super) fn restate_python(&self) -> Vec<Change> {
-        let change = |(file, source, need): (FileId, &Source, Need)| {
-            let rest = &source.bytes[need.range.end..need.line.end];
-            let span = Span::new(file, &need.range);
-            if !source.bytes[need.line.clone()].contains(&b'3') {
-                return Some(Change::new(span, "3"));
-            }
-            let next = rest.iter().position(u8::is_ascii_digit)?;
-            // `2.7 or 3.5` loses its first half.
-            let between = rest[..next].to_ascii_lowercase();
-            let mut words = between.split(|it| !it.is_ascii_alphabetic());
-            let is_joined = words.all(|it| [&b""[..], b"or", b"and", b"python"].contains(&it))
-                && !between.contains(&b')')
-                && !between.contains(&b'(');
-            (is_joined && rest[next] == b'3')
-                .then(|| Change::new(Span { end: span.end + next, ..span }, ""))
-        };
-        self.python2_promises().filter(|it| it.1.is_prose()).filter_map(change).collect()
     }
 }
 

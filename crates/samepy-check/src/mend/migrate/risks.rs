@@ -1,6 +1,7 @@
 //! What a migration changes for some users. There is always something, so it is never safe.
 
 use samepy_cmake::names::{Family, Part};
+use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
 use crate::inputs::Flag;
@@ -13,17 +14,23 @@ impl Migration<'_> {
         let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.moves(it.name));
         let passes_python2 = project.flags.iter().any(|it| it.is_python2 && self.moves(it.name));
         let is_named = |names: &[&str]| project.code_holds(names) || project.companions_hold(names);
-        let has_chosen_version = self.searches.iter().any(|it| self.takes_chosen_version(it));
+        let has_chosen_version = self.searches.iter().any(|it| self.version_lookup(it).is_some());
         let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
         let starts_with_headers =
             self.searches.iter().any(|it| it.module == Module::Libs && self.chooses(it));
+        let is_before_unversioned_names = self
+            .searches
+            .iter()
+            .any(|it| self.chooses(it) && it.versions.from < CmakeVersion::new(3, 20));
         let has_debug_library =
             project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
             (true, "FindPython looks in other places than the deprecated modules, and may choose another Python"),
+            (is_before_unversioned_names, "before CMake 3.20 it prefers `python3.N` to `python3`"),
             (self.loses_python2(), "Python 2 is no longer accepted"),
+            (self.family == Family::Python && self.accepts_python2(), "Python 3 is preferred where both are installed"),
             (passes_python2 && self.family == Family::Python3, "a script or document passes Python 2, which is no longer accepted"),
-            (has_chosen_version, "the version that users choose is looked up as `python<version>` on PATH, and must be Python 3"),
+            (has_chosen_version, "the version that users choose is looked up as `python<version>` on PATH"),
             (is_named(&VERSION_LISTS) && !has_chosen_version, "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
             (is_named(&PACKAGE_SWITCHES), "a setting that disables or requires the old package now needs the new one's name"),
             (project.writes.iter().any(|it| self.meets_a_result(it)), "the project's own choice of an interpreter now shares a variable with an earlier search"),

@@ -59,7 +59,12 @@ impl<'p> Migration<'p> {
         }
         let is_direct = |site| matches!(&*tree.command(site).name, "find_package" | "include");
         let [a, b] = [first, second].map(|search| project.written(search));
-        let is_plain = |index| tree.command(Site { index, ..a.site }).closer.is_none();
+        let is_plain = |index| {
+            let site = Site { index, ..a.site };
+            let only_talks =
+                |it| matches!(&*tree.command(it).name, "if" | "else" | "endif" | "message");
+            tree.command(site).closer.is_none() || tree.block(site).all(only_talks)
+        };
         let has_comment = || {
             let (span, comments) = (tree.span(b.site), &tree.source(b.site.file).script.comments);
             let next = comments.get(comments.partition_point(|it| it.start < span.start));
@@ -133,12 +138,12 @@ impl<'p> Migration<'p> {
         let mut changes = Vec::new();
         for (span, text) in &old {
             if !(call.options.contains(text) || (keeps_version && call.version.contains(text))) {
-                let blanks = tree.source(span.file).bytes[..span.start]
-                    .iter()
-                    .rev()
-                    .take_while(|it| b" \t".contains(it))
-                    .count();
-                changes.push(Change::new(Span { start: span.start - blanks, ..*span }, ""));
+                let source = tree.source(span.file);
+                let mut start = source.bytes[..span.start].trim_ascii_end().len();
+                if source.script.is_comment(start.saturating_sub(1)) {
+                    start = span.start;
+                }
+                changes.push(Change::new(Span { start, ..*span }, ""));
             }
         }
         let spaced = |words: Vec<&String>| {

@@ -7,7 +7,7 @@ use samepy_cmake::names::{Family, Part};
 
 use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, export, insert_after};
-use crate::model::{Binding, Module, Project, Search, Searcher, Write};
+use crate::model::{Binding, Doubt, Module, Project, Search, Searcher, Write};
 use crate::name::Name;
 use crate::tree::FileId;
 
@@ -67,6 +67,13 @@ impl Readers {
                 note(&mut readers.others, "PYTHON_INCLUDE_DIR", search.at.order);
                 note(&mut readers.others, "PYTHON_LIBRARY", search.at.order);
             }
+        }
+        // A flag that gets its new name would no longer reach them.
+        let is_passed = project.flags.iter().any(|it| project.tree.text(it.span) == PUBLIC[0]);
+        let subproject = project.doubts.iter().rfind(|it| it.1 == Doubt::Subproject);
+        if let Some(&(order, _)) = subproject.filter(|_| is_passed) {
+            note(&mut readers.others, PUBLIC[0], order);
+            readers.name(order, "a subproject");
         }
         for (order, name) in &project.unseen_readers {
             PUBLIC.iter().for_each(|it| note(&mut readers.others, it, *order));

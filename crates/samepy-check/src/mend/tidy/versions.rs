@@ -1,4 +1,4 @@
-//! Tests of CMake's version that a raised minimum has decided.
+//! Tests of CMake's version that a raised minimum has decided, where they bear on Python or policies.
 
 use samepy_cmake::syntax;
 use samepy_cmake::version::CmakeVersion;
@@ -15,7 +15,9 @@ impl Edited<'_> {
         self.tree.sites(self.file).find_map(|site| {
             let (bound, holds) = self.version_test(site)?;
             let arm = Arm::of(self.tree, site).filter(Arm::is_laid_out)?;
-            (before < bound && bound <= now)
+            let text = self.tree.text(arm.block()).to_lowercase();
+            let is_ours = text.contains("python") || text.contains("cmake_policy(version");
+            (is_ours && before < bound && bound <= now)
                 .then(|| if holds { arm.keep_alone() } else { arm.remove() })
         })
     }

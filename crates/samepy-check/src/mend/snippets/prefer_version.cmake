@@ -1,0 +1,2 @@
+# Prefer the version that was asked for.
+find_program(NEW "pythonWANTED")
