@@ -131,10 +131,19 @@ pub(super) fn through_line(tree: &Tree, site: Site, start: usize) -> Span {
 /// Removes a command and its line. A comment on the line or above it stays, unless it speaks of
 /// the deprecated modules, or is above and left with nothing to introduce.
 pub fn remove(tree: &Tree, site: Site) -> Change {
+    remove_command(tree, site, speaks_of_old_modules)
+}
+
+/// The same for a setting that is dead, whose comment on the line has nothing left to explain.
+pub fn remove_setting(tree: &Tree, site: Site) -> Change {
+    remove_command(tree, site, |_| true)
+}
+
+fn remove_command(tree: &Tree, site: Site, is_stale: fn(&[u8]) -> bool) -> Change {
     let (source, span) = (tree.source(site.file), tree.span(site));
     let line = through_line(tree, site, line_start(source, span.start));
     let rest = source.bytes[span.end..line.end].trim_start_with(|c| c == ' ' || c == '\t');
-    let is_stale_comment = rest.starts_with(b"#") && speaks_of_old_modules(rest);
+    let is_stale_comment = rest.starts_with(b"#") && is_stale(rest);
     if !(rest.trim().is_empty() || is_stale_comment)
         || !source.bytes[line.start..span.start].trim().is_empty()
     {
@@ -164,7 +173,10 @@ pub(super) fn remove_lines(source: &Source, mut lines: Span) -> Change {
 
 pub(super) fn speaks_of_old_modules(text: &[u8]) -> bool {
     let text = text.to_ascii_lowercase();
-    let names_one = |word: &[u8]| word.ends_with(b"pythoninterp") || word.ends_with(b"pythonlibs");
+    let names_one = |word: &[u8]| {
+        let word = word.strip_suffix(b"_found").unwrap_or(word);
+        word.ends_with(b"pythoninterp") || word.ends_with(b"pythonlibs")
+    };
     text.split(|&byte| !is_name_byte(byte)).any(names_one)
         || text.contains_str("additional_versions")
         || is_reminder(&text)
@@ -204,7 +216,7 @@ pub fn remove_reminders(tree: &Tree, file: FileId) -> Vec<Change> {
     paragraphs(source).into_iter().filter_map(removal).collect()
 }
 
-/// Removes the short comments above a command and after it, where `is_stale` holds for their text.
+/// Removes the comment after a command, and a short one above it where `is_stale` holds for its text.
 pub fn remove_remarks(tree: &Tree, site: Site, is_stale: impl Fn(&str) -> bool) -> Vec<Change> {
     let (source, span) = (tree.source(site.file), tree.span(site));
     let above = paragraphs(source).into_iter().find(|it| it.end == line_start(source, span.start));
@@ -214,7 +226,7 @@ pub fn remove_remarks(tree: &Tree, site: Site, is_stale: impl Fn(&str) -> bool) 
         text.trim_start().starts_with('#')
             && text.lines().count() <= MAX_REMARK_LINES
             && !["copyright", "licen", "samepy"].iter().any(|it| text.contains(it))
-            && is_stale(&text)
+            && (it.start == span.end || is_stale(&text))
     };
     let spans = above.into_iter().chain(after).map(|it| Span::new(site.file, &it));
     spans.filter(is_remark).map(|it| Change::new(it, "")).collect()

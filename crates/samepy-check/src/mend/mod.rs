@@ -17,7 +17,7 @@ use samepy_report::Safety;
 pub use self::ignore::ignore;
 pub use self::layout::{
     disjoint, insert_after, insert_before, line_ending, move_before, remove, remove_remarks,
-    remove_reminders, remove_stale_introduction,
+    remove_reminders, remove_setting, remove_stale_introduction,
 };
 pub use self::tidy::tidy;
 pub use self::twin::{twin, twin_argument};

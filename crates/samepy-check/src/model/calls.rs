@@ -80,6 +80,11 @@ impl Project<'_> {
         })
     }
 
+    /// Whether the search runs wherever the call does, and not under an option of its own.
+    pub fn is_searched_with(&self, call: &Call, search: &Search) -> bool {
+        self.implies(call.at, search.at) || self.found_for(call).is_some()
+    }
+
     /// The search whose Python a `find_*` command pays no heed to. There is none for a command that is
     /// told where to look, or that only a fallback or a cross build runs.
     pub fn search_ignored_by(&self, call: &Call) -> Option<&Search> {

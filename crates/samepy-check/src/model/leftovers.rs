@@ -142,6 +142,10 @@ impl Project<'_> {
             earlier().find(|it| it.family == name.family && name.part != Part::Any)
         {
             let has_part = search.request.asks_for(name.part);
+            // The project's scripts give it in place of the component.
+            if !has_part && self.is_documented(&read.text) {
+                return None;
+            }
             return Some(if has_part {
                 Cause::OtherName(search)
             } else {

@@ -1,6 +1,7 @@
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
+use samepy_cmake::names::Family;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
@@ -17,7 +18,8 @@ pub(super) const RULE: Rule = Rule {
 one that CMake found or the user asked for, and on Windows it may not exist. The same goes for a
 fixed path such as `/usr/bin/python3`, and for `pip`, `pytest` or `f2py`, which belong to one Python.
 
-It is not reported in a project that refuses to configure outside an environment of its own.",
+It is not reported in a project that refuses to configure outside an environment of its own, or
+that searches only in another file and under another option.",
     },
     check,
 };
@@ -50,7 +52,13 @@ fn check(project: &Project, report: &mut Report) {
             }) else {
                 continue;
             };
-            if project.is_fallback(call.at, search.family) || targets.contains(&word.text) {
+            let mut searches = project.live_searches().chain([search]);
+            if project.is_fallback(call.at, search.family)
+                || targets.contains(&word.text)
+                || !searches.any(|it| {
+                    it.at.site.file == call.at.site.file || project.is_searched_with(call, it)
+                })
+            {
                 continue;
             }
             let variable = name::executable(call.visible.unwrap_or(search.family));
@@ -60,6 +68,13 @@ fn check(project: &Project, report: &mut Report) {
             } else {
                 format!("run `{instead}`")
             };
+            let is_sure = project.searches_before(call.at).any(|it| {
+                it.family == search.family
+                    && it.request.is_required
+                    && project.implies(call.at, it.at)
+            }) || search.request.is_required;
+            // The deprecated modules pass over an active venv, which the bare name follows.
+            let is_deprecated = search.family == Family::Legacy && project.is_in_own_code(search);
             report.push(
                 Diagnostic::warning(
                     word.span,
@@ -72,10 +87,10 @@ fn check(project: &Project, report: &mut Report) {
                 .help(help)
                 .repair(
                     repair(project, call, word, &instead)
-                        .filter(|_| !unsteady.contains(&call.at.site))
+                        .filter(|_| !is_deprecated && !unsteady.contains(&call.at.site))
                         .map(|it| {
                             it.unsafe_if(
-                                !search.request.is_required,
+                                !is_sure,
                                 "the search is optional, and may have found nothing",
                             )
                             .unsafe_if(is_computed, "a variable has been choosing the version")

@@ -71,13 +71,16 @@ fn check(project: &Project, report: &mut Report) {
             end: start + "distutils".len(),
             ..word.span
         });
+        // A project that asks for the folder only in one case counts on the very answer.
+        let is_one_layout = text.contains("get_python_lib")
+            && !project.searches_before(call.at).any(|it| project.implies(it.at, call.at));
         report.push(
             Diagnostic::warning(
                 span,
                 "distutils is gone from Python 3.12, so this works there only while setuptools is installed",
             )
             .help("use `sysconfig`, or the search's `SITELIB`, `SITEARCH` or `INCLUDE_DIRS`")
-            .repair(start.and_then(|_| with_sysconfig(&text)).map(|code| {
+            .repair(start.filter(|_| !is_one_layout).and_then(|_| with_sysconfig(&text)).map(|code| {
                 let reason = if text.contains("get_python_lib") {
                     "on Debian /usr/lib/python3/dist-packages becomes /usr/local/lib/python3.N/dist-packages"
                 } else {

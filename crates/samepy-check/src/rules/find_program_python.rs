@@ -39,9 +39,8 @@ fn check(project: &Project, report: &mut Report) {
             continue;
         }
         // A search under another option, or later in another file, has no result to use here.
-        let is_at_hand = project.implies(call.at, search.at)
-            && (search.at.order < call.at.order || search.at.site.file == call.at.site.file);
-        if !is_at_hand && project.found_for(call).is_none() {
+        let is_later = call.at.order < search.at.order && search.at.site.file != call.at.site.file;
+        if is_later || !project.is_searched_with(call, search) {
             continue;
         }
         let steers = project

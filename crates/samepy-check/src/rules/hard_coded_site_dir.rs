@@ -1,3 +1,4 @@
+use rustc_hash::FxHashSet;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
@@ -25,10 +26,19 @@ fn check(project: &Project, report: &mut Report) {
             .iter()
             .any(|it| word.contains(it))
     };
+    let mut seen = FxHashSet::default();
     for call in project.calls.iter().filter(|it| project.name_of(it) == "install") {
         for pair in call.words.windows(2).filter(|pair| pair[0].text == "DESTINATION") {
             let Some(message) = fault(&pair[1].text) else { continue };
-            if !project.is_tested(call.at, is_about_system) {
+            // One variable is one fault, however many commands use it.
+            let written = project.tree.text(pair[1].span);
+            let variable = written
+                .strip_prefix("${")
+                .and_then(|it| it.split_once('}'))
+                .filter(|_| !written.contains("-packages"));
+            if !project.is_tested(call.at, is_about_system)
+                && variable.is_none_or(|it| seen.insert(it.0.to_owned()))
+            {
                 report.push(
                     Diagnostic::warning(pair[1].span, message)
                         .help("ask the interpreter for `sysconfig.get_path('platlib')`, or use `samepy_site_dir` from `samepy init`"),

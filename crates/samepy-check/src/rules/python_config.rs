@@ -36,9 +36,15 @@ fn check(project: &Project, report: &mut Report) {
         {
             continue;
         }
-        let found = Diagnostic::warning(word.span, message).help(
-            "use `find_package(Python3 COMPONENTS Interpreter Development.Module)`, and its `Python3::Module` or `Python3_SOABI`",
-        );
+        let help = match project.code_holds(&["python3-embed", "--embed"]) {
+            true => {
+                "use `find_package(Python3 COMPONENTS Interpreter Development.Embed)`, and its `Python3::Python`"
+            }
+            false => {
+                "use `find_package(Python3 COMPONENTS Interpreter Development.Module)`, and its `Python3::Module` or `Python3_SOABI`"
+            }
+        };
+        let found = Diagnostic::warning(word.span, message).help(help);
         report.push(search.into_iter().fold(found, |found, it| {
             found.label(project.place(it), "the project's Python is found here")
         }));

@@ -5,8 +5,8 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use samepy_cmake::version::CmakeVersion;
 
-use super::Source;
 use super::pattern::{Pattern, pattern};
+use super::{Language, Source};
 
 /// What names a release, and the CMake that it ships.
 const RELEASES: [(&[&str], CmakeVersion); 7] = [
@@ -28,15 +28,22 @@ static FETCHES_CMAKE: Pattern = pattern!(
 );
 
 impl Source {
-    /// Each such image, with its CMake, where the job uses CMake and fetches none.
+    /// Each such image, with its CMake, where the job builds and fetches no other.
     pub fn old_images(&self) -> Vec<(Range<usize>, CmakeVersion)> {
         let images: Vec<_> = self.in_code(&IMAGE).filter(|_| !self.is_prose()).collect();
         let ends = images.iter().skip(1).map(|it| it.start).chain([self.bytes.len()]);
+        // A Travis file has one script for all its jobs.
+        let shared = match images.first() {
+            Some(first) if !self.file_name().contains("travis") => &self.bytes[..first.start],
+            _ => &self.bytes,
+        };
+        let is_ci = self.language() == Some(Language::Yaml) && self.path.starts_with('.');
+        let builds = || is_ci || NAMES_CMAKE.is_match(&self.bytes);
         let old = |(image, end): (&Range<usize>, usize)| {
             let (name, job) = (&self.bytes[image.clone()], &self.bytes[image.end..end]);
             let release =
                 RELEASES.iter().rfind(|it| it.0.iter().any(|it| name.contains_str(it)))?;
-            (NAMES_CMAKE.is_match(job) && !FETCHES_CMAKE.is_match(job))
+            (builds() && !FETCHES_CMAKE.is_match(job) && !FETCHES_CMAKE.is_match(shared))
                 .then(|| (image.clone(), release.1))
         };
         images.iter().zip(ends).filter_map(old).collect()

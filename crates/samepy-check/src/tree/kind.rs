@@ -43,6 +43,9 @@ impl Kind {
         let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
         let language = match extension.to_ascii_lowercase().as_str() {
             _ if file_name == "CMakeLists.txt" => return Some(Self::Cmake),
+            _ if ["README.CMAKE", "INSTALL.CMAKE", "README.cmake"].contains(&file_name) => {
+                Language::Prose
+            }
             "cmake" => return Some(Self::Cmake),
             "in" | "tmpl" | "template" => return Some(Self::Template),
             _ if is_history(stem) => return None,
@@ -61,12 +64,18 @@ impl Kind {
             "xml" if stem == "package" => Language::Prose,
             "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "dox" | "doc" => Language::Prose,
             _ if stem.starts_with("Dockerfile") || stem == "Containerfile" => Language::Shell,
+            _ if stem == "README" || stem == "INSTALL" => Language::Prose,
             "" if !stem.contains(char::is_lowercase) && stem != "PKGBUILD" => Language::Prose,
             "" => Language::Shell,
             _ => return None,
         };
         Some(Self::Driver(language))
     }
+}
+
+/// Whether it lists packages for pip.
+pub fn is_requirements(file_name: &str) -> bool {
+    file_name.contains("requirements") && file_name.ends_with(".txt")
 }
 
 /// A changelog names old flags on purpose.

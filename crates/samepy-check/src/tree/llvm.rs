@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::Tree;
+use super::kind::is_requirements;
 
 /// From this release on MLIR uses nanobind, and searches with FindPython too.
 const TWO_SEARCHES_SINCE: u32 = 20;
@@ -11,13 +12,18 @@ const TWO_SEARCHES_SINCE: u32 = 20;
 const LEADS: [&str; 5] = ["llvmorg-", "llvm-", "LLVM ", "MLIR ", "llvm-project-"];
 
 impl Tree {
-    /// Whether every release of LLVM that the project names has an MLIR with only one search.
+    /// Whether every release of LLVM that the project names has an MLIR with only one search, or it
+    /// names none and installs only pybind11 for the bindings.
     pub fn builds_on_old_mlir(&self) -> bool {
-        let own = || self.sources.iter().filter(|it| !it.foreign).map(|it| &it.bytes);
+        let own = || self.sources.iter().filter(|it| !it.foreign);
+        let holds = |text: &str| own().any(|it| it.bytes.contains_str(text));
         let newest =
-            own().flat_map(|text| LEADS.iter().flat_map(move |lead| releases(text, lead))).max();
-        newest.is_some_and(|it| it < TWO_SEARCHES_SINCE)
-            && !own().any(|it| it.contains_str("nanobind"))
+            own().flat_map(|it| LEADS.iter().flat_map(move |lead| releases(&it.bytes, lead))).max();
+        let lists_pybind11 = || {
+            own().any(|it| is_requirements(it.file_name()) && it.bytes.contains_str("pybind11"))
+                && !holds("mlir/python/requirements")
+        };
+        newest.map_or_else(lists_pybind11, |it| it < TWO_SEARCHES_SINCE) && !holds("nanobind")
     }
 }
 

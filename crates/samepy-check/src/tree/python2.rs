@@ -80,7 +80,9 @@ impl Source {
 
     /// The first place that names Python 2, other than to say that it won't do.
     pub fn offer_of_python2(&self) -> Option<Range<usize>> {
-        OFFER.find_iter(&self.bytes).map(|it| it.range()).find(|it| {
+        let needs = self.needs("python").into_iter().filter(|it| it.version.major == 2);
+        let named = OFFER.find_iter(&self.bytes).map(|it| it.range());
+        named.chain(needs.map(|it| it.range)).find(|it| {
             let (before, after) = super::line_around(self, it.start);
             !DENIAL.is_match(before) && !DENIAL.is_match(after)
         })

@@ -22,8 +22,8 @@ const MAX_FILE_BYTES: u64 = 8 << 20;
 const BACKEND_FILES: [&str; 2] = ["pyproject.toml", "setup.py"];
 
 /// What else makes a script or document matter.
-const OTHER_TOPICS: [&str; 4] =
-    ["PYBIND11_FINDPYTHON", "PythonInterp", "PythonLibs", "Python_ADDITIONAL_VERSIONS"];
+const OTHER_TOPICS: [&str; 5] =
+    ["PYBIND11_FINDPYTHON", "nanobind", "PythonInterp", "PythonLibs", "Python_ADDITIONAL_VERSIONS"];
 
 enum Found {
     File(Box<Source>),
@@ -329,8 +329,10 @@ impl Reader<'_> {
                 "this file is UTF-16, which CMake does not read; save it as UTF-8".into(),
             );
         }
+        let says_how = BACKEND_FILES.contains(&split(&relative).1)
+            || kind::is_requirements(split(&relative).1);
         let matters = kind == Kind::Cmake
-            || BACKEND_FILES.contains(&split(&relative).1)
+            || says_how
             || (kind == Kind::Template
                 || bytes.contains_str("ython")
                 || bytes.contains_str("YTHON"))
@@ -342,7 +344,7 @@ impl Reader<'_> {
         let source = self.source(path, relative, kind, bytes, may_be_link)?;
         let is_idle = matches!(kind, Kind::Driver(_))
             && source.mentions.is_empty()
-            && !BACKEND_FILES.contains(&source.file_name())
+            && !says_how
             && !OTHER_TOPICS.iter().any(|it| source.bytes.contains_str(it));
         if is_idle { idle() } else { Some(Found::File(Box::new(source))) }
     }

@@ -7,7 +7,7 @@ use samepy_cmake::names::Family;
 
 use super::Migration;
 use crate::mend::branch::Arm;
-use crate::mend::{Change, insert_after, remove};
+use crate::mend::{Change, insert_after, remove, remove_setting};
 use crate::model::{Reach, Search, Write};
 use crate::name::PREFERRED_VERSIONS;
 use crate::tree::{Site, Span};
@@ -51,7 +51,7 @@ impl Migration<'_> {
         }
         let removal = |site| match Arm::of(tree, site).filter(|it| it.block_holds_only(fills)) {
             Some(arm) => arm.remove_block(),
-            None => remove(tree, site),
+            None => remove_setting(tree, site),
         };
         project.commands_with(&[PREFERRED_VERSIONS]).filter(|&it| fills(it)).map(removal).collect()
     }

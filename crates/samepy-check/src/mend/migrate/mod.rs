@@ -156,6 +156,11 @@ impl<'p> Migration<'p> {
         if groups.iter().any(|it| self.version_lookup(it[0]).is_some()) {
             cached.insert(name::executable(self.family));
         }
+        if cached.contains(&name::executable(self.family)) {
+            risks.push(
+                "only the new flag changes the Python of an existing build directory".to_owned(),
+            );
+        }
         let preamble = self.preamble(&groups, &cached);
         let mut changes = self.restate_cmake(&raised);
         changes.extend(raised);

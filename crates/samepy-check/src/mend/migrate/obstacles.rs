@@ -98,6 +98,14 @@ const FILLED_IN: Why = Why(
     "`configure_file` would fill in the lines that the new search needs",
     "configure this template with `@ONLY`",
 );
+const TRIALS: Why = Why(
+    "this loop tries versions in turn, where FindPython takes any later one at once",
+    "search once, for the least version or a range",
+);
+const FRAGMENT: Why = Why(
+    "other projects add this folder and call this code, perhaps after a deprecated search of their own",
+    "move it together with them",
+);
 const SHARED: Why = Why("another project of the tree runs this search too", "move that one first");
 const NAMESAKE: Why = Why("this module hides CMake's of the same name", "rename or delete it");
 
@@ -189,10 +197,20 @@ impl Migration<'_> {
             _ if suppress::covers(tree, place, "deprecated-module") => SUPPRESSED,
             None => COMPUTED,
             _ if !is_include && search::arguments(project, search).is_none() => WRAPPER,
+            _ if self.tries_versions(search) => TRIALS,
             _ if self.is_filled_in(place.file) => FILLED_IN,
             Some(_) => return None,
         };
         Some((place, why))
+    }
+
+    fn tries_versions(&self, search: &Search) -> bool {
+        let tree = self.project.tree;
+        let version = self.version(search).concat();
+        self.project.trail.calls(search.at.step).any(|it| {
+            &*tree.command(it).name == "foreach"
+                && version.contains(&format!("${{{}}}", tree.first_argument(it)))
+        })
     }
 
     /// Where the version is written: in the search, or in a call that leads to it.
@@ -239,7 +257,12 @@ impl Migration<'_> {
                 && project.searches_before(it.at).next().is_some()
                 && next.is_some_and(|it| it.module == Module::Libs)
         });
+        let is_fragment = project.name.is_none() && project.live_searches().next().is_some();
+        let lent = project.reads.iter().filter(|it| {
+            is_fragment && self.moves(it.name) && project.is_in_uncalled_routine(it.at)
+        });
         bare.chain(chosen)
+            .chain(lent.filter_map(|it| Some((it.span?, FRAGMENT))))
             .chain(cleared.filter_map(|it| Some((it.span?, CLEARED))))
             .chain(self.classic_variables())
             .chain(self.classic_results())

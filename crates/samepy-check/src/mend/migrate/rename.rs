@@ -362,7 +362,7 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
         || before.ends_with(b"$")
         || before.ends_with(b"%")
         || before.ends_with(b"-D")
-        || after.starts_with(b"=");
+        || (after.starts_with(b"=") && !mention.name.suffix().ends_with("_FOUND"));
     let is_elsewhere = |before: &[u8], after: &[u8]| {
         source.bytes.contains_str([before, &source.bytes[mention.range.clone()], after].concat())
     };
@@ -372,6 +372,13 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
         source.script.command_at(mention.range.start).map(|it| &*source.script.commands[it].name);
     match source.kind {
         _ if is_placeholder => (source.file_name() != "Makefile.in").then_some(Sense::Result),
+        // The name of a C macro.
+        _ if ["define", "def", "defined(", "#if"]
+            .iter()
+            .any(|it| before.trim_end().ends_with_str(it)) =>
+        {
+            None
+        }
         Kind::Cmake if before.ends_with(b"\\${") => None,
         Kind::Cmake if before.ends_with(b"${") => Some(Sense::Result),
         Kind::Cmake if command == Some("message") && !before.ends_with(b"ENV{") => {
@@ -394,7 +401,6 @@ fn written_sense(source: &Source, mention: &Mention) -> Option<Sense> {
             (is_item && !is_elsewhere(b"_", b"")).then_some(Sense::Result)
         }
         Kind::Cmake => command.filter(|it| BY_NAME.contains(it)).map(|_| Sense::Result),
-        Kind::Template if before.contains_str("define") => None,
         Kind::Template if in_comment && is_elsewhere(b"@", b"@") => Some(Sense::Input),
         Kind::Driver(Language::Prose) => {
             let line = [before, after].concat().to_ascii_lowercase();

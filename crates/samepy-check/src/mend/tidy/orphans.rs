@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bstr::ByteSlice;
 use samepy_cmake::syntax::{self, is_name_byte};
 
-use crate::mend::{Change, remove};
+use crate::mend::{Change, remove_setting};
 use crate::name::Name;
 use crate::tree::{FileId, Kind, Site, Span, Tree};
 
@@ -24,7 +24,7 @@ pub(super) fn changes(tree: &Tree, originals: &BTreeMap<FileId, Vec<u8>>) -> Vec
         !is_others && Name::parse(name).is_none_or(|it| !it.exact)
     };
     let settle = |name: &String| match setters(tree, name) {
-        Some(sites) => sites.into_iter().map(|it| remove(tree, it)).collect(),
+        Some(sites) => sites.into_iter().map(|it| remove_setting(tree, it)).collect(),
         None => originals
             .keys()
             .flat_map(|&it| tree.sites(it))
