@@ -281,11 +281,33 @@ def test_the_old_flags_for_headers_and_library_keep_working_where_the_docs_pass_
     assert shown(box, *flags) == [str(headers), str(library)]
 
 
-def test_an_old_flag_that_a_cached_result_outranks_is_not_dropped_in_silence(box):
+def test_a_result_in_the_cache_follows_either_flag_in_an_existing_build_directory(box):
     text = f"{START}function(search)\n{INTERP}endfunction()\nsearch()\n{SHOW}"
     box.samepy("check", "--fix", UNSAFE, cwd=box.write("src/CMakeLists.txt", text).parent)
-    assert "is ignored" not in configure(box, OLD_FLAG) + configure(box)
-    assert "is ignored" in configure(box, f"-DPYTHON_EXECUTABLE={lab.python('3.12')}")
+    other = lab.python("3.12")
+    for flags, python in [
+        ([OLD_FLAG], WANTED),
+        ([], WANTED),
+        ([f"-DPYTHON_EXECUTABLE={other}"], other),
+        ([f"-DPython3_EXECUTABLE={WANTED}"], WANTED),
+    ]:
+        assert f"shown: {python}\n" in configure(box, *flags)
+
+
+@POSIX_TREES
+def test_a_version_that_users_choose_wins_over_a_later_one_on_path(box):
+    text = f"{START}find_package(PythonInterp ${{WANTED_VERSION}} REQUIRED)\n{SHOW}"
+    box.samepy("check", "--fix", UNSAFE, cwd=box.write("src/CMakeLists.txt", text).parent)
+    folders = ";".join(str(lab.python(it).parent) for it in ["3.12", "3.9"])
+    shown = configure(box, "-DWANTED_VERSION=3.9", f"-DCMAKE_PROGRAM_PATH={folders}")
+    assert f"shown: {lab.python('3.9').parent}/python3.9\n" in shown
+
+
+def test_policies_from_before_cmake_2_6_let_find_python_run_again(box):
+    text = f"cmake_minimum_required(VERSION 2.4)\nproject(demo C)\n{INTERP}{LIBS}{SHOW}"
+    box.samepy("check", "--fix", UNSAFE, cwd=box.write("src/CMakeLists.txt", text).parent)
+    for _ in range(2):
+        assert f"shown: {WANTED}\n" in configure(box, OLD_FLAG, cmake="3.25")
 
 
 def test_a_refused_migration_shows_each_obstacle_and_what_clears_it(box):

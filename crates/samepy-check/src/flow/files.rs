@@ -183,7 +183,7 @@ impl Interpreter<'_> {
             None if has("OPTIONAL") && self.paths(&word.text).next().is_some() => {}
             None => {
                 // A path most often leads to what the build generates, or to a submodule that is not there.
-                let is_outside_module = !word.text.contains(['/', UNKNOWN])
+                let is_outside_module = !word.text.contains('/')
                     && !["ECM", "KDE"].iter().any(|it| stem.starts_with(it));
                 if is_outside_module || stem.to_lowercase().contains("py") {
                     self.note_unseen_reader(site);

@@ -134,6 +134,7 @@ impl Interpreter<'_> {
     pub(super) fn note_unseen_reader(&mut self, site: Site) {
         let written = self.tree.first_argument(site);
         let name = crate::tree::split(&written).1.split_whitespace().next().unwrap_or_default();
+        let name = if name.contains('$') { "the file that is included later" } else { name };
         if self.facts.name.as_deref() != Some(name) {
             self.facts.unseen_readers.push((self.order, name.to_owned()));
         }
@@ -243,9 +244,10 @@ impl Interpreter<'_> {
         };
         let is_new = match wants_new {
             Some(known) => known,
+            // As a subproject it has its own policies, and its default depends on its version.
+            None if arrival == Arrival::Source => None,
             None if self.policies.removes_legacy => Some(true),
-            // As a subproject its default depends on its version.
-            None if arrival == Arrival::Source || users_choose() => None,
+            None if users_choose() => None,
             None => Some(false),
         };
         let (family, other) = if is_new == Some(true) {

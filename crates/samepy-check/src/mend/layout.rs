@@ -70,7 +70,8 @@ fn indent_step(source: &Source) -> String {
     commonest.map_or("  ", |it| it).to_owned()
 }
 
-/// The lines of a snippet, in the indentation and letter case of the command at `site`.
+/// The lines of a snippet, in the indentation and letter case of the command at `site`, and spaced as
+/// the file has each command.
 fn restyle(tree: &Tree, site: Site, snippet: &str) -> Vec<String> {
     let source = tree.source(site.file);
     let start = tree.span(site).start;
@@ -82,8 +83,20 @@ fn restyle(tree: &Tree, site: Site, snippet: &str) -> Vec<String> {
         let depth = step.repeat((line.len() - text.len()) / 2);
         match text.split_once('(') {
             _ if text.is_empty() => String::new(),
-            Some((name, rest)) if is_upper && !text.starts_with('#') => {
-                format!("{indent}{depth}{}({rest}", name.to_uppercase())
+            Some((name, rest)) if !text.starts_with('#') => {
+                let like = source
+                    .script
+                    .commands
+                    .iter()
+                    .find(|it| &*it.name == name)
+                    .unwrap_or(tree.command(site));
+                let gap = if source.bytes.get(like.range.start + like.name.len()) == Some(&b' ') {
+                    " "
+                } else {
+                    ""
+                };
+                let name = if is_upper { name.to_uppercase() } else { name.to_owned() };
+                format!("{indent}{depth}{name}{gap}({rest}")
             }
             _ => format!("{indent}{depth}{text}"),
         }
@@ -108,7 +121,14 @@ pub fn insert_before(tree: &Tree, site: Site, snippet: &str) -> Change {
             && source.bytes.get(line_end(source, it.range.end)..start) == Some(eol.as_bytes())
     });
     let gap = if is_crowded { eol } else { "" };
-    let text = gap.to_owned() + &restyle(tree, site, snippet).join(eol) + eol + eol;
+    // Settings of a search stand right above it.
+    let is_setting = snippet.lines().last().is_some_and(|it| it.contains("_FIND_"));
+    let rest = if is_setting && start == own && &*tree.command(site).name == "find_package" {
+        ""
+    } else {
+        eol
+    };
+    let text = gap.to_owned() + &restyle(tree, site, snippet).join(eol) + eol + rest;
     Change::new(Span { file: site.file, start, end: start }, text)
 }
 

@@ -3,7 +3,7 @@
 use samepy_cmake::names::{Family, Part};
 
 use super::{Change, Repair, insert_after, insert_before, stray};
-use crate::model::{Module, Pair, Point, Project, Search};
+use crate::model::{Pair, Point, Project, Search};
 use crate::name::{self, Name};
 
 /// The inputs that bear on which Python is found.
@@ -55,8 +55,8 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     if !pair.is_tied() && project.searches_after(first.at).any(is_exact) {
         return None;
     }
-    // FindPythonLibs does not follow an interpreter, so only the move cures this.
-    if second.module == Module::Libs && project.is_in_own_code(second) {
+    // The move cures this with fewer lines. A tie would also make the old search's cached result an input.
+    if [first, second].iter().any(|it| it.family == Family::Legacy && project.is_in_own_code(it)) {
         return None;
     }
     // The first family may search in each arm of a branch.

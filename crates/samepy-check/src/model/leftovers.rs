@@ -91,6 +91,11 @@ impl Project<'_> {
         };
         match self.writes_of(read).rfind(is_earlier) {
             Some(write) if write.value.is_none() => return None,
+            // It was only an input of the search.
+            Some(write)
+                if self
+                    .searches_after(write.at)
+                    .any(|it| it.at.order < read.at.order && it.gives(name)) => {}
             Some(write) if !name.exact || read.visible.is_none_or(|it| it == name.family) => {
                 return Some(Cause::SetOutOfScope(write));
             }

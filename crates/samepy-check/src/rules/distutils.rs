@@ -93,7 +93,10 @@ fn check(project: &Project, report: &mut Report) {
 }
 
 fn has_fallback(project: &Project, call: &Call, word: &Word) -> bool {
-    is_guarded(&word.text) || project.is_under_version_test(call.at)
+    let is_python2 = |it: &Word| project.tree.text(it.span).contains("Python2_EXECUTABLE");
+    call.words.iter().any(is_python2)
+        || is_guarded(&word.text)
+        || project.is_under_version_test(call.at)
 }
 
 /// Whether the first use of distutils stands in a `try`, or in a branch on the version, or follows

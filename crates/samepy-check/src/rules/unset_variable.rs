@@ -33,8 +33,10 @@ fn check(project: &Project, report: &mut Report) {
         let passer = backend_that_sets_it(project, &leftover);
         // An unknown package may set any name in the old style.
         let is_misspelt = !read.name.exact && read.name.family != Family::Legacy;
+        // So may a subproject, as pybind11 does, and in the cache.
+        let may_be_cached = read.name.family == Family::Legacy && read.doubt >= Doubt::Subproject;
         let is_certain = passer.is_none()
-            && (read.doubt == Doubt::None || cause.is_scope() || is_misspelt)
+            && (read.doubt == Doubt::None || (cause.is_scope() && !may_be_cached) || is_misspelt)
             && read.text != "PYTHON_VERSION"
             && !read.at.detached
             && !matches!(cause, Cause::NoSearch | Cause::Convention(_) | Cause::OneBranch(..))

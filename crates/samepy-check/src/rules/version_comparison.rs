@@ -54,7 +54,8 @@ fn check(project: &Project, report: &mut Report) {
         );
     }
     report.extend(project.calls.iter().filter_map(|call| cut_short(project, call)));
-    for word in project.calls.iter().flat_map(|call| &call.words) {
+    let running = project.calls.iter().filter(|it| project.name_of(it) != "message");
+    for word in running.flat_map(|call| &call.words) {
         if ["sys.version[:3]", "sys.version[0:3]"].iter().any(|it| word.text.contains(it)) {
             report.push(
                 Diagnostic::error(word.span, "`sys.version[:3]` is `3.1` on Python 3.10 and later")

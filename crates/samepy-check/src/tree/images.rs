@@ -12,14 +12,15 @@ use super::{Language, Source};
 const RELEASES: [(&[&str], CmakeVersion); 7] = [
     (&["ubuntu:14.04", "trusty", "centos:7", "centos7"], CmakeVersion::new(2, 8)),
     (&["debian:8", "jessie"], CmakeVersion::new(3, 0)),
-    (&["ubuntu:16.04", "ubuntu16.04", "xenial"], CmakeVersion::new(3, 5)),
+    (&["ubuntu:16.04", "ubuntu16.04", "xenial", "kinetic"], CmakeVersion::new(3, 5)),
     (&["debian:9", "stretch"], CmakeVersion::new(3, 7)),
-    (&["ubuntu:18.04", "ubuntu18.04", "bionic"], CmakeVersion::new(3, 10)),
+    (&["ubuntu:18.04", "ubuntu18.04", "bionic", "melodic"], CmakeVersion::new(3, 10)),
     (&["debian:10", "buster"], CmakeVersion::new(3, 13)),
     (&["dist: xenial", "dist: bionic"], CmakeVersion::new(3, 12)),
 ];
 
-static IMAGE: Pattern = pattern!(r#"(?-u)\b(?:FROM|image:|container:|dist:) +["']?[\w./:-]+"#);
+static IMAGE: Pattern =
+    pattern!(r#"(?-u)\b(?:FROM |(?i:image:|container:|dist:|ros_distro[:=])) *["']?[\w./:-]+"#);
 
 static NAMES_CMAKE: Pattern = pattern!(r"(?m-u)(^|\s)cmake(\s|$)");
 
@@ -32,12 +33,15 @@ impl Source {
     pub fn old_images(&self) -> Vec<(Range<usize>, CmakeVersion)> {
         let images: Vec<_> = self.in_code(&IMAGE).filter(|_| !self.is_prose()).collect();
         let ends = images.iter().skip(1).map(|it| it.start).chain([self.bytes.len()]);
+        let is_travis = self.file_name().contains("travis");
         // A Travis file has one script for all its jobs.
         let shared = match images.first() {
-            Some(first) if !self.file_name().contains("travis") => &self.bytes[..first.start],
+            Some(first) if !is_travis => &self.bytes[..first.start],
             _ => &self.bytes,
         };
-        let is_ci = self.language() == Some(Language::Yaml) && self.path.starts_with('.');
+        // Travis's own system often only hosts Docker, or another build.
+        let is_ci =
+            self.language() == Some(Language::Yaml) && self.path.starts_with('.') && !is_travis;
         let builds = || is_ci || NAMES_CMAKE.is_match(&self.bytes);
         let old = |(image, end): (&Range<usize>, usize)| {
             let (name, job) = (&self.bytes[image.clone()], &self.bytes[image.end..end]);

@@ -49,9 +49,8 @@ impl Kind {
             "cmake" => return Some(Self::Cmake),
             "in" | "tmpl" | "template" => return Some(Self::Template),
             _ if is_history(stem) => return None,
-            "sh" | "bash" | "zsh" | "mk" | "spec" | "nix" | "rb" | "ebuild" | "dockerfile" => {
-                Language::Shell
-            }
+            "sh" | "bash" | "ac" | "zsh" | "mk" | "spec" | "nix" | "rb" | "ebuild"
+            | "dockerfile" => Language::Shell,
             "bat" | "cmd" => Language::Batch,
             "ps1" | "psm1" => Language::PowerShell,
             "yml" | "yaml" => Language::Yaml,

@@ -15,12 +15,11 @@ static OLD_STATEMENT: Pattern = pattern!(
     ) | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'"#
 );
 
-static OLD_CALL: Pattern = pattern!(r"(?-u)\b(?:execfile|xrange)\(|\.(?:iteritems|itervalues)\(\)");
+static OLD_CALL: Pattern = pattern!(r"(?-u)\bexecfile\(");
 
 /// A script with one of these tells Python 2 from Python 3 as it runs.
-static VERSION_GUARD: Pattern = pattern!(
-    r"(?-u)version_info|sys\.version|hexversion|PY[23]|NameError|AttributeError|\bsix\b|xrange *[=,]|import.*xrange"
-);
+static VERSION_GUARD: Pattern =
+    pattern!(r"(?-u)version_info|sys\.version|hexversion|PY[23]|NameError");
 
 /// A `print` statement among the few lines of Python that a CMake argument holds.
 static INLINE_PRINT: Pattern = pattern!(r#"(?-u)\bimport\b[^"]*?[;\n] *(print +[\w'\\])"#);

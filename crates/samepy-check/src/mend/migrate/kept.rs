@@ -33,7 +33,10 @@ impl Migration<'_> {
         let mut texts: BTreeSet<&str> = in_templates.iter().map(String::as_str).collect();
         texts.extend(reads().filter(|it| self.needs_old_name(it)).map(|it| it.text.as_str()));
         texts.extend(writes.filter(|it| self.is_projects_value(it)).map(|it| it.text.as_str()));
-        if self.searches.iter().any(|it| self.follows_outside_search(it.at))
+        // In the cache the new name would be an input of the next configure, and outrank the old flag.
+        if self.readers.need_cached_interpreter()
+            || self.searches.iter().any(|it| self.version_lookup(it).is_some())
+            || self.searches.iter().any(|it| self.follows_outside_search(it.at))
             || self.other_searches.iter().any(|it| self.takes_old_flag(it))
         {
             texts.insert("PYTHON_EXECUTABLE");
@@ -127,11 +130,15 @@ impl Migration<'_> {
             }
     }
 
-    /// Names of C macros, and names that `configure_file` may or may not fill in.
+    /// Names of C macros, names that `configure_file` may or may not fill in, and those that Autoconf does too.
     fn fixed_in_templates(&self) -> Vec<String> {
         let (project, tree) = (self.project, self.project.tree);
         let is_template = |file: &FileId| tree.source(*file).kind == Kind::Template;
         let files = project.companions.iter().copied().filter(is_template);
+        let scripts = project.companions.iter().map(|&it| tree.source(it));
+        let autoconf =
+            scripts.filter(|it| it.file_name() == "configure.ac").flat_map(|it| &it.mentions);
+        let autoconf: Vec<_> = autoconf.map(|it| it.name).collect();
         let mut names = Vec::new();
         for file in files.chain(project.templates.keys().copied()) {
             let source = tree.source(file);
@@ -142,6 +149,7 @@ impl Migration<'_> {
                 if before.ends_with(b"cmakedefine")
                     || before.ends_with(b"cmakedefine01")
                     || (may_be_filled && before.ends_with(b"${"))
+                    || (before.ends_with(b"@") && autoconf.contains(&mention.name))
                 {
                     names.push(
                         String::from_utf8_lossy(&source.bytes[mention.range.clone()]).into_owned(),

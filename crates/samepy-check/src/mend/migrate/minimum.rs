@@ -9,6 +9,8 @@ use crate::tree::{Site, Span};
 /// The first CMake whose FindPython takes `*_EXECUTABLE` as an input.
 pub(super) const NEEDED: CmakeVersion = CmakeVersion::new(3, 16);
 
+const CMP0007: CmakeVersion = CmakeVersion::new(2, 6);
+
 const OLDEST_POLICIES_OF_CMAKE_4: CmakeVersion = CmakeVersion::new(3, 5);
 
 impl Migration<'_> {
@@ -85,9 +87,13 @@ impl Migration<'_> {
         };
         changes.push(Change::new(span, NEEDED.to_string()));
         if !tree.sites(site.file).nth(site.index + 1).is_some_and(sets_policies) {
-            let line = format!(
+            let mut line = format!(
                 "cmake_policy(VERSION {text}) # The policies stay those of the old minimum."
             );
+            if newest.is_empty() && oldest_version < CMP0007 {
+                line +=
+                    "\ncmake_policy(SET CMP0007 NEW) # FindPython keeps empty items in its lists.";
+            }
             changes.push(insert_after(tree, site, &line));
         }
         Some(changes)

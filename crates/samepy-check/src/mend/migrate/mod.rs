@@ -134,7 +134,9 @@ impl<'p> Migration<'p> {
 
     fn repair(&self) -> Repair {
         let mut description = format!("moves the project to {}", name::module(self.family));
-        let kept_for = python2::offer(self.project).filter(|_| self.family == Family::Python);
+        let has_modern = self.other_searches.iter().any(|it| it.family != Family::Legacy);
+        let kept_for =
+            python2::offer(self.project).filter(|_| self.family == Family::Python && !has_modern);
         if let Some(span) = kept_for {
             let path = &self.project.tree.source(span.file).path;
             description += &format!(" (which finds the Python 2 that {path} offers too)");
@@ -152,16 +154,8 @@ impl<'p> Migration<'p> {
             description += "; CMake 4 still refuses it, as its policy version is below 3.5";
         }
         let groups = self.groups();
-        let (exports, mut cached) = self.keep_results_visible(&groups);
-        if groups.iter().any(|it| self.version_lookup(it[0]).is_some()) {
-            cached.insert(name::executable(self.family));
-        }
-        if cached.contains(&name::executable(self.family)) {
-            risks.push(
-                "only the new flag changes the Python of an existing build directory".to_owned(),
-            );
-        }
-        let preamble = self.preamble(&groups, &cached);
+        let exports = self.keep_results_visible(&groups);
+        let preamble = self.preamble(&groups);
         let mut changes = self.restate_cmake(&raised);
         changes.extend(raised);
         if self.project.concessions.python2 && self.family == Family::Python3 {

@@ -9,7 +9,7 @@ use super::dead_code::chooses_python2;
 use super::python2;
 use super::requirements::is_script;
 use crate::mend::search;
-use crate::model::{Module, Program, Search, Searcher};
+use crate::model::{Module, Program, Read, Search, Searcher};
 use crate::name::{PREFERRED_VERSIONS, VERSION_LISTS};
 use crate::suppress;
 use crate::tree::{FileId, Kind, Site, Span};
@@ -45,11 +45,10 @@ const PYTHON2_BUILD: Why = Why(
 const PYTHON2_SWITCH: Why =
     Why("this would still offer Python 2, and get Python 3", "remove the option and what uses it");
 const OLD_IMAGE: Why = Why(
-    "this system's CMake is too old for FindPython",
+    "this system has a CMake before 3.16",
     "use a newer release, or install CMake 3.16 or later there",
 );
-const PINNED_CMAKE: Why =
-    Why("this uses a CMake that is too old for FindPython", "make it 3.16 or later");
+const PINNED_CMAKE: Why = Why("this uses a CMake before 3.16", "make it 3.16 or later");
 const LONE_HEADERS: Why = Why(
     "this passes headers or a library alone, and FindPython takes only the interpreter's own",
     "pass `-DPYTHON_EXECUTABLE` beside it",
@@ -102,9 +101,9 @@ const TRIALS: Why = Why(
     "this loop tries versions in turn, where FindPython takes any later one at once",
     "search once, for the least version or a range",
 );
-const FRAGMENT: Why = Why(
-    "other projects add this folder and call this code, perhaps after a deprecated search of their own",
-    "move it together with them",
+const HEADERS_ALONE: Why = Why(
+    "this gives the headers even without libpython, which FindPython does only from CMake 3.18 on",
+    "require CMake 3.18",
 );
 const SHARED: Why = Why("another project of the tree runs this search too", "move that one first");
 const NAMESAKE: Why = Why("this module hides CMake's of the same name", "rename or delete it");
@@ -159,8 +158,15 @@ impl Migration<'_> {
     fn in_scripts(&self, cleared: &[Span]) -> Vec<(Span, Why)> {
         let project = self.project;
         let has_libs = self.searches.iter().any(|it| it.module == Module::Libs);
+        // Flags that a variable holds may join those of another script.
+        let passes_interpreter = project.flags.iter().any(|it| {
+            it.name.suffix() == "EXECUTABLE" && is_script(project.tree.source(it.span.file))
+        });
         let lone = project.flags.iter().find(|it| {
-            has_libs && self.lacks_interpreter(it) && is_script(project.tree.source(it.span.file))
+            has_libs
+                && self.lacks_interpreter(it)
+                && is_script(project.tree.source(it.span.file))
+                && (it.invocation.command.is_some() || !passes_interpreter)
         });
         let mut found = vec![
             (self.pinned_old_cmake(), PINNED_CMAKE),
@@ -197,11 +203,24 @@ impl Migration<'_> {
             _ if suppress::covers(tree, place, "deprecated-module") => SUPPRESSED,
             None => COMPUTED,
             _ if !is_include && search::arguments(project, search).is_none() => WRAPPER,
+            _ if self.gives_headers_alone(search) => HEADERS_ALONE,
             _ if self.tries_versions(search) => TRIALS,
             _ if self.is_filled_in(place.file) => FILLED_IN,
             Some(_) => return None,
         };
         Some((place, why))
+    }
+
+    /// Whether the project takes the headers from it, and does not care if it finds no library.
+    fn gives_headers_alone(&self, search: &Search) -> bool {
+        let project = self.project;
+        let cares = |it: &Read| it.text == "PYTHONLIBS_FOUND";
+        search.module == Module::Libs
+            && !search.request.is_required
+            && search::module_component(project) == "Development"
+            && project.backend.is_some()
+            && !project.is_tested(search.at, |it| it == "SKBUILD")
+            && !project.reads.iter().any(cares)
     }
 
     fn tries_versions(&self, search: &Search) -> bool {
@@ -257,12 +276,7 @@ impl Migration<'_> {
                 && project.searches_before(it.at).next().is_some()
                 && next.is_some_and(|it| it.module == Module::Libs)
         });
-        let is_fragment = project.name.is_none() && project.live_searches().next().is_some();
-        let lent = project.reads.iter().filter(|it| {
-            is_fragment && self.moves(it.name) && project.is_in_uncalled_routine(it.at)
-        });
         bare.chain(chosen)
-            .chain(lent.filter_map(|it| Some((it.span?, FRAGMENT))))
             .chain(cleared.filter_map(|it| Some((it.span?, CLEARED))))
             .chain(self.classic_variables())
             .chain(self.classic_results())

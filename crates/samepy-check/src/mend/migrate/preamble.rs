@@ -43,14 +43,17 @@ impl Blocks {
 }
 
 impl<'p> Migration<'p> {
-    /// `cached` are the new names that the migration puts in the cache.
-    pub(super) fn preamble(&self, groups: &[Vec<&Search>], cached: &FxHashSet<String>) -> Preamble {
+    pub(super) fn preamble(&self, groups: &[Vec<&Search>]) -> Preamble {
         let project = self.project;
         let (mut preamble, mut blocks) = (Preamble::default(), Blocks::default());
         // A file that runs in other builds, or as a script, needs the lines within itself.
         let mut by_unit: BTreeMap<Option<FileId>, Vec<&Search>> = BTreeMap::new();
         for &search in &self.searches {
             by_unit.entry(self.unit(project.written(search))).or_default().push(search);
+        }
+        for group in groups {
+            let lookup = self.version_lookup(group[0]).unwrap_or_default();
+            blocks.add(Some(project.written(group[0]).site), &lookup);
         }
         self.pass_kept_inputs(groups, &mut blocks);
         for (unit, searches) in by_unit {
@@ -65,7 +68,7 @@ impl<'p> Migration<'p> {
             if unit.is_some() {
                 blocks.add(self.anchor(&searches), &self.accept(&inputs, &[]));
             } else {
-                self.accept_in_project(inputs, cached, &mut preamble.defaults, &mut blocks);
+                self.accept_in_project(inputs, &mut preamble.defaults, &mut blocks);
             }
             // These settings would outlast the file, and steer its users' own searches.
             if unit.is_some_and(|it| self.serves_others(it)) {
@@ -75,10 +78,6 @@ impl<'p> Migration<'p> {
             let leading: Vec<_> =
                 searches.into_iter().filter(|it| !self.follows_others(it)).collect();
             blocks.add(self.anchor(&leading), &self.preferences(&leading));
-        }
-        for group in groups {
-            let lookup = self.version_lookup(group[0]).unwrap_or_default();
-            blocks.add(Some(project.written(group[0]).site), &lookup);
         }
         let insert = |((file, index), lines): (_, String)| {
             insert_before(project.tree, Site { file, index }, &lines)
@@ -141,23 +140,23 @@ impl<'p> Migration<'p> {
             || self.project.companions_hold(&[&format!("-D{}", name::PREFERRED_VERSIONS)]);
         search.family == Family::Legacy
             && self.chooses(search)
+            && self.project.searches_before(search.at).next().is_none()
             && (search.has_chosen_versions || is_passed())
     }
 
     /// Lines that find `python<version>` for a version that users choose, as FindPythonInterp did.
     /// To FindPython a version is only the least that will do.
     pub(super) fn version_lookup(&self, search: &Search) -> Option<String> {
-        let snippet = if self.takes_chosen_version(search) {
-            include_str!("../snippets/prefer_versions.cmake").to_owned()
-        } else {
-            let [written] = &self.version(search)[..] else { return None };
-            (search.has_chosen_version && search.module == Module::Interp && self.chooses(search))
-                .then(|| {
+        if self.takes_chosen_version(search) {
+            return Some(include_str!("../snippets/prefer_versions.cmake").to_owned());
+        }
+        let [written] = &self.version(search)[..] else { return None };
+        (search.has_chosen_version && search.module == Module::Interp && self.chooses(search)).then(
+            || {
                 include_str!("../snippets/prefer_version.cmake")
                     .replace("WANTED", written.trim_matches('"'))
-            })?
-        };
-        Some(snippet.replace("(NEW ", &format!("({} ", name::executable(self.family))))
+            },
+        )
     }
 
     /// Whether the project, or a search that is not moved, has chosen for it.
@@ -226,7 +225,6 @@ impl<'p> Migration<'p> {
     fn accept_in_project(
         &self,
         mut inputs: Vec<&str>,
-        cached: &FxHashSet<String>,
         kept: &mut FxHashSet<Span>,
         blocks: &mut Blocks,
     ) {
@@ -253,11 +251,9 @@ impl<'p> Migration<'p> {
             let is_renamed = !own.iter().all(precedes);
             if is_renamed {
                 late.extend(own.iter().map(|it| it.at));
+                in_cache.push(old);
             } else {
                 kept.extend(own.iter().filter_map(|it| it.span));
-            }
-            if is_renamed || self.new_input(old).is_some_and(|new| cached.contains(&new)) {
-                in_cache.push(old);
             }
         }
         points.extend(late);

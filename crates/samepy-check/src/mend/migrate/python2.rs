@@ -40,11 +40,13 @@ fn is_used(project: &Project, script: &Source) -> bool {
     let (tree, name) = (project.tree, script.file_name());
     let in_folder = format!("{}/{name}", tree::split(script.folder()).1);
     project.commands_with(&[name]).any(|site| {
+        let only_copies = tree.command(site).name.contains("install");
         let is_below = script.path.starts_with(tree.source(site.file).folder());
-        tree.arguments(site).any(|(_, word)| {
-            word.contains(&in_folder)
-                || (is_below && word.split(['/', '}', ' ', '"']).any(|it| it == name))
-        })
+        !only_copies
+            && tree.arguments(site).any(|(_, word)| {
+                word.contains(&in_folder)
+                    || (is_below && word.split(['/', '}', ' ', '"']).any(|it| it == name))
+            })
     })
 }
 

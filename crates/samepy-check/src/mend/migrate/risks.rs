@@ -34,8 +34,9 @@ impl Migration<'_> {
             (is_named(&VERSION_LISTS) && !has_chosen_version, "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
             (is_named(&PACKAGE_SWITCHES), "a setting that disables or requires the old package now needs the new one's name"),
             (project.writes.iter().any(|it| self.meets_a_result(it)), "the project's own choice of an interpreter now shares a variable with an earlier search"),
+            (self.joins_first_search(), "in an existing build directory, the interpreter that the old search has cached now steers the first search too"),
             (starts_with_headers, "the headers and library now follow the interpreter, and need one"),
-            (self.searches.iter().any(|it| self.follows_outside_search(it.at)), "the interpreter that another package finds first must now be Python 3"),
+            (self.family == Family::Python3 && self.searches.iter().any(|it| self.follows_outside_search(it.at)), "the interpreter that another package finds first must now be Python 3"),
             (self.searches.iter().any(|it| it.policies.removes_legacy && !it.request.is_required), "a search that found nothing now turns on what depends on it"),
             (!self.module_calls().is_empty(), "the options that `python_add_module` made for each module are gone"),
             (self.clearings().next().is_some(), "FindPython decides for itself when to search again"),
@@ -58,6 +59,11 @@ impl Migration<'_> {
         self.is_replaced(flag.name)
             && flag.name.part == Part::Development
             && self.project.beside(flag).all(|it| it.name.suffix() != "EXECUTABLE")
+    }
+
+    fn joins_first_search(&self) -> bool {
+        let first = self.project.live_searches().next();
+        !self.project.concessions.old_inputs && first.is_some_and(|it| it.family == self.family)
     }
 
     /// A default that the cache had made idle, or a Python that may be meant to differ.

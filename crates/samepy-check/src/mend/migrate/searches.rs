@@ -134,7 +134,9 @@ impl<'p> Migration<'p> {
         let tree = self.project.tree;
         let old = search::arguments(self.project, first).unwrap_or_default();
         let has = |text: &String| old.iter().any(|it| it.1 == *text);
-        let keeps_version = call.version.iter().all(has);
+        let is_in_place =
+            call.version.first().is_none_or(|it| old.first().is_some_and(|first| first.1 == *it));
+        let keeps_version = is_in_place && call.version.iter().all(has);
         let mut changes = Vec::new();
         for (span, text) in &old {
             if !(call.options.contains(text) || (keeps_version && call.version.contains(text))) {
@@ -198,7 +200,7 @@ impl<'p> Migration<'p> {
     /// The version and `EXACT`, unless they say nothing new.
     pub(super) fn version(&self, search: &Search) -> Vec<String> {
         let arguments = self.written_arguments(search);
-        let Some(version) = arguments.first().filter(|it| is_version(it)) else {
+        let Some(version) = arguments.iter().find(|it| is_version(it)) else {
             return Vec::new();
         };
         let is_exact = arguments.iter().any(|it| it == "EXACT");

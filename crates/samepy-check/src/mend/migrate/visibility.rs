@@ -9,7 +9,7 @@ use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, export, insert_after};
 use crate::model::{Binding, Doubt, Module, Project, Search, Searcher, Write};
 use crate::name::Name;
-use crate::tree::FileId;
+use crate::tree::{FileId, Span};
 
 /// What the users of an installed file may rely on.
 const PUBLIC: [&str; 3] = ["PYTHON_EXECUTABLE", "PYTHON_INCLUDE_DIRS", "PYTHON_LIBRARIES"];
@@ -21,6 +21,8 @@ pub(super) struct Readers {
     outside: BTreeMap<String, usize>,
     /// Code that is not renamed, because it is vendored or can't be seen.
     others: BTreeMap<String, usize>,
+    /// Whether projects that add this one's folder may call code that reads the interpreter.
+    is_lent: bool,
     /// What to call the last of that code, and when it runs.
     last_other: Option<(usize, String)>,
 }
@@ -44,6 +46,15 @@ impl Readers {
             {
                 note(&mut readers.outside, &read.text, read.at.order);
             }
+        }
+        let is_interpreter = |span: &Span| project.tree.text(*span) == PUBLIC[0];
+        let uncalled = project.reads.iter().filter(|it| project.is_in_uncalled_routine(it.at));
+        let mut uncalled = uncalled.filter_map(|it| it.span).chain(project.unseen_mentions());
+        readers.is_lent = (project.name.is_none() || !project.lent_files.is_empty())
+            && project.live_searches().next().is_some()
+            && uncalled.any(|it| is_interpreter(&it));
+        if readers.is_lent {
+            note(&mut readers.outside, PUBLIC[0], usize::MAX);
         }
         // `find_program` does nothing when the cache has its variable already.
         let is_finder = |it: &&Write| project.tree.command(it.at.site).name.starts_with("find_");
@@ -86,19 +97,19 @@ impl Readers {
         self.last_other = self.last_other.take().max(Some((order, name.to_owned())));
     }
 
+    pub fn need_cached_interpreter(&self) -> bool {
+        self.outside.contains_key(PUBLIC[0])
+    }
+
     pub fn others_need_library(&self) -> bool {
         self.others.keys().any(|name| name.starts_with("PYTHON_LIBRAR"))
     }
 }
 
 impl Migration<'_> {
-    /// Also returns the new names that go into the cache.
-    pub(super) fn keep_results_visible(
-        &self,
-        groups: &[Vec<&Search>],
-    ) -> (Vec<Change>, FxHashSet<String>) {
+    pub(super) fn keep_results_visible(&self, groups: &[Vec<&Search>]) -> Vec<Change> {
         let project = self.project;
-        let (mut changes, mut cached) = (Vec::new(), FxHashSet::default());
+        let mut changes = Vec::new();
         for (index, group) in groups.iter().enumerate() {
             let Some(&search) = group.first() else { continue };
             let site = project.written(search).site;
@@ -116,7 +127,6 @@ impl Migration<'_> {
             let names: BTreeSet<_> = outside.map(|it| it.2).collect();
             if !names.is_empty() {
                 changes.push(export(project.tree, site, names.iter().map(String::as_str)));
-                cached.extend(names);
             }
             let covers_it = |it: &&Search| {
                 it.module == Module::Interp && project.encloses(project.written(it), search.at)
@@ -140,6 +150,9 @@ impl Migration<'_> {
             let is_installed = self.installed.contains(&site.file);
             old_names.extend(PUBLIC.into_iter().filter(|_| is_installed).filter_map(given));
             let comment = match &self.readers.last_other {
+                _ if old_names.is_empty() && self.readers.need_cached_interpreter() => {
+                    "# Code outside this scope reads the result from the cache.".to_owned()
+                }
                 _ if old_names.is_empty() => "# The project goes on using these names.".to_owned(),
                 Some((_, name)) if !is_installed => {
                     format!("# For {name}, which may use the old names.")
@@ -150,7 +163,7 @@ impl Migration<'_> {
             let line = |(old, name, new): (String, Name, String)| {
                 let is_read_outside = self.readers.outside.contains_key(&old)
                     || self.readers.others.contains_key(&old);
-                let is_cached = !search.is_top_scope
+                let is_cached = (!search.is_top_scope || self.readers.is_lent)
                     && !search.at.detached
                     && is_read_outside
                     && name.is_input();
@@ -165,6 +178,6 @@ impl Migration<'_> {
                 changes.push(insert_after(project.tree, site, &snippet));
             }
         }
-        (changes, cached)
+        changes
     }
 }

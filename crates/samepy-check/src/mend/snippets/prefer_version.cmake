@@ -1,2 +1,2 @@
 # Prefer the version that was asked for.
-find_program(NEW "pythonWANTED")
+find_program(PYTHON_EXECUTABLE "pythonWANTED")

@@ -33,7 +33,12 @@ const PASSIVE: [&str; 12] = [
 
 impl Edited<'_> {
     pub(super) fn repeats(&self) -> Vec<Change> {
-        let sites = self.tree.sites(self.file).filter(|&it| self.touches(self.tree.span(it)));
+        let sites = self.tree.sites(self.file).filter(|&it| {
+            let is_edited = |it| self.touches(self.tree.span(it));
+            is_edited(it)
+                || (self.is_search(it)
+                    && self.above(it).any(|above| is_edited(above) && self.covers(above, it)))
+        });
         // One at a time, or two that repeat each other would both go.
         let repeat = sites.into_iter().find(|&it| self.is_needless(it));
         let removal = |site| match Arm::of(self.tree, site).filter(|it| it.mark() == site) {
