@@ -184,7 +184,8 @@ impl Interpreter<'_> {
             None => {
                 // A path most often leads to what the build generates, or to a submodule that is not there.
                 let is_outside_module = !word.text.contains('/')
-                    && !["ECM", "KDE"].iter().any(|it| stem.starts_with(it));
+                    && !["ECM", "KDE"].iter().any(|it| stem.starts_with(it))
+                    && !["Export", "Exports", "Targets"].iter().any(|it| stem.ends_with(it));
                 if is_outside_module || stem.to_lowercase().contains("py") {
                     self.note_unseen_reader(site);
                 }

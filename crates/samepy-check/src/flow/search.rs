@@ -187,7 +187,10 @@ impl Interpreter<'_> {
                 self.variables.set(&name, Some(value));
             }
         }
-        let mut set = |name: &str| self.variables.set(name, Some(result(family, "")));
+        let mut set = |name: &str| {
+            let suffix = if name == "PYTHONLIBS_VERSION_STRING" { "VERSION" } else { "" };
+            self.variables.set(name, Some(result(family, suffix)));
+        };
         if is_legacy {
             LEGACY_EXTRAS
                 .iter()

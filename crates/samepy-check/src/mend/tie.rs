@@ -38,8 +38,12 @@ pub fn accept_flag(
     Some(insert_before(project.tree, project.anchor(points)?, &snippet))
 }
 
-/// The smallest change after which the two searches agree.
+/// The smallest change after which the two searches agree. For a deprecated search of the project's
+/// own that is the move.
 pub fn unite(project: &Project, pair: Pair) -> Option<Repair> {
+    if project.has_own_deprecated(pair) {
+        return None;
+    }
     stray::rename(project, pair).or_else(|| tie(project, pair))
 }
 
@@ -53,10 +57,6 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     };
     // The first one's Python would seldom be the very version that the second must have.
     if !pair.is_tied() && project.searches_after(first.at).any(is_exact) {
-        return None;
-    }
-    // The move cures this with fewer lines. A tie would also make the old search's cached result an input.
-    if [first, second].iter().any(|it| it.family == Family::Legacy && project.is_in_own_code(it)) {
         return None;
     }
     // The first family may search in each arm of a branch.
@@ -96,10 +96,21 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
         });
     let repair = Repair::new(format!("ties {} to {}", second.label(), first.label()), changes);
     let reason = "the second search has its own demands, which the first one's Python may not meet";
-    Some(repair.unsafe_if(
-        !pair.is_tied() && (is_pickier || second.inputs.iter().any(|it| !it.1.is_from_python())),
-        reason,
-    ))
+    let takes_newest = first.family != Family::Legacy
+        && !first.policies.prefers_location
+        && second.family == Family::Legacy;
+    Some(
+        repair
+            .unsafe_if(
+                !pair.is_tied() && takes_newest,
+                "the second search then gets the newest Python too",
+            )
+            .unsafe_if(
+                !pair.is_tied()
+                    && (is_pickier || second.inputs.iter().any(|it| !it.1.is_from_python())),
+                reason,
+            ),
+    )
 }
 
 /// Lines for the hints that the project passes or sets. Where it has one, they are for that alone.
@@ -144,5 +155,6 @@ fn share_interpreter(project: &Project, Pair { first, second }: Pair) -> Option<
         fill(include_str!("snippets/share_interpreter.cmake"), first.family, second.family)
             .replace("MODULE", name::module(second.family))
             .replace(" REACH", if stays { "" } else { " CACHE INTERNAL \"\"" });
-    Some(insert_after(project.tree, site, &snippet))
+    // In the cache an old name would also steer a parent project, and outlast the option that needs it.
+    (stays || second.family != Family::Legacy).then(|| insert_after(project.tree, site, &snippet))
 }

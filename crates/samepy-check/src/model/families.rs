@@ -100,6 +100,10 @@ impl Project<'_> {
         same_family.any(|first| Pair { first, second }.is_one_call())
     }
 
+    pub fn has_own_deprecated(&self, Pair { first, second }: Pair) -> bool {
+        [first, second].iter().any(|it| it.family == Family::Legacy && self.is_in_own_code(it))
+    }
+
     fn should_agree(&self, Pair { first, second }: Pair) -> bool {
         let is_for_target = |search: &Search| self.is_cross(search);
         first.family != second.family

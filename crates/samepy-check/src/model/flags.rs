@@ -208,11 +208,10 @@ impl Project<'_> {
             };
             match inputs::switches(flag.context(tree), option).last() {
                 Some(is_on) => !is_on && flag.invocation.command.is_some(),
-                // A document's reader, or a variable of the script, may add the option.
+                // A document's reader may add the option.
                 None => {
                     let source = tree.source(flag.span.file);
                     source.language().is_some_and(|it| it != Language::Prose)
-                        && flag.invocation.command.is_some()
                         && !source.bytes.contains_str(option)
                         && self.commands_with(&[option]).any(is_off_by_default)
                         && !self.commands_with(&[option]).any(|it| {

@@ -31,6 +31,7 @@ fn check(project: &Project, report: &mut Report) {
         };
         let is_told = search.has_setting("FIND_STRATEGY")
             || search.is_given_executable
+            || project.is_under(search.at, true, |it| it == "SKBUILD")
             || search.request.is_exact;
         let is_hidden = project.doubts.iter().any(|&(order, doubt)| {
             doubt == crate::model::Doubt::Anything && order < search.at.order

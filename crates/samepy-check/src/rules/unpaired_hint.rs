@@ -36,9 +36,9 @@ fn check(project: &Project, report: &mut Report) {
             let twin = twin.as_deref()?;
             Some(pass_too(twin, mend::twin(project.tree.source(flag.span.file), flag, twin)?))
         });
-        report.push(
-            found(flag.span, search, twin).repair(repair.filter(|_| !pair.is_pybind11_first())),
-        );
+        report.push(found(flag.span, search, twin).repair(
+            repair.filter(|_| !pair.is_pybind11_first() && !project.has_own_deprecated(pair)),
+        ));
     }
     for (write, pair, search) in project.unpaired_settings() {
         let Some(span) = write.span else { continue };

@@ -9,13 +9,14 @@ use super::pattern::{Pattern, pattern};
 use super::{Language, Source};
 
 /// What names a release, and the CMake that it ships.
-const RELEASES: [(&[&str], CmakeVersion); 7] = [
+const RELEASES: [(&[&str], CmakeVersion); 8] = [
     (&["ubuntu:14.04", "trusty", "centos:7", "centos7"], CmakeVersion::new(2, 8)),
     (&["debian:8", "jessie"], CmakeVersion::new(3, 0)),
     (&["ubuntu:16.04", "ubuntu16.04", "xenial", "kinetic"], CmakeVersion::new(3, 5)),
     (&["debian:9", "stretch"], CmakeVersion::new(3, 7)),
     (&["ubuntu:18.04", "ubuntu18.04", "bionic", "melodic"], CmakeVersion::new(3, 10)),
     (&["debian:10", "buster"], CmakeVersion::new(3, 13)),
+    (&["dist: trusty"], CmakeVersion::new(3, 9)),
     (&["dist: xenial", "dist: bionic"], CmakeVersion::new(3, 12)),
 ];
 

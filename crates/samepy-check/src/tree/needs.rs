@@ -14,8 +14,9 @@ const MAX_LINE: usize = 1000;
 /// What may stand between a tool's name and its version.
 const FILLERS: [&str; 9] = ["version", "versions", "v", "at", "least", "of", "minimum", "a", "is"];
 
-const DEMANDS: [&str; 12] = [
+const DEMANDS: [&str; 13] = [
     "least",
+    "better",
     "later",
     "newer",
     "higher",

@@ -1,3 +1,6 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use super::printable;
@@ -5,7 +8,11 @@ use crate::{Finding, Place, Safety, Severity, counted};
 
 /// Snippets for people, with a blank line after each finding.
 pub fn text(findings: &[Finding]) -> String {
-    findings.iter().map(|finding| render(finding) + "\n\n").collect()
+    let mut shown = HashSet::new();
+    let is_new =
+        |it: &Finding| it.fix.as_ref().is_none_or(|fix| shown.insert(Arc::as_ptr(&fix.edits)));
+    let findings = findings.iter().zip(findings.iter().map(is_new));
+    findings.map(|(finding, is_new)| render(finding, is_new) + "\n\n").collect()
 }
 
 /// `2 errors, 1 warning`, or `None` when there is nothing to count.
@@ -18,7 +25,8 @@ pub fn summary(findings: &[Finding]) -> Option<String> {
     counts.reduce(|all, next| format!("{all}, {next}"))
 }
 
-fn render(finding: &Finding) -> String {
+/// `is_new` is false where an earlier finding has described the same fix.
+fn render(finding: &Finding, is_new: bool) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -32,9 +40,9 @@ fn render(finding: &Finding) -> String {
     let account = finding.account.lines();
     let mut below: Vec<_> = account.iter().map(|line| printable(line)).collect();
     if finding.place.is_some() && below.is_empty() {
-        group = group.elements(advice(finding).map(|line| Level::HELP.message(line)));
+        group = group.elements(advice(finding, is_new).map(|line| Level::HELP.message(line)));
     } else {
-        below.extend(advice(finding).map(|line| format!("help: {line}")));
+        below.extend(advice(finding, is_new).map(|line| format!("help: {line}")));
     }
     let mut text = Renderer::styled().render(&[group]);
     if !account.is_empty() {
@@ -46,8 +54,9 @@ fn render(finding: &Finding) -> String {
     text
 }
 
-fn advice(finding: &Finding) -> impl Iterator<Item = String> {
+fn advice(finding: &Finding, is_new: bool) -> impl Iterator<Item = String> {
     let fix = finding.fix.as_ref().map(|fix| match &fix.safety {
+        _ if !is_new => "the fix above mends this too".to_owned(),
         Safety::Safe => format!("`samepy check --fix` {}", fix.description),
         Safety::Unsafe { reason } => {
             format!("`samepy check --fix --unsafe-fixes` {} (unsafe: {reason})", fix.description)

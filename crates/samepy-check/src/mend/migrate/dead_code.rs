@@ -255,7 +255,7 @@ impl Migration<'_> {
         let is_negated = operator >= 2 && words[operator - 2].1 == "NOT";
         let is_alone = words.len() == 3 + usize::from(is_negated);
         let is_plain = &*tree.command(at.site).name != "while"
-            && comparison.sides[1].is_written_out(tree)
+            && !tree.text(comparison.sides[1].span).contains("${")
             && words.iter().all(|it| it.1 != "OR" && it.1 != "(");
         if !is_plain || !found.is_found_version() || found.has_alternatives() {
             return None;
@@ -278,7 +278,11 @@ impl Migration<'_> {
 fn compare(is_whole: bool, operator: &str, literal: &str) -> Option<bool> {
     if operator == "MATCHES" {
         let major = literal.strip_prefix('^').or((!is_whole).then_some(literal))?;
-        let major = if is_whole { major.trim_end_matches(['.', '\\']) } else { major };
+        let major = match major.strip_prefix("2") {
+            Some(rest) if !rest.contains('|') => "2",
+            _ if is_whole => major.trim_end_matches(['.', '\\']),
+            _ => major,
+        };
         return ["2", "3"].iter().position(|&it| it == major).map(|at| at == 1);
     }
     let version = CmakeVersion::parse(literal)?;

@@ -15,6 +15,8 @@ pub(super) struct Kept {
     names: Vec<Name>,
     /// Each spelling of those names that the project reads.
     pub results: BTreeSet<String>,
+    /// Whether the interpreter stays only for the cache, and users alone give it.
+    pub is_only_cached: bool,
 }
 
 impl Kept {
@@ -33,19 +35,27 @@ impl Migration<'_> {
         let mut texts: BTreeSet<&str> = in_templates.iter().map(String::as_str).collect();
         texts.extend(reads().filter(|it| self.needs_old_name(it)).map(|it| it.text.as_str()));
         texts.extend(writes.filter(|it| self.is_projects_value(it)).map(|it| it.text.as_str()));
-        // In the cache the new name would be an input of the next configure, and outrank the old flag.
-        if self.readers.need_cached_interpreter()
-            || self.searches.iter().any(|it| self.version_lookup(it).is_some())
-            || self.searches.iter().any(|it| self.follows_outside_search(it.at))
+        if self
+            .searches
+            .iter()
+            .any(|it| self.version_lookup(it).is_some() || self.follows_outside_search(it.at))
             || self.other_searches.iter().any(|it| self.takes_old_flag(it))
         {
             texts.insert("PYTHON_EXECUTABLE");
         }
+        // In the cache the new name would be an input of the next configure, and outrank the old flag.
+        let is_only_cached = self.readers.need_cached_interpreter()
+            && texts.insert("PYTHON_EXECUTABLE")
+            && project.writes.iter().all(|it| it.text != "PYTHON_EXECUTABLE");
         let names: Vec<_> = texts.into_iter().filter_map(Name::parse).collect();
         let read = reads().map(|it| it.text.clone());
         let unseen = project.unseen_mentions().map(|it| tree.text(it).into_owned());
         let is_kept = |text: &String| Name::parse(text).is_some_and(|it| names.contains(&it));
-        Kept { results: read.chain(unseen).chain(in_templates).filter(is_kept).collect(), names }
+        Kept {
+            results: read.chain(unseen).chain(in_templates).filter(is_kept).collect(),
+            names,
+            is_only_cached,
+        }
     }
 
     /// Whether a package such as catkin has searched before this point, as it will go on doing.

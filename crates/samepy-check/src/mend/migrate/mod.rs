@@ -91,9 +91,16 @@ pub fn plan(project: &Project) -> Plan {
     } else if !old_cmake.changes.is_empty() {
         let raised = migration.raise_minimum();
         let restated = migration.restate_cmake(&raised);
+        let reason = match raised.is_empty() {
+            true => "an old CMake can no longer take that branch".to_owned(),
+            false => format!("CMake before {} can no longer build it", minimum::NEEDED),
+        };
         let changes = old_cmake.changes.into_iter().chain(raised).chain(restated);
-        let repair = Repair::new("removes the search for an old CMake, before the move", changes);
-        Plan::Prepare(repair.unsafe_because("an old CMake can no longer build it"))
+        let repair = Repair::new(
+            "removes the search for an old CMake, before the move",
+            disjoint(project.tree, changes.collect()),
+        );
+        Plan::Prepare(repair.unsafe_because(reason))
     } else if !python2.changes.is_empty() {
         let repair =
             Repair::new("removes what is there for Python 2, before the move", python2.changes);

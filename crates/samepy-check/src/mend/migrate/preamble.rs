@@ -110,10 +110,11 @@ impl<'p> Migration<'p> {
     }
 
     /// Whether the name stays, and the project or a package may set it at any time.
-    fn is_passed_late(&self, old: &str) -> bool {
+    pub(super) fn is_passed_late(&self, old: &str) -> bool {
         let sets_it = |it: &Write| it.text == old && it.value.is_some();
         Name::parse(old).is_some_and(|it| self.kept.has(it))
-            && (old == INPUTS[0] || self.project.writes.iter().any(sets_it))
+            && ((old == INPUTS[0] && !self.kept.is_only_cached)
+                || self.project.writes.iter().any(sets_it))
     }
 
     /// Whether the project has been discarding the user's value, without a look at it.
@@ -125,6 +126,14 @@ impl<'p> Migration<'p> {
                 && project.implies(search.at, it.at)
                 && !project.reads.iter().any(|read| read.text == old && read.at.order < it.at.order)
         })
+    }
+
+    /// Whether the project's own search of the new family has always run before it.
+    pub(super) fn is_decided(&self, search: &Search) -> bool {
+        let project = self.project;
+        let mut earlier = project.searches_before(search.at).rev().take(LOOK_BACK);
+        earlier
+            .any(|it| it.family == self.family && it.is_own() && project.implies(search.at, it.at))
     }
 
     /// Whether it is the one that picks the Python, and does not follow another's choice.
@@ -214,7 +223,8 @@ impl<'p> Migration<'p> {
                     };
                     project.are_siblings(last, at) && !project.writes.iter().any(is_between)
                 });
-                if !is_done {
+                let is_idle = self.is_cleared_before(old, group[0]) || self.is_decided(group[0]);
+                if !is_done && !is_idle {
                     blocks.add(Some(at.site), &self.accept(&[old], &[]));
                     last = Some(at);
                 }

@@ -64,12 +64,20 @@ impl Migration<'_> {
             known.extend(parameters(tree, file).into_iter().map(|span| (span, None)));
             let source = tree.source(file);
             changes.extend(self.package_names(file));
+            // Comments alone are about some other file's variables.
+            let has_code = source.kind != Kind::Cmake
+                || project.templates.contains_key(&file)
+                || self.searches.iter().any(|it| it.at.site.file == file)
+                || source.mentions.iter().any(|it| {
+                    self.is_replaced(it.name) && !source.script.is_comment(it.range.start)
+                });
             let own = if project.files.contains(&file) { Vec::new() } else { filled_names(source) };
             for mention in
                 source.mentions.iter().filter(|it| self.moves(it.name) && !own.contains(&it.name))
             {
                 let span = Span::new(file, &mention.range);
-                let is_kept = tree.site(span).is_some_and(|site| kept.contains(&site));
+                let is_kept = tree.site(span).is_some_and(|site| kept.contains(&site))
+                    || (!has_code && inputs::dash(source, mention).is_none());
                 let sense = known
                     .remove(&span)
                     .unwrap_or_else(|| written_sense(source, mention))

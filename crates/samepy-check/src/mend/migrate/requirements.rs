@@ -105,7 +105,8 @@ impl Migration<'_> {
 
 /// Whether the text after a version leaves it a demand, and does not go on to say what it can do.
 fn is_bare_demand(after: &[u8]) -> bool {
-    const OR_LATER: [&str; 8] = ["", "or", "and", "later", "newer", "higher", "above", "greater"];
+    const OR_LATER: [&str; 9] =
+        ["", "better", "or", "and", "later", "newer", "higher", "above", "greater"];
     const DEMANDED: [&str; 9] =
         ["is", "are", "must", "required", "needed", "installed", "to", "http", "https"];
     let clause = after.split(|it| b".,;()[]|<".contains(it)).next().unwrap_or_default();

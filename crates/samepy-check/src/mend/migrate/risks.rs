@@ -5,7 +5,7 @@ use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
 use crate::inputs::Flag;
-use crate::model::{Module, Reach, Search, Write};
+use crate::model::{Module, Reach, Search, Searcher, Write};
 use crate::name::{PACKAGE_SWITCHES, VERSION_LISTS};
 
 impl Migration<'_> {
@@ -22,6 +22,12 @@ impl Migration<'_> {
             .searches
             .iter()
             .any(|it| self.chooses(it) && it.versions.from < CmakeVersion::new(3, 20));
+        let is_late = self.is_passed_late("PYTHON_EXECUTABLE");
+        let switches_mode = |it: &&Search| {
+            it.by == Searcher::Pybind11
+                && it.family == Family::Legacy
+                && project.searches_before(it.at).any(|it| project.is_in_own_code(it))
+        };
         let has_debug_library =
             project.reads.iter().any(|it| it.name.meaning.is_none() && self.is_replaced(it.name));
         [
@@ -34,7 +40,9 @@ impl Migration<'_> {
             (is_named(&VERSION_LISTS) && !has_chosen_version, "the versions that variables such as `Python_ADDITIONAL_VERSIONS` give are no longer preferred"),
             (is_named(&PACKAGE_SWITCHES), "a setting that disables or requires the old package now needs the new one's name"),
             (project.writes.iter().any(|it| self.meets_a_result(it)), "the project's own choice of an interpreter now shares a variable with an earlier search"),
-            (self.joins_first_search(), "in an existing build directory, the interpreter that the old search has cached now steers the first search too"),
+            (!is_late && self.joins_first_search(), "in an existing build directory, the interpreter that the old search has cached now steers the first search too"),
+            (is_late && self.searches.iter().any(|it| self.is_decided(it)), "`-DPYTHON_EXECUTABLE` has no effect where the new family has searched already"),
+            (self.other_searches.iter().any(switches_mode), "pybind11 leaves its classic mode, and takes the Python of this search"),
             (starts_with_headers, "the headers and library now follow the interpreter, and need one"),
             (self.family == Family::Python3 && self.searches.iter().any(|it| self.follows_outside_search(it.at)), "the interpreter that another package finds first must now be Python 3"),
             (self.searches.iter().any(|it| it.policies.removes_legacy && !it.request.is_required), "a search that found nothing now turns on what depends on it"),
@@ -63,7 +71,9 @@ impl Migration<'_> {
 
     fn joins_first_search(&self) -> bool {
         let first = self.project.live_searches().next();
-        !self.project.concessions.old_inputs && first.is_some_and(|it| it.family == self.family)
+        !self.project.concessions.old_inputs
+            && self.searches.iter().any(|it| it.module == Module::Interp)
+            && first.is_some_and(|it| it.family == self.family)
     }
 
     /// A default that the cache had made idle, or a Python that may be meant to differ.

@@ -159,7 +159,13 @@ impl Migration<'_> {
                 }
                 _ => "# For this file's users, who may use the old names.".to_owned(),
             };
-            old_names.extend(self.kept.results.iter().filter_map(|it| given(it)));
+            let is_read_later = |name: &&String| {
+                let mut reads = project.reads.iter().filter(|it| it.text == **name).peekable();
+                reads.peek().is_none()
+                    || reads.any(|it| it.at.order > search.at.order || it.at.detached)
+            };
+            old_names
+                .extend(self.kept.results.iter().filter(is_read_later).filter_map(|it| given(it)));
             let line = |(old, name, new): (String, Name, String)| {
                 let is_read_outside = self.readers.outside.contains_key(&old)
                     || self.readers.others.contains_key(&old);
