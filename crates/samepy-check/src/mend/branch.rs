@@ -3,9 +3,8 @@
 use bstr::ByteSlice;
 
 use super::Change;
-use super::layout::{
-    indent_at, introduction, line_start, remove_lines, speaks_of_old_modules, through_line,
-};
+use super::comments::speaks_of_old_modules;
+use super::layout::{indent_at, introduction, line_start, remove_lines, through_line};
 use crate::tree::{Site, Span, Tree};
 
 /// One arm of an `if`.

@@ -1,6 +1,7 @@
 //! The edits that rules offer. Nothing here touches the disk.
 
 mod branch;
+mod comments;
 mod ignore;
 mod layout;
 pub mod migrate;
@@ -14,10 +15,12 @@ use std::rc::Rc;
 
 use samepy_report::Safety;
 
+pub use self::comments::{
+    defends_old_modules, remove_remarks, remove_reminders, remove_stale_introduction,
+};
 pub use self::ignore::ignore;
 pub use self::layout::{
-    disjoint, insert_after, insert_before, line_ending, move_before, remove, remove_remarks,
-    remove_reminders, remove_setting, remove_stale_introduction,
+    disjoint, insert_after, insert_before, line_ending, move_before, remove, remove_setting,
 };
 pub use self::tidy::tidy;
 pub use self::twin::{twin, twin_argument};

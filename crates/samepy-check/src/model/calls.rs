@@ -16,6 +16,8 @@ pub struct SubBuild {
     pub families: Vec<Family>,
     /// Whether it runs FindPython3 and FindPython, and nothing ties them.
     pub is_split: bool,
+    /// Whether a search of its own must find headers.
+    pub needs_headers: bool,
 }
 
 impl Project<'_> {
@@ -74,9 +76,10 @@ impl Project<'_> {
 
     /// The family whose interpreter a call can count on, whichever options are chosen.
     pub fn found_for(&self, call: &Call) -> Option<Family> {
-        let search = || self.searches_before(call.at).next_back();
-        call.visible.filter(|_| {
-            !call.may_be_unsearched || search().is_some_and(|it| self.implies(call.at, it.at))
+        call.visible.filter(|&family| {
+            let earlier = || self.searches_before(call.at);
+            (!call.may_be_unsearched && earlier().all(|it| it.family == family))
+                || earlier().any(|it| it.family == family && self.implies(call.at, it.at))
         })
     }
 

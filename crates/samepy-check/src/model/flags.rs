@@ -212,7 +212,12 @@ impl Project<'_> {
                 None => {
                     let source = tree.source(flag.span.file);
                     source.language().is_some_and(|it| it != Language::Prose)
-                        && !source.bytes.contains_str(option)
+                        && !source.bytes.fields_with(|c| !c.is_alphanumeric() && c != '_').any(
+                            |it| {
+                                it.strip_prefix(b"D").unwrap_or(it) == option.as_bytes()
+                                    || it == option.as_bytes()
+                            },
+                        )
                         && self.commands_with(&[option]).any(is_off_by_default)
                         && !self.commands_with(&[option]).any(|it| {
                             &*tree.command(it).name == "set" && tree.first_argument(it) == option

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
-use samepy_cmake::names::Family;
+use samepy_cmake::names::{Family, Part};
 
 use super::{Backend, Call, Doubt, Project, Search, SubBuild, Versions, mlir};
 use crate::inputs::{self, Flag, Invocation};
@@ -238,6 +238,14 @@ impl<'t> Index<'t> {
             .collect();
         families.dedup();
         let is_split = inner.pairs().iter().any(|it| it.is_modern() && !it.is_tied());
-        Some(SubBuild { is_split, call: index, search: inner.place(leaders.first()?), families })
+        let needs_headers =
+            leaders.iter().any(|it| it.request.is_required && it.request.names(Part::Development));
+        Some(SubBuild {
+            is_split,
+            needs_headers,
+            call: index,
+            search: inner.place(leaders.first()?),
+            families,
+        })
     }
 }

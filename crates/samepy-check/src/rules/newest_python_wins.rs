@@ -1,8 +1,10 @@
+use samepy_cmake::version::CmakeVersion;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
 use crate::mend::{self, Repair};
 use crate::model::{Module, Policies, Project};
+use crate::tree::Site;
 
 pub(super) const RULE: Rule = Rule {
     doc: RuleDoc {
@@ -36,7 +38,10 @@ fn check(project: &Project, report: &mut Report) {
         let is_hidden = project.doubts.iter().any(|&(order, doubt)| {
             doubt == crate::model::Doubt::Anything && order < search.at.order
         });
-        if is_told || is_hidden || search.versions.before <= Policies::CMP0094 {
+        // A CMake that has the policy takes the other arm.
+        let is_for_old_cmake =
+            project.tree.sites(site.file).any(|it| it != site && sets_policy(project, it));
+        if is_told || is_hidden || is_for_old_cmake || search.versions.before <= Policies::CMP0094 {
             continue;
         }
         let is_known = project.minimum.is_some_and(|it| it.0 >= Policies::CMP0094);
@@ -54,4 +59,14 @@ fn check(project: &Project, report: &mut Report) {
             .repair(repair),
         );
     }
+}
+
+/// Whether it is a `cmake_minimum_required` whose range ends at a version with CMP0094.
+fn sets_policy(project: &Project, site: Site) -> bool {
+    let range = project.tree.arguments(site).nth(1).map(|it| it.1).unwrap_or_default();
+    &*project.tree.command(site).name == "cmake_minimum_required"
+        && range
+            .split_once("...")
+            .and_then(|it| CmakeVersion::parse(it.1))
+            .is_some_and(|it| it >= Policies::CMP0094)
 }

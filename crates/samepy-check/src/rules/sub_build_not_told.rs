@@ -1,3 +1,4 @@
+use samepy_cmake::names::{Family, Part};
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
@@ -28,7 +29,7 @@ fn check(project: &Project, report: &mut Report) {
         else {
             continue;
         };
-        let is_told = |family: &samepy_cmake::names::Family| {
+        let is_told = |family: &Family| {
             let inputs = ["EXECUTABLE", "ROOT_DIR"].map(|it| format!("{}_{it}", family.prefix()));
             call.words.iter().any(|word| {
                 word.text
@@ -54,7 +55,14 @@ fn check(project: &Project, report: &mut Report) {
                 format!("it searches here, and reads `{}`", name::executable(family)),
             )
             .help(format!("pass {}, or the arguments of `samepy_forward_args`", flag(outer.family)))
-            .repair(call.visible.and_then(|outer| pass(project, call, &flag(outer)))),
+            .repair(
+                call.visible.and_then(|outer| pass(project, call, &flag(outer))).map(|it| {
+                    it.unsafe_if(
+                        sub_build.needs_headers && !outer.request.asks_for(Part::Development),
+                        "the sub-build needs headers, which this Python may lack",
+                    )
+                }),
+            ),
         );
     }
 }

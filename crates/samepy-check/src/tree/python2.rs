@@ -77,13 +77,15 @@ impl Source {
         self.in_code(&CHOICE).next()
     }
 
-    /// The first place that names Python 2, other than to say that it won't do.
+    /// The first place that names Python 2, other than in a comment or to say that it won't do.
     pub fn offer_of_python2(&self) -> Option<Range<usize>> {
         let needs = self.needs("python").into_iter().filter(|it| it.version.major == 2);
         let named = OFFER.find_iter(&self.bytes).map(|it| it.range());
         named.chain(needs.map(|it| it.range)).find(|it| {
             let (before, after) = super::line_around(self, it.start);
-            !DENIAL.is_match(before) && !DENIAL.is_match(after)
+            (self.is_prose() || !before.contains(&b'#'))
+                && !DENIAL.is_match(before)
+                && !DENIAL.is_match(after)
         })
     }
 }

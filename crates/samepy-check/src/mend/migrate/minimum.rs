@@ -48,6 +48,7 @@ impl Migration<'_> {
 
     pub(super) fn has_unknown_minimum(&self) -> bool {
         !self.project.tree_needs_find_python
+            && self.project.minimum.is_none_or(|it| it.0 < NEEDED)
             && self.searches.iter().any(|it| it.versions.from < NEEDED)
     }
 

@@ -14,6 +14,7 @@ mod risks;
 mod scripts;
 mod searches;
 mod visibility;
+mod why;
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,7 @@
 //! What keeps a migration from being mechanical. One obstacle stops all of it.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 use samepy_cmake::names::{Family, Part};
@@ -8,7 +10,8 @@ use super::Migration;
 use super::dead_code::chooses_python2;
 use super::python2;
 use super::requirements::is_script;
-use crate::mend::search;
+use super::why::*;
+use crate::mend::{defends_old_modules, search};
 use crate::model::{Module, Program, Read, Search, Searcher};
 use crate::name::{PREFERRED_VERSIONS, VERSION_LISTS};
 use crate::suppress;
@@ -22,91 +25,8 @@ pub struct Obstacle {
     pub advice: &'static str,
 }
 
-#[derive(Clone, Copy)]
-struct Why(&'static str, &'static str);
-
-const PYTHON2: Why = Why(
-    "this asks for Python 2",
-    "pass `--unsafe-fixes --drop-python2`, or give it a `find_package(Python2)` of its own",
-);
-const PYTHON2_TOO: Why = Why(
-    "this asks for Python 2, in a way that `--drop-python2` can't remove",
-    "delete the call or folder that is there for Python 2",
-);
-const PROMISED: Why = Why(
-    "this says that Python 2 will do, which FindPython3 does not accept",
-    "pass `--unsafe-fixes --drop-python2`",
-);
-const UNPORTED: Why = Why("the build uses this code, which needs Python 2", "port it to Python 3");
-const PYTHON2_BUILD: Why = Why(
-    "this builds with Python 2, which FindPython3 does not accept",
-    "make it Python 3, or remove that build",
-);
-const PYTHON2_SWITCH: Why =
-    Why("this would still offer Python 2, and get Python 3", "remove the option and what uses it");
-const OLD_IMAGE: Why = Why(
-    "this system has a CMake before 3.16",
-    "use a newer release, or install CMake 3.16 or later there",
-);
-const PINNED_CMAKE: Why = Why("this uses a CMake before 3.16", "make it 3.16 or later");
-const LONE_HEADERS: Why = Why(
-    "this passes headers or a library alone, and FindPython takes only the interpreter's own",
-    "pass `-DPYTHON_EXECUTABLE` beside it",
-);
-const OLD_CMAKE: Why =
-    Why("this search is kept for an old CMake", "require a newer CMake, and delete this branch");
-const FALLBACK: Why = Why(
-    "this search is a fallback",
-    "delete it, as `--drop-python2` does where it has a branch of its own",
-);
-const SECOND_TRY: Why = Why(
-    "this fallback to Python 2 shares its `if` with other code",
-    "delete the search, and keep what the project does when it finds no Python",
-);
-const SUPPRESSED: Why =
-    Why("this search is to be left alone", "remove its `samepy: ignore` comment");
-const COMPUTED: Why = Why("the package's name is computed here", "write the name out");
-const WRAPPER: Why =
-    Why("this wrapper does not pass its arguments on as they are", "call `find_package` itself");
-const USERS_VERSION: Why = Why(
-    "users choose the version through this, which FindPython does not read",
-    "make it the version argument of the search",
-);
-const CACHE_ENTRY: Why =
-    Why("this uses a cache entry that FindPython does not make", "use the plain variable");
-const CLEARED: Why = Why(
-    "FindPython takes the headers from the interpreter, which is cleared here",
-    "search for the headers before you clear it",
-);
-const BARE: Why = Why(
-    "FindPython ignores an interpreter that is not an absolute path",
-    "look it up with `find_program`",
-);
-const CLASSIC: Why =
-    Why("only pybind11's classic mode sets this variable", "ask the interpreter for the value");
-const CLASSIC_RESULT: Why = Why(
-    "pybind11 sets this variable, and stops doing so once FindPython has run",
-    "link `pybind11::module` or `pybind11::embed` in its place",
-);
-const BROKEN: Why = Why("this file has a syntax error", "mend the error");
-const STATIC_MODULES: Why = Why(
-    "only FindPythonLibs builds modules into a program this way",
-    "use `add_library(<name> STATIC ...)` and `PyImport_AppendInittab`",
-);
-const FILLED_IN: Why = Why(
-    "`configure_file` would fill in the lines that the new search needs",
-    "configure this template with `@ONLY`",
-);
-const TRIALS: Why = Why(
-    "this loop tries versions in turn, where FindPython takes any later one at once",
-    "search once, for the least version or a range",
-);
-const HEADERS_ALONE: Why = Why(
-    "this gives the headers even without libpython, which FindPython does only from CMake 3.18 on",
-    "require CMake 3.18",
-);
-const SHARED: Why = Why("another project of the tree runs this search too", "move that one first");
-const NAMESAKE: Why = Why("this module hides CMake's of the same name", "rename or delete it");
+/// A project that sets or clears the old names more often than this has a search of its own built on them.
+const MAX_SETTINGS: usize = 3;
 
 impl Migration<'_> {
     /// The first of each kind, outside the code that is `cleared`.
@@ -203,6 +123,7 @@ impl Migration<'_> {
             _ if suppress::covers(tree, place, "deprecated-module") => SUPPRESSED,
             None => COMPUTED,
             _ if !is_include && search::arguments(project, search).is_none() => WRAPPER,
+            _ if defends_old_modules(tree, project.written(search).site) => ON_PURPOSE,
             _ if self.gives_headers_alone(search) => HEADERS_ALONE,
             _ if self.tries_versions(search) => TRIALS,
             _ if self.is_filled_in(place.file) => FILLED_IN,
@@ -276,7 +197,14 @@ impl Migration<'_> {
                 && project.searches_before(it.at).next().is_some()
                 && next.is_some_and(|it| it.module == Module::Libs)
         });
+        let writes = project
+            .writes
+            .iter()
+            .filter(|it| self.is_replaced(it.name) && !tree.is_foreign(it.at.site.file));
+        let settings: BTreeSet<_> = writes.map(|it| tree.span(it.at.site)).collect();
+        let own_search = settings.first().filter(|_| settings.len() > MAX_SETTINGS);
         bare.chain(chosen)
+            .chain(own_search.map(|&it| (it, OWN_SEARCH)))
             .chain(cleared.filter_map(|it| Some((it.span?, CLEARED))))
             .chain(self.classic_variables())
             .chain(self.classic_results())
@@ -358,6 +286,7 @@ impl Migration<'_> {
                     let before = &tree.source(site.file).bytes[..it.range.start];
                     before.ends_with(b"CACHE{")
                         || (name.ends_with("_property") && before.trim_end().ends_with(b"CACHE"))
+                        || (name == "mark_as_advanced" && tree.has_argument(site, "CLEAR"))
                 },
             );
         match name {

@@ -26,7 +26,9 @@ pub(super) fn offer(project: &Project) -> Option<Span> {
     if project.concessions.python2 || !takes_any_python(project) {
         return None;
     }
-    texts(project).find_map(|(file, source)| {
+    // The projects of one tree come to one family, as their scripts may configure each other.
+    let own = project.tree.sources().filter(|it| !it.1.foreign && !project.is_bundled(it.0));
+    own.filter(|it| matches!(it.1.kind, Kind::Driver(_))).find_map(|(file, source)| {
         let range = match source.is_python_code() {
             true => source.python2_shebang().filter(|_| is_used(project, source)),
             false => source.offer_of_python2(),

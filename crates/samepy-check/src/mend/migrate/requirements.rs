@@ -93,7 +93,10 @@ impl Migration<'_> {
                         && need.is_demand
                         && is_bare_demand(after))
             } else {
-                need.is_demand && before.ends_with(b">=")
+                // A message in a program stands beside a test that stays.
+                let is_requirement =
+                    source.language() != Some(Language::Python) || before.ends_with(b"cmake>=");
+                need.is_demand && before.ends_with(b">=") && is_requirement
             };
             if is_stated {
                 changes.extend(restate(file, source, &need));
