@@ -31,7 +31,7 @@ pub struct Flag {
     /// The same for all flags of a file that are passed together.
     pub command: usize,
     pub invocation: Invocation,
-    /// Whether it gives the interpreter by a name such as `python3`, and not by a path.
+    /// Whether it gives the interpreter by a name such as `python3`, or by a relative path.
     pub is_bare: bool,
     /// Whether its value names a file of Python 2.
     pub is_python2: bool,
@@ -85,6 +85,7 @@ fn has_bare_value(source: &Source, mention: &Mention) -> bool {
     let word = after.split(char::is_whitespace).next().unwrap_or_default();
     let value = word.split_once('=').map_or("", |it| it.1).trim_matches(['"', '\'', '`', ',', ']']);
     Program::is_bare_interpreter(value)
+        || ["./", "../", "bin/"].iter().any(|it| value.starts_with(it))
 }
 
 /// The value may have spaces, as `$(command -v python2)` has, so it is taken to end at the next flag.

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use crate::tree::{Kind, Language, Source, lead};
 
 /// How the words start that have a project as their object.
-const VERBS: [&str; 5] = ["build", "compil", "configur", "edit", "rebuild"];
+const VERBS: [&str; 6] = ["build", "compil", "configur", "edit", "install", "rebuild"];
 
 /// Projects whose flags for Python other projects' documents often give.
 pub const OFTEN_BUILT: [&str; 10] =
@@ -21,7 +21,13 @@ pub fn subjects(source: &Source, offset: usize) -> Vec<String> {
     let lines: Vec<_> = text.lines().map(str::trim).collect();
     let paragraphs = lines.rsplit(|line| line.is_empty()).filter(|it| !it.is_empty());
     let is_heading = |line: &&str| ["#", "===", "---", "~~~"].iter().any(|it| line.starts_with(it));
-    let heading = paragraphs.clone().find(|it| it.len() <= 3 && it.iter().any(is_heading));
+    // In a block of code, `#` starts a comment.
+    let mut in_code = text.matches("```").count() % 2 == 1;
+    let heading = paragraphs.clone().find(|it| {
+        let is_text = !in_code;
+        in_code ^= it.iter().filter(|it| it.starts_with("```")).count() % 2 == 1;
+        is_text && it.len() <= 3 && it.iter().any(is_heading)
+    });
     let objects = |paragraph: &[&str]| {
         let text = paragraph.join(" ");
         let words: Vec<_> =

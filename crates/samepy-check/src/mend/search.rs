@@ -46,7 +46,15 @@ pub fn add_component(project: &Project, search: &Search, component: &str) -> Opt
             listed,
             optional,
         ) {
-            (Some(before), ..) => Change::new(before.after(), format!(" {component}")),
+            (Some(before), ..) => {
+                // A list with one word on each line gets a new line.
+                let next = arguments.iter().find(|it| it.0.start > before.start);
+                let gap = next.map(|it| {
+                    project.tree.text(Span { start: before.end, end: it.0.start, ..before })
+                });
+                let gap = gap.filter(|it| it.trim().is_empty()).unwrap_or(" ".into());
+                Change::new(before.after(), format!("{gap}{component}"))
+            }
             (_, Some(first), _) => Change::new(first.before(), format!("{component} ")),
             (.., Some(keyword)) => {
                 Change::new(keyword.before(), format!("COMPONENTS {component} "))

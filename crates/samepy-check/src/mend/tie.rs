@@ -33,9 +33,17 @@ pub fn accept_flag(
     family: Family,
     other: Family,
 ) -> Option<Change> {
-    let lines = accept(&name::executable(other), &name::executable(family), false);
-    let snippet = format!("{ACCEPT_INTERPRETER}{lines}");
-    Some(insert_before(project.tree, project.anchor(points)?, &snippet))
+    Some(insert_before(project.tree, project.anchor(points)?, &hand_on(other, family)))
+}
+
+fn hand_on(from: Family, to: Family) -> String {
+    let lines = accept(&name::executable(from), &name::executable(to), false);
+    match [from, to].contains(&Family::Legacy) {
+        true => format!("{ACCEPT_INTERPRETER}{lines}"),
+        false => {
+            format!("# {} reads only its own name for the interpreter.\n{lines}", name::module(to))
+        }
+    }
 }
 
 /// The smallest change after which the two searches agree. For a deprecated search of the project's
@@ -78,7 +86,15 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
         changes.extend(share_hints(project, &points, pair)?);
     }
     if !pair.is_one_call() && !pair.is_tied() {
-        if project.runs_both(pair) {
+        let is_first_sure = first.is_own()
+            && first.is_top_scope
+            && arms.len() == 1
+            && project.implies(second.at, first.at);
+        if project.runs_both(pair) && is_first_sure {
+            // MLIR may search again before the second, where it is added from source.
+            let site = project.own_site(project.written(first));
+            changes.push(insert_after(project.tree, site, &hand_on(first.family, second.family)));
+        } else if project.runs_both(pair) {
             // The first search may not have run, and a user's flag must reach both all the same.
             let later = project.live_searches().filter(|it| it.family == second.family);
             let points: Vec<_> = later.map(|it| project.written(it)).collect();

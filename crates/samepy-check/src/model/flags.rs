@@ -94,7 +94,10 @@ impl Project<'_> {
             let Write { name, text, at, .. }: &Write = hint;
             let search = self.searches_after(*at).next().filter(|it| it.is_own())?;
             let is_read = name.exact && families.contains(&name.family);
+            let is_python2 =
+                hint.value.as_ref().is_some_and(|it| it.contains("python2") || it.contains("2.7"));
             let is_lost = !is_read
+                && !is_python2
                 && !read.contains(text.as_str())
                 && counts.get(text.as_bytes()) == Some(&1)
                 && last_doubt < at.order

@@ -15,7 +15,15 @@ pub fn projects(tree: &Tree, concessions: Concessions) -> Vec<Project<'_>> {
         flow::projects(tree).into_iter().map(|it| Project::new(it, concessions)).collect();
     let index = Index::new(&projects);
     for (file, source) in tree.sources().filter(|(_, source)| !source.foreign) {
-        let Some(owner) = index.owner(source.folder()) else { continue };
+        let Some(owner) = index.owner(source.folder()) else {
+            // A script outside all projects may still build the MLIR that they use.
+            let flags = inputs::flags(file, source).into_iter();
+            let flags = flags.filter(|it| mlir::is_for_outside_mlir(tree, it, false));
+            if let Some(first) = projects.first_mut() {
+                first.mlir_flags.extend(flags);
+            }
+            continue;
+        };
         if source.kind != Kind::Cmake {
             projects[owner].companions.push(file);
         }

@@ -64,7 +64,8 @@ pub fn family(project: &Project) -> Family {
     let needs_python = || {
         project.bindings.iter().any(|it| it.library == Library::Nanobind)
             || namesake(project, Family::Python3).is_some()
-            || (python2::offer(project).is_some() && namesake(project, Family::Python).is_none())
+            || ((python2::offer(project).is_some() || python2::follows_any(project))
+                && namesake(project, Family::Python).is_none())
     };
     let used = modern.clone().find(|it| it.is_own()).or_else(|| modern.next()).map(|it| it.family);
     used.unwrap_or_else(|| if needs_python() { Family::Python } else { Family::Python3 })

@@ -124,6 +124,7 @@ impl Migration<'_> {
             None => COMPUTED,
             _ if !is_include && search::arguments(project, search).is_none() => WRAPPER,
             _ if defends_old_modules(tree, project.written(search).site) => ON_PURPOSE,
+            _ if self.is_chosen_too_late(search) => CHOSEN_LATE,
             _ if self.gives_headers_alone(search) => HEADERS_ALONE,
             _ if self.tries_versions(search) => TRIALS,
             _ if self.is_filled_in(place.file) => FILLED_IN,
@@ -142,6 +143,17 @@ impl Migration<'_> {
             && project.backend.is_some()
             && !project.is_tested(search.at, |it| it == "SKBUILD")
             && !project.reads.iter().any(cares)
+    }
+
+    /// Whether users choose its version, though another search has fixed the interpreter by then.
+    fn is_chosen_too_late(&self, search: &Search) -> bool {
+        let (project, version) = (self.project, self.version(search));
+        search.has_chosen_version
+            && search.module == Module::Interp
+            && !version.is_empty()
+            && project
+                .searches_before(search.at)
+                .any(|it| it.is_own() && self.version(it) != version)
     }
 
     fn tries_versions(&self, search: &Search) -> bool {

@@ -9,7 +9,7 @@ use samepy_cmake::names::Family;
 use super::Migration;
 use super::requirements::{is_script, texts, unless_ignored};
 use crate::mend::Change;
-use crate::model::{Project, Search};
+use crate::model::{Project, Search, Searcher};
 use crate::tree::{self, FileId, Kind, Language, Source, Span};
 
 /// Whether any version may answer the deprecated searches.
@@ -35,6 +35,15 @@ pub(super) fn offer(project: &Project) -> Option<Span> {
         };
         unless_ignored(project, file, range?)
     })
+}
+
+/// Whether a package such as catkin chooses the Python, and may choose Python 2.
+pub(super) fn follows_any(project: &Project) -> bool {
+    let chooses =
+        |it: &Search| it.family == Family::Legacy && matches!(it.by, Searcher::Package(_));
+    !project.concessions.python2
+        && takes_any_python(project)
+        && project.live_searches().next().is_some_and(chooses)
 }
 
 /// Whether the project's CMake code names the script.

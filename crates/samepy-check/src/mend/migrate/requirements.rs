@@ -71,7 +71,9 @@ impl Migration<'_> {
     /// sentence is what some feature needs.
     pub(super) fn restate_cmake(&self, raised: &[Change]) -> Vec<Change> {
         let tree = self.project.tree;
-        let Some(oldest) = self.old_minimum() else { return Vec::new() };
+        let written = raised.iter().filter_map(|it| CmakeVersion::parse(&tree.text(it.span)));
+        let old: Vec<_> = written.chain(self.old_minimum()).collect();
+        let Some(&oldest) = old.iter().min() else { return Vec::new() };
         let has_minimum = |&file: &FileId| {
             tree.sites(file).any(|it| &*tree.command(it).name == "cmake_minimum_required")
         };
@@ -88,7 +90,7 @@ impl Migration<'_> {
                 let after = &source.bytes[need.range.end..need.line.end];
                 let lead = before.to_ascii_lowercase();
                 let is_item = lead.trim_start_with(|c| !c.is_alphabetic()).starts_with(b"cmake");
-                need.version == oldest
+                old.contains(&need.version)
                     || ((need.version < oldest || is_item)
                         && need.is_demand
                         && is_bare_demand(after))

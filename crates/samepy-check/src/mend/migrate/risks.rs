@@ -11,7 +11,7 @@ use crate::name::{PACKAGE_SWITCHES, VERSION_LISTS};
 impl Migration<'_> {
     pub(super) fn risks(&self) -> Vec<String> {
         let project = self.project;
-        let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.moves(it.name));
+        let has_bare_flag = project.flags.iter().any(|it| it.is_bare && self.is_replaced(it.name));
         let passes_python2 = project.flags.iter().any(|it| it.is_python2 && self.moves(it.name));
         let is_named = |names: &[&str]| project.code_holds(names) || project.companions_hold(names);
         let has_chosen_version = self.searches.iter().any(|it| self.version_lookup(it).is_some());
@@ -54,7 +54,7 @@ impl Migration<'_> {
             (has_libs && !project.passes_development(), "the headers and library are now passed under FindPython's names"),
             (has_debug_library, "a debug library is now found, and can't be passed"),
             (project.concessions.old_inputs, "`-DPYTHON_EXECUTABLE` and its like no longer work"),
-            (has_bare_flag, "a flag names the interpreter without its path, which is no longer enough"),
+            (has_bare_flag, "a flag names the interpreter without its full path, which is no longer enough"),
             (self.searches.iter().any(|it| self.may_undo(it)), "a later search asks for another version, which the Python that was found first must now meet"),
         ]
         .into_iter()

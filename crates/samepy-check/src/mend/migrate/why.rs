@@ -25,7 +25,7 @@ pub(super) const PYTHON2_SWITCH: Why =
     Why("this would still offer Python 2, and get Python 3", "remove the option and what uses it");
 pub(super) const OLD_IMAGE: Why = Why(
     "this system has a CMake before 3.16",
-    "use a newer release, or install CMake 3.16 or later there",
+    "use a newer one, or put `samepy: ignore[deprecated-module]` above it if it is unused",
 );
 pub(super) const PINNED_CMAKE: Why = Why("this uses a CMake before 3.16", "make it 3.16 or later");
 pub(super) const LONE_HEADERS: Why = Why(
@@ -85,7 +85,7 @@ pub(super) const HEADERS_ALONE: Why = Why(
     "require CMake 3.18",
 );
 pub(super) const OWN_SEARCH: Why = Why(
-    "the project sets the old names itself in many places, so a rename would change what they mean",
+    "the project sets or clears the old names in more than three commands, of which this is the first",
     "leave them to the search, or move this code by hand",
 );
 pub(super) const ON_PURPOSE: Why = Why(
@@ -96,3 +96,7 @@ pub(super) const SHARED: Why =
     Why("another project of the tree runs this search too", "move that one first");
 pub(super) const NAMESAKE: Why =
     Why("this module hides CMake's of the same name", "rename or delete it");
+pub(super) const CHOSEN_LATE: Why = Why(
+    "users choose a version here, and FindPython would keep the Python of an earlier search",
+    "give the version to the first search",
+);
