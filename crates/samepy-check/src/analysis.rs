@@ -19,9 +19,16 @@ pub struct Scope<'a> {
     pub options: &'a Options,
 }
 
+#[derive(Clone, Default)]
+pub struct Analysis {
+    /// Rule by rule, in the registry's order.
+    pub findings: Vec<Finding>,
+    /// How many places read a search's result that nothing has set, whether or not a rule reports it.
+    pub empty_reads: usize,
+}
+
 impl Scope<'_> {
-    /// The findings, rule by rule in the registry's order.
-    pub fn findings(&self) -> Vec<Finding> {
+    pub fn analyse(&self) -> Analysis {
         let projects = model::projects(&self.tree, self.options.concessions);
         let mut findings = Vec::new();
         let mut edits = SharedEdits::default();
@@ -51,7 +58,9 @@ impl Scope<'_> {
             }
             edits.clear();
         }
-        findings
+        let reads = projects.iter().flat_map(|it| &it.reads).filter(|it| it.is_empty_result());
+        let empty: FxHashSet<_> = reads.map(|it| (it.at.site, it.span)).collect();
+        Analysis { findings, empty_reads: empty.len() }
     }
 
     /// Advice that the docs repeat many times is reported once, with its other places. Each is still fixed.

@@ -1,5 +1,5 @@
 //! Making fixes in memory, a rule at a time, until none is left. A rule whose fixes would leave a new
-//! error behind has them withheld.
+//! error or a new empty variable behind has them withheld.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use samepy_report::{Edit, Finding, Safety, Severity, apply};
 
 use crate::Fixing;
-use crate::analysis::Scope;
+use crate::analysis::{Analysis, Scope};
 use crate::mend::{self, Change};
 use crate::tree::FileId;
 
@@ -39,9 +39,9 @@ pub struct Outcome {
 }
 
 pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
-    let mut outcome = Outcome { findings: scope.findings(), ..Outcome::default() };
+    let (mut current, mut outcome) = (scope.analyse(), Outcome::default());
     if fixing == Fixing::None {
-        return outcome;
+        return Outcome { findings: current.findings, ..outcome };
     }
     let mut originals = BTreeMap::new();
     let mut withheld = FxHashSet::default();
@@ -53,16 +53,16 @@ pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
             culprit: None,
             is_stuck: false,
         };
-        let findings = attempt.converge(outcome.findings.clone(), fixing, &withheld);
+        let next = attempt.converge(current.clone(), fixing, &withheld);
         if let Some(rule) =
-            attempt.culprit.filter(|_| attempt.is_stuck || is_worse(&outcome.findings, &findings))
+            attempt.culprit.filter(|_| attempt.is_stuck || is_worse(&current, &next))
         {
             withheld.insert(rule);
             attempt.undo();
             continue;
         }
         let is_final = attempt.fixed.is_empty() || withheld.is_empty();
-        outcome.findings = findings;
+        current = next;
         outcome.fixed.extend(attempt.fixed);
         originals = attempt.originals.into_iter().chain(originals).collect();
         if is_final {
@@ -71,6 +71,7 @@ pub fn run(scope: &mut Scope, fixing: Fixing) -> Outcome {
         // The other fixes may have cleared the way.
         withheld.clear();
     }
+    outcome.findings = current.findings;
     outcome.findings.iter_mut().filter(|it| withheld.contains(it.rule)).for_each(withdraw_fix);
     let rewrite = |(file, old)| {
         let source = scope.tree.source(file);
@@ -92,15 +93,15 @@ fn withdraw_fix(finding: &mut Finding) {
     }
 }
 
-/// Whether some rule has more errors now than it had findings before.
-fn is_worse(before: &[Finding], after: &[Finding]) -> bool {
+/// Whether more reads are empty now, or some rule has more errors than it had findings before.
+fn is_worse(before: &Analysis, after: &Analysis) -> bool {
     let mut allowed: FxHashMap<_, isize> = FxHashMap::default();
-    before.iter().for_each(|it| *allowed.entry(it.rule).or_default() += 1);
+    before.findings.iter().for_each(|it| *allowed.entry(it.rule).or_default() += 1);
     let is_grave = |it: &&Finding| {
         it.severity == Severity::Error || it.rule == crate::rules::unreadable::RULE.doc.name
     };
-    after.iter().filter(is_grave).for_each(|it| *allowed.entry(it.rule).or_default() -= 1);
-    allowed.values().any(|&left| left < 0)
+    after.findings.iter().filter(is_grave).for_each(|it| *allowed.entry(it.rule).or_default() -= 1);
+    after.empty_reads > before.empty_reads || allowed.values().any(|&left| left < 0)
 }
 
 struct Attempt<'s, 'a> {
@@ -115,10 +116,10 @@ struct Attempt<'s, 'a> {
 impl Attempt<'_, '_> {
     fn converge(
         &mut self,
-        mut findings: Vec<Finding>,
+        mut current: Analysis,
         fixing: Fixing,
         withheld: &FxHashSet<&str>,
-    ) -> Vec<Finding> {
+    ) -> Analysis {
         let is_allowed = |finding: &&Finding| {
             let fix = finding.fix.as_ref().filter(|_| !withheld.contains(finding.rule));
             fix.is_some_and(|fix| fixing == Fixing::All || fix.safety == Safety::Safe)
@@ -126,29 +127,30 @@ impl Attempt<'_, '_> {
         let mut is_tidy = true;
         let mut passes: FxHashMap<&str, usize> = FxHashMap::default();
         loop {
-            let Some(rule) = findings.iter().find(is_allowed).map(|it| it.rule) else {
+            let Some(rule) = current.findings.iter().find(is_allowed).map(|it| it.rule) else {
                 if std::mem::replace(&mut is_tidy, true)
                     || fixing == Fixing::Ignores
                     || !self.tidy(fixing == Fixing::All)
                 {
                     break;
                 }
-                findings = self.scope.findings();
+                current = self.scope.analyse();
                 continue;
             };
             if *passes.entry(rule).and_modify(|count| *count += 1).or_default() >= MAX_PASSES {
                 (self.culprit, self.is_stuck) = (Some(rule), true);
                 break;
             }
-            if !self.apply(findings.iter().filter(is_allowed).filter(|it| it.rule == rule)) {
+            if !self.apply(current.findings.iter().filter(is_allowed).filter(|it| it.rule == rule))
+            {
                 break;
             }
             is_tidy = false;
-            let next = self.scope.findings();
-            self.culprit = self.culprit.or(is_worse(&findings, &next).then_some(rule));
-            findings = next;
+            let next = self.scope.analyse();
+            self.culprit = self.culprit.or(is_worse(&current, &next).then_some(rule));
+            current = next;
         }
-        findings
+        current
     }
 
     /// Removes what the fixes so far have made dead. Returns whether anything changed.

@@ -79,6 +79,15 @@ pub struct Read {
     pub versions: Versions,
 }
 
+impl Read {
+    /// Whether a configure reaches it with no value, and users could not be expected to give one.
+    pub fn is_empty_result(&self) -> bool {
+        self.binding == Binding::Unset
+            && !self.at.detached
+            && !(self.name.is_input() && self.may_be_passed)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Scope,

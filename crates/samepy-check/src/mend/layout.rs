@@ -108,7 +108,14 @@ pub fn insert_before(tree: &Tree, site: Site, snippet: &str) -> Change {
         |line: &[u8]| ["####", "----", "====", "****"].iter().any(|it| line.contains_str(it));
     let banner =
         source.bytes[above..own].lines_with_terminator().rev().skip_while(|it| !is_rule(it));
-    let start = above + banner.map(<[u8]>::len).sum::<usize>();
+    let banner: Vec<_> = banner.collect();
+    // Under a lone rule at the top, the title is still to come.
+    let start = above
+        + banner
+            .iter()
+            .filter(|_| banner.len() > 1 || above + banner[0].len() == own)
+            .map(|it| it.len())
+            .sum::<usize>();
     let eol = line_ending(source, own);
     // The new lines are a paragraph of their own, unless they start a block.
     let previous = site.index.checked_sub(1).map(|it| &source.script.commands[it]);

@@ -84,6 +84,10 @@ pub fn export<'a>(tree: &Tree, after: Site, names: impl IntoIterator<Item = &'a 
     insert_after(tree, after, &snippet)
 }
 
+pub fn is_in_block(tree: &Tree, site: Site) -> bool {
+    branch::Arm::of(tree, site).is_some()
+}
+
 /// Sets CMP0094, after the command that chose the policy version. `is_known` says that every CMake has it.
 pub fn prefer_location(tree: &Tree, after: Site, is_known: bool) -> Change {
     let source = tree.source(after.file);

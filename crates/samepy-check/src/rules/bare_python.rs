@@ -54,6 +54,7 @@ fn check(project: &Project, report: &mut Report) {
             };
             let mut searches = project.live_searches().chain([search]);
             if project.is_fallback(call.at, search.family)
+                || project.searches.iter().all(|it| project.is_vendored_extra(it.at))
                 || targets.contains(&word.text)
                 || !searches.any(|it| {
                     it.at.site.file == call.at.site.file || project.is_searched_with(call, it)

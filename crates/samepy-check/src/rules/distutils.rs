@@ -94,7 +94,10 @@ fn check(project: &Project, report: &mut Report) {
 
 fn has_fallback(project: &Project, call: &Call, word: &Word) -> bool {
     let is_python2 = |it: &Word| project.tree.text(it.span).contains("Python2_EXECUTABLE");
+    let prints_as_python2 =
+        word.text.split("print ").skip(1).any(|it| !it.trim_start().starts_with('('));
     call.words.iter().any(is_python2)
+        || prints_as_python2
         || is_guarded(&word.text)
         || project.is_under_version_test(call.at)
 }

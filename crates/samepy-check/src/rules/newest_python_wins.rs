@@ -50,13 +50,16 @@ fn check(project: &Project, report: &mut Report) {
             [mend::prefer_location(project.tree, site, is_known)],
         )
         .unsafe_because("a machine with several Pythons may now get another");
+        // After a minimum that only some configures reach, the policy would miss the others.
+        let is_alone =
+            project.minimum.is_none_or(|it| it.1 == site) || !mend::is_in_block(project.tree, site);
         report.push(
             Diagnostic::warning(
                 project.tree.span(site),
                 "under this policy version the newest Python wins, even over an active venv",
             )
             .label(project.place(search), "this search is affected")
-            .repair(repair),
+            .repair(is_alone.then_some(repair)),
         );
     }
 }

@@ -8,15 +8,14 @@ use super::{Source, line_around};
 
 pub(super) type Pattern = std::sync::LazyLock<Regex>;
 
+#[expect(clippy::unwrap_used, reason = "each pattern is a literal that the tests use")]
+pub(super) fn compile(text: &str) -> Regex {
+    Regex::new(text).unwrap()
+}
+
 macro_rules! pattern {
     ($text:literal) => {
-        std::sync::LazyLock::new(|| {
-            #[expect(
-                clippy::unwrap_used,
-                reason = "the pattern is a literal, and the tests use each"
-            )]
-            regex::bytes::Regex::new($text).unwrap()
-        })
+        std::sync::LazyLock::new(|| $crate::tree::pattern::compile($text))
     };
 }
 

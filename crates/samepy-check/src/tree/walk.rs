@@ -123,7 +123,11 @@ impl Tree {
                 let is_computed =
                     &**command == "find_package" && self.first_argument(site).contains('$');
                 let copies = command.contains("install") || &**command == "file";
-                is_computed || text.contains(package) || (copies && text.contains(folder))
+                let names_it = self.arguments(site).any(|it| it.1 == package)
+                    || text
+                        .split(|c: char| !c.is_alphanumeric() && c != '_')
+                        .any(|it| it.strip_prefix("Find") == Some(package));
+                is_computed || names_it || (copies && text.contains(folder))
             };
             !ownership.asks_for(&self.absolute(file))
                 && !self.files_named("CMakeLists.txt").is_empty()

@@ -8,7 +8,7 @@ use samepy_cmake::names::{Family, Part};
 use super::Migration;
 use crate::model::{Doubt, Module, Point, Read, Search, Searcher, Use, Write};
 use crate::name::Name;
-use crate::tree::{FileId, Kind, line_around};
+use crate::tree::{FileId, Kind, Span, line_around};
 
 #[derive(Default)]
 pub(super) struct Kept {
@@ -49,7 +49,16 @@ impl Migration<'_> {
             && project.writes.iter().all(|it| it.text != "PYTHON_EXECUTABLE");
         let names: Vec<_> = texts.into_iter().filter_map(Name::parse).collect();
         let read = reads().map(|it| it.text.clone());
-        let unseen = project.unseen_mentions().map(|it| tree.text(it).into_owned());
+        // The model does not see a name that stands in a condition which a helper is given as text.
+        let own = project.cmake_files().filter(|it| !it.1.foreign);
+        let unseen = own.flat_map(|(file, source)| {
+            source.mentions.iter().map(move |it| Span::new(file, &it.range))
+        });
+        let is_modelled = |span: &Span| {
+            tree.source(span.file).script.is_comment(span.start)
+                || project.writes.iter().any(|it| it.span == Some(*span))
+        };
+        let unseen = unseen.filter(|it| !is_modelled(it)).map(|it| tree.text(it).into_owned());
         let is_kept = |text: &String| Name::parse(text).is_some_and(|it| names.contains(&it));
         Kept {
             results: read.chain(unseen).chain(in_templates).filter(is_kept).collect(),
@@ -65,7 +74,8 @@ impl Migration<'_> {
         let stays = |it: &Search| {
             it.by != Searcher::Pybind11 || project.searches_before(it.at).all(|it| !it.is_own())
         };
-        self.other_searches_before(point).any(|it| it.family == Family::Legacy && stays(it))
+        self.other_searches_before(point)
+            .any(|it| it.family == Family::Legacy && stays(it) && !project.is_vendored_extra(it.at))
     }
 
     /// Whether it is a deprecated search that stays, and that no new search gives an interpreter.

@@ -125,6 +125,7 @@ impl Migration<'_> {
             _ if !is_include && search::arguments(project, search).is_none() => WRAPPER,
             _ if defends_old_modules(tree, project.written(search).site) => ON_PURPOSE,
             _ if self.is_chosen_too_late(search) => CHOSEN_LATE,
+            _ if self.switches_users_pybind11(search) => USERS_PYBIND11,
             _ if self.gives_headers_alone(search) => HEADERS_ALONE,
             _ if self.tries_versions(search) => TRIALS,
             _ if self.is_filled_in(place.file) => FILLED_IN,
@@ -154,6 +155,15 @@ impl Migration<'_> {
             && project
                 .searches_before(search.at)
                 .any(|it| it.is_own() && self.version(it) != version)
+    }
+
+    /// Whether it runs in another project of the tree, before a pybind11 that would then rely on it for headers.
+    fn switches_users_pybind11(&self, search: &Search) -> bool {
+        let (project, file) = (self.project, search.at.site.file);
+        let loads_it = |&it: &FileId| project.tree.source(it).bytes.contains_str("pybind11");
+        self.installed.contains(&file)
+            && !self.searches.iter().any(|it| it.module == Module::Libs && it.at.site.file == file)
+            && project.dependents.iter().any(loads_it)
     }
 
     fn tries_versions(&self, search: &Search) -> bool {

@@ -163,7 +163,7 @@ impl<'p> Migration<'p> {
         (search.has_chosen_version && search.module == Module::Interp && self.chooses(search)).then(
             || {
                 include_str!("../snippets/prefer_version.cmake")
-                    .replace("WANTED", written.trim_matches('"'))
+                    .replace("VARIABLE", written.trim_matches(['"', '$', '{', '}']))
             },
         )
     }

@@ -9,9 +9,11 @@ use samepy_cmake::names::{Family, Part};
 use samepy_cmake::syntax::{Argument, is_name_byte};
 
 use super::Migration;
+use super::requirements::is_script;
 use crate::inputs;
+use crate::mend::branch::Arm;
 use crate::mend::{Change, remove};
-use crate::model::Read;
+use crate::model::{Doubt, Read};
 use crate::name::{Mention, Name};
 use crate::tree::line_around;
 use crate::tree::{FileId, Kind, Language, Site, Source, Span, Tree};
@@ -119,7 +121,11 @@ impl Migration<'_> {
             let new = flag.name.input_in(self.family);
             let has_twin =
                 project.beside(flag).any(|it| Some(&*project.tree.text(it.span)) == new.as_deref());
-            let stays = has_twin || project.is_for_python2(flag);
+            // A subproject that is not in the tree may read the old flag, which still works.
+            let is_for_others = !project.concessions.old_inputs
+                && project.doubts.iter().any(|it| it.1 == Doubt::Subproject)
+                && is_script(project.tree.source(flag.span.file));
+            let stays = has_twin || is_for_others || project.is_for_python2(flag);
             senses.insert(flag.span, (!stays).then_some(Sense::Input));
         }
         senses
@@ -269,11 +275,10 @@ impl Migration<'_> {
                 let words: Vec<_> = tree.arguments(site).map(|it| it.1).collect();
                 let is_copy =
                     self.is_copy(site) && Name::parse(&words[0]).is_some_and(|it| self.moves(it));
-                let guard = site
-                    .index
-                    .checked_sub(1)
-                    .map(|index| Site { index, ..site })
-                    .filter(|&it| self.tests_old_name(it));
+                let guard =
+                    Arm::of(tree, site).map(|it| it.mark()).filter(|&it| self.tests_old_name(it));
+                let guard =
+                    guard.filter(|it| it.index + 1 == site.index || self.is_forwarding(site));
                 let never_runs =
                     self.copies_old_name(site) && project.reads.iter().all(|it| it.at.site != site);
                 // The users of an installed file rely on the old names that it sets.

@@ -5,7 +5,7 @@ use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
 use crate::inputs::Flag;
-use crate::model::{Module, Reach, Search, Searcher, Write};
+use crate::model::{Binding, Module, Reach, Read, Search, Searcher, Write};
 use crate::name::{PACKAGE_SWITCHES, VERSION_LISTS};
 
 impl Migration<'_> {
@@ -43,6 +43,7 @@ impl Migration<'_> {
             (!is_late && self.joins_first_search(), "in an existing build directory, the interpreter that the old search has cached now steers the first search too"),
             (is_late && self.searches.iter().any(|it| self.is_decided(it)), "`-DPYTHON_EXECUTABLE` has no effect where the new family has searched already"),
             (self.other_searches.iter().any(switches_mode), "pybind11 leaves its classic mode, and takes the Python of this search"),
+            (project.reads.iter().any(|it| self.was_always_false(it)), "a test that an empty variable has kept false may now be true"),
             (starts_with_headers, "the headers and library now follow the interpreter, and need one"),
             (self.family == Family::Python3 && self.searches.iter().any(|it| self.follows_outside_search(it.at)), "the interpreter that another package finds first must now be Python 3"),
             (self.searches.iter().any(|it| it.policies.removes_legacy && !it.request.is_required), "a search that found nothing now turns on what depends on it"),
@@ -67,6 +68,14 @@ impl Migration<'_> {
         self.is_replaced(flag.name)
             && flag.name.part == Part::Development
             && self.project.beside(flag).all(|it| it.name.suffix() != "EXECUTABLE")
+    }
+
+    fn was_always_false(&self, read: &Read) -> bool {
+        self.moves(read.name)
+            && read.binding == Binding::Unset
+            && read.text.ends_with("_FOUND")
+            && !read.at.detached
+            && self.project.searches_before(read.at).next().is_some()
     }
 
     fn joins_first_search(&self) -> bool {

@@ -10,6 +10,10 @@ use crate::model::{Module, Point, Search, Searcher};
 use crate::name::Name;
 use crate::tree::{Site, Span};
 
+/// The deprecated modules ignore any other word, such as a component.
+const OPTIONS: [&str; 7] =
+    ["REQUIRED", "QUIET", "MODULE", "GLOBAL", "OPTIONAL", "NO_POLICY_SCOPE", "BYPASS_PROVIDER"];
+
 impl<'p> Migration<'p> {
     /// Each written search once: alone, or with those that follow it closely. A group may also start
     /// with a search of the new family that makes the rest needless.
@@ -181,8 +185,9 @@ impl<'p> Migration<'p> {
         let version = versions.rev().max_by_key(|it| {
             (it.len(), it.first().and_then(|it| CmakeVersion::parse(it.trim_matches('"'))))
         });
-        let is_option =
-            |word: &&String| !is_version(word) && !["EXACT", "COMPONENTS"].contains(&word.as_str());
+        let is_option = |word: &&String| {
+            !is_version(word) && (word.contains('$') || OPTIONS.contains(&word.trim_matches('"')))
+        };
         let mut options: Vec<String> = Vec::new();
         for word in written.iter().flatten().filter(is_option) {
             let is_quiet_in_all = word != "QUIET" || written.iter().all(|it| it.contains(word));

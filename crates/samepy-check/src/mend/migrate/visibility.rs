@@ -7,7 +7,7 @@ use samepy_cmake::names::{Family, Part};
 
 use super::{LOOK_BACK, Migration};
 use crate::mend::{Change, export, insert_after};
-use crate::model::{Binding, Doubt, Module, Project, Search, Searcher, Write};
+use crate::model::{Binding, Module, Project, Search, Searcher, Write};
 use crate::name::Name;
 use crate::tree::{FileId, Span};
 
@@ -78,13 +78,6 @@ impl Readers {
                 note(&mut readers.others, "PYTHON_INCLUDE_DIR", search.at.order);
                 note(&mut readers.others, "PYTHON_LIBRARY", search.at.order);
             }
-        }
-        // A flag that gets its new name would no longer reach them.
-        let is_passed = project.flags.iter().any(|it| project.tree.text(it.span) == PUBLIC[0]);
-        let subproject = project.doubts.iter().rfind(|it| it.1 == Doubt::Subproject);
-        if let Some(&(order, _)) = subproject.filter(|_| is_passed) {
-            note(&mut readers.others, PUBLIC[0], order);
-            readers.name(order, "a subproject");
         }
         for (order, name) in &project.unseen_readers {
             PUBLIC.iter().for_each(|it| note(&mut readers.others, it, *order));
@@ -159,13 +152,7 @@ impl Migration<'_> {
                 }
                 _ => "# For this file's users, who may use the old names.".to_owned(),
             };
-            let is_read_later = |name: &&String| {
-                let mut reads = project.reads.iter().filter(|it| it.text == **name).peekable();
-                reads.peek().is_none()
-                    || reads.any(|it| it.at.order > search.at.order || it.at.detached)
-            };
-            old_names
-                .extend(self.kept.results.iter().filter(is_read_later).filter_map(|it| given(it)));
+            old_names.extend(self.kept.results.iter().filter_map(|it| given(it)));
             let line = |(old, name, new): (String, Name, String)| {
                 let is_read_outside = self.readers.outside.contains_key(&old)
                     || self.readers.others.contains_key(&old);
@@ -173,10 +160,13 @@ impl Migration<'_> {
                     && !search.at.detached
                     && is_read_outside
                     && name.is_input();
-                format!(
-                    "set({old} \"${{{new}}}\"{})\n",
-                    if is_cached { " CACHE INTERNAL \"\"" } else { "" }
-                )
+                let reach = match name.part {
+                    _ if !is_cached => "",
+                    // Users edit this one in ccmake, as they have done.
+                    Part::Interpreter => " CACHE FILEPATH \"Python interpreter\" FORCE",
+                    _ => " CACHE INTERNAL \"\"",
+                };
+                format!("set({old} \"${{{new}}}\"{reach})\n")
             };
             let lines: BTreeSet<_> = old_names.into_iter().map(line).collect();
             if !lines.is_empty() {

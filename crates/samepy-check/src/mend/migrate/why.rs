@@ -100,3 +100,7 @@ pub(super) const CHOSEN_LATE: Why = Why(
     "users choose a version here, and FindPython would keep the Python of an earlier search",
     "give the version to the first search",
 );
+pub(super) const USERS_PYBIND11: Why = Why(
+    "other projects run this file, and their pybind11 would then expect it to find the headers too",
+    "make them search for `Development` before pybind11",
+);

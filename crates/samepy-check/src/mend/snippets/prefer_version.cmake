@@ -1,2 +1,4 @@
 # Prefer the version that was asked for.
-find_program(PYTHON_EXECUTABLE "pythonWANTED")
+if(VARIABLE)
+  find_program(PYTHON_EXECUTABLE "python${VARIABLE}")
+endif()
