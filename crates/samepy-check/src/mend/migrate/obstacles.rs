@@ -154,7 +154,7 @@ impl Migration<'_> {
             && !version.is_empty()
             && project
                 .searches_before(search.at)
-                .any(|it| it.is_own() && self.version(it) != version)
+                .any(|it| it.is_own() && (it.module == Module::Libs || self.version(it) != version))
     }
 
     /// Whether it runs in another project of the tree, before a pybind11 that would then rely on it for headers.
