@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use crate::tree::{Kind, Language, Source, lead};
 
 /// How the words start that have a project as their object.
-const VERBS: [&str; 6] = ["build", "compil", "configur", "edit", "install", "rebuild"];
+const VERBS: [&str; 5] = ["build", "compil", "configur", "edit", "rebuild"];
 
 /// Projects whose flags for Python other projects' documents often give.
 pub const OFTEN_BUILT: [&str; 10] =
@@ -28,13 +28,15 @@ pub fn subjects(source: &Source, offset: usize) -> Vec<String> {
         in_code ^= it.iter().filter(|it| it.starts_with("```")).count() % 2 == 1;
         is_text && it.len() <= 3 && it.iter().any(is_heading)
     });
-    let objects = |paragraph: &[&str]| {
+    let objects = |paragraph: &[&str], verbs: &[&str]| {
         let text = paragraph.join(" ");
         let words: Vec<_> =
             text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
         let pairs =
-            words.windows(2).rev().filter(|it| VERBS.iter().any(|verb| it[0].starts_with(verb)));
+            words.windows(2).rev().filter(|it| verbs.iter().any(|verb| it[0].starts_with(verb)));
         pairs.map(|it| it[1].to_owned()).collect::<Vec<_>>()
     };
-    paragraphs.take(2).chain(heading).flat_map(objects).collect()
+    // A sentence installs a dependency on the way to the project's own build. A section is about it.
+    let in_heading = heading.map(|it| objects(it, &[&VERBS[..], &["install"]].concat()));
+    paragraphs.take(2).map(|it| objects(it, &VERBS)).chain(in_heading).flatten().collect()
 }

@@ -7,6 +7,9 @@ use super::Change;
 use super::comments::speaks_of_old_modules;
 use crate::tree::{Site, Source, Span, Tree};
 
+/// How many commands at the start of a file show its style.
+const STYLE_SAMPLE: usize = 1000;
+
 /// The ending of the line around `offset`, or else of the file's first line.
 pub fn line_ending(source: &Source, offset: usize) -> &'static str {
     let newline = source.bytes[offset..].find_byte(b'\n').map(|it| offset + it);
@@ -52,13 +55,12 @@ pub(super) fn introduction(tree: &Tree, site: Site) -> usize {
 
 /// The file's usual step of indentation, from the blocks near its start.
 fn indent_step(source: &Source) -> String {
-    const COMMANDS: usize = 1000;
     const BLOCKS: usize = 16;
     let step = |pair: &[samepy_cmake::syntax::Command]| {
         let [outer, inner] = [&pair[0], &pair[1]].map(|it| indent_at(source, it.range.start));
         Some(inner.strip_prefix(&outer).filter(|it| !it.is_empty())?.to_owned())
     };
-    let pairs = source.script.commands.windows(2).take(COMMANDS);
+    let pairs = source.script.commands.windows(2).take(STYLE_SAMPLE);
     let blocks = pairs.filter(|pair| pair[0].closer.is_some()).take(BLOCKS);
     let steps: Vec<_> = blocks.filter_map(step).collect();
     let commonest =
@@ -80,17 +82,10 @@ fn restyle(tree: &Tree, site: Site, snippet: &str) -> Vec<String> {
         match text.split_once('(') {
             _ if text.is_empty() => String::new(),
             Some((name, rest)) if !text.starts_with('#') => {
-                let like = source
-                    .script
-                    .commands
-                    .iter()
-                    .find(|it| &*it.name == name)
-                    .unwrap_or(tree.command(site));
-                let gap = if source.bytes.get(like.range.start + like.name.len()) == Some(&b' ') {
-                    " "
-                } else {
-                    ""
-                };
+                let mut commands = source.script.commands.iter().take(STYLE_SAMPLE);
+                let like = commands.find(|it| &*it.name == name).unwrap_or(tree.command(site));
+                let is_spaced = source.bytes.get(like.range.start + like.name.len()) == Some(&b' ');
+                let gap = if is_spaced { " " } else { "" };
                 let name = if is_upper { name.to_uppercase() } else { name.to_owned() };
                 format!("{indent}{depth}{name}{gap}({rest}")
             }
@@ -100,22 +95,22 @@ fn restyle(tree: &Tree, site: Site, snippet: &str) -> Vec<String> {
     snippet.lines().map(line).collect()
 }
 
-pub fn insert_before(tree: &Tree, site: Site, snippet: &str) -> Change {
+/// Where new lines go that are to precede a command: above its comment, but below a banner, which
+/// heads a whole section.
+fn start_of_section(tree: &Tree, site: Site) -> usize {
     let source = tree.source(site.file);
     let (above, own) = (introduction(tree, site), line_start(source, tree.span(site).start));
-    // A banner heads a whole section, and the new lines belong in that.
+    let lines: Vec<_> = source.bytes[above..own].lines_with_terminator().collect();
     let is_rule =
-        |line: &[u8]| ["####", "----", "====", "****"].iter().any(|it| line.contains_str(it));
-    let banner =
-        source.bytes[above..own].lines_with_terminator().rev().skip_while(|it| !is_rule(it));
-    let banner: Vec<_> = banner.collect();
+        |line: &&[u8]| ["####", "----", "====", "****"].iter().any(|it| line.contains_str(it));
     // Under a lone rule at the top, the title is still to come.
-    let start = above
-        + banner
-            .iter()
-            .filter(|_| banner.len() > 1 || above + banner[0].len() == own)
-            .map(|it| it.len())
-            .sum::<usize>();
+    let last_rule = lines.iter().rposition(is_rule).filter(|&at| at > 0 || lines.len() == 1);
+    above + last_rule.map_or(0, |at| lines[..=at].concat().len())
+}
+
+pub fn insert_before(tree: &Tree, site: Site, snippet: &str) -> Change {
+    let source = tree.source(site.file);
+    let (start, own) = (start_of_section(tree, site), line_start(source, tree.span(site).start));
     let eol = line_ending(source, own);
     // The new lines are a paragraph of their own, unless they start a block.
     let previous = site.index.checked_sub(1).map(|it| &source.script.commands[it]);

@@ -51,14 +51,14 @@ impl Migration<'_> {
         let read = reads().map(|it| it.text.clone());
         // The model does not see a name that stands in a condition which a helper is given as text.
         let own = project.cmake_files().filter(|it| !it.1.foreign);
-        let unseen = own.flat_map(|(file, source)| {
-            source.mentions.iter().map(move |it| Span::new(file, &it.range))
+        let mentions = own.flat_map(|(file, source)| {
+            let in_code =
+                source.mentions.iter().filter(|it| !source.script.is_comment(it.range.start));
+            in_code.map(move |it| Span::new(file, &it.range))
         });
-        let is_modelled = |span: &Span| {
-            tree.source(span.file).script.is_comment(span.start)
-                || project.writes.iter().any(|it| it.span == Some(*span))
-        };
-        let unseen = unseen.filter(|it| !is_modelled(it)).map(|it| tree.text(it).into_owned());
+        let written: BTreeSet<_> = project.writes.iter().filter_map(|it| it.span).collect();
+        let unseen =
+            mentions.filter(|it| !written.contains(it)).map(|it| tree.text(it).into_owned());
         let is_kept = |text: &String| Name::parse(text).is_some_and(|it| names.contains(&it));
         Kept {
             results: read.chain(unseen).chain(in_templates).filter(is_kept).collect(),
