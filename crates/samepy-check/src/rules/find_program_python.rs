@@ -40,7 +40,10 @@ fn check(project: &Project, report: &mut Report) {
         }
         // A search under another option, or later in another file, has no result to use here.
         let is_later = call.at.order < search.at.order && search.at.site.file != call.at.site.file;
-        if is_later || !project.is_searched_with(call, search) {
+        if is_later
+            || project.tree.are_in_other_arms(call.at.site, search.at.site)
+            || !project.is_searched_with(call, search)
+        {
             continue;
         }
         let steers = project

@@ -23,7 +23,11 @@ impl Tree {
             own().any(|it| is_requirements(it.file_name()) && it.bytes.contains_str("pybind11"))
                 && !holds("mlir/python/requirements")
         };
-        newest.map_or_else(lists_pybind11, |it| it < TWO_SEARCHES_SINCE) && !holds("nanobind")
+        // A tag that is checked out says more than a package that is installed.
+        let tag = own().flat_map(|it| releases(&it.bytes, LEADS[0])).max();
+        tag.is_some_and(|it| it < TWO_SEARCHES_SINCE && newest == tag)
+            || newest.map_or_else(lists_pybind11, |it| it < TWO_SEARCHES_SINCE)
+                && !holds("nanobind")
     }
 }
 

@@ -254,6 +254,17 @@ impl Tree {
         (opener.index..=end).map(move |index| Site { index, ..opener })
     }
 
+    /// Whether two commands are written in different arms of one `if`.
+    pub fn are_in_other_arms(&self, a: Site, b: Site) -> bool {
+        let (first, last) = (a.index.min(b.index), a.index.max(b.index));
+        let script = &self.source(a.file).script;
+        a.file == b.file
+            && (0..first).any(|index| {
+                let next = script.commands[index].closer.filter(|it| (first..last).contains(it));
+                next.is_some_and(|it| script.block_end(it) > last)
+            })
+    }
+
     /// The Python names written in a span.
     pub fn mentions_in(&self, span: Span) -> &[Mention] {
         let all = &self.source(span.file).mentions;

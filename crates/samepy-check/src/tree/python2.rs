@@ -15,6 +15,9 @@ static OLD_STATEMENT: Pattern = pattern!(
     ) | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'"#
 );
 
+/// Python 3 lacks these, but a script may reach them only on Python 2, or get them from an import.
+static OLD_IDIOM: Pattern = pattern!(r"(?-u)\bxrange\(|\.iter(?:items|values)\(\)");
+
 static OLD_CALL: Pattern = pattern!(r"(?-u)\bexecfile\(");
 
 /// A script with one of these tells Python 2 from Python 3 as it runs.
@@ -70,6 +73,13 @@ impl Source {
 
     pub fn python2_shebang(&self) -> Option<Range<usize>> {
         group(&SHEBANG, &self.bytes)
+    }
+
+    /// The first sign that it was written for Python 2 alone, though Python 3 can parse it.
+    pub fn python2_habit(&self) -> Option<Range<usize>> {
+        let idiom =
+            || self.in_code(&OLD_IDIOM).next().filter(|_| !VERSION_GUARD.is_match(&self.bytes));
+        self.python2_shebang().or_else(idiom)
     }
 
     /// The first place where a script gives Python 2 to a variable, or passes an option for it.

@@ -4,12 +4,15 @@ use samepy_cmake::version::CmakeVersion;
 
 use super::Migration;
 use crate::mend::{Change, insert_after, remove_remarks};
+use crate::model::Searcher;
 use crate::tree::{Site, Span};
 
 /// The first CMake whose FindPython takes `*_EXECUTABLE` as an input.
 pub(super) const NEEDED: CmakeVersion = CmakeVersion::new(3, 16);
 
 const CMP0007: CmakeVersion = CmakeVersion::new(2, 6);
+
+const CMP0057: CmakeVersion = CmakeVersion::new(3, 3);
 
 const OLDEST_POLICIES_OF_CMAKE_4: CmakeVersion = CmakeVersion::new(3, 5);
 
@@ -91,9 +94,15 @@ impl Migration<'_> {
             let mut line = format!(
                 "cmake_policy(VERSION {text}) # The policies stay those of the old minimum."
             );
-            if newest.is_empty() && oldest_version < CMP0007 {
+            let policies = CmakeVersion::parse(newest).unwrap_or(oldest_version);
+            if policies < CMP0007 {
                 line +=
                     "\ncmake_policy(SET CMP0007 NEW) # FindPython keeps empty items in its lists.";
+            }
+            if policies < CMP0057
+                && self.other_searches.iter().any(|it| it.by == Searcher::Pybind11)
+            {
+                line += "\ncmake_policy(SET CMP0057 NEW) # With FindPython, pybind11 uses IN_LIST.";
             }
             changes.push(insert_after(tree, site, &line));
         }

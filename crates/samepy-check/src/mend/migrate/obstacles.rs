@@ -118,7 +118,9 @@ impl Migration<'_> {
                 let why = if is_retry { SECOND_TRY } else { self.python2() };
                 return Some((self.version_span(search), why));
             }
-            _ if project.is_for_old_cmake(search) => OLD_CMAKE,
+            _ if project.is_for_old_cmake(search) || self.stands_in_for_find_python(search) => {
+                OLD_CMAKE
+            }
             _ if project.is_fallback(search.at, self.family) => FALLBACK,
             _ if suppress::covers(tree, place, "deprecated-module") => SUPPRESSED,
             None => COMPUTED,
@@ -164,6 +166,20 @@ impl Migration<'_> {
         self.installed.contains(&file)
             && !self.searches.iter().any(|it| it.module == Module::Libs && it.at.site.file == file)
             && project.dependents.iter().any(loads_it)
+    }
+
+    /// Whether a condition on CMake's version, among other things, chooses between it and FindPython.
+    fn stands_in_for_find_python(&self, search: &Search) -> bool {
+        let (project, tree) = (self.project, self.project.tree);
+        let mut tests = project.trail.facts(search.at.step).map(|it| it.0);
+        tests.any(|test| {
+            tree.has_argument(test, "CMAKE_VERSION")
+                && self.other_searches.iter().any(|it| {
+                    it.is_own()
+                        && !project.on_one_path(it.at, search.at)
+                        && project.trail.facts(it.at.step).any(|it| it.0 == test)
+                })
+        })
     }
 
     fn tries_versions(&self, search: &Search) -> bool {

@@ -81,11 +81,11 @@ impl Migration<'_> {
         let project = self.project;
         let scripts = texts(project).filter(|it| it.1.is_python_code());
         let in_scripts = scripts.filter_map(|(file, source)| {
-            // FindPython keeps Python 2 for a script that names it.
-            let shebang = || source.python2_shebang().filter(|_| self.drops_python2);
+            // Where Python 2 is kept, such a script can still get it.
+            let habit = || source.python2_habit().filter(|_| self.drops_python2);
             Some((
                 file,
-                source.python2_syntax().or_else(shebang).filter(|_| is_used(project, source))?,
+                source.python2_syntax().or_else(habit).filter(|_| is_used(project, source))?,
             ))
         });
         let own = project.cmake_files().filter(|it| !it.1.foreign && it.1.kind == Kind::Cmake);

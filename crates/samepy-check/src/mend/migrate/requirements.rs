@@ -101,7 +101,7 @@ impl Migration<'_> {
                 need.is_demand && before.ends_with(b">=") && is_requirement
             };
             if is_stated {
-                changes.extend(restate(file, source, &need));
+                changes.extend(keep_columns(source, &need, restate(file, source, &need)));
             }
         }
         changes
@@ -145,6 +145,29 @@ fn restate(file: FileId, source: &Source, need: &Need) -> Vec<Change> {
             }
         }
         start += run.len();
+    }
+    changes
+}
+
+/// The changes, with the blanks that keep a row of a table as wide as it was. None if it has too few.
+fn keep_columns(source: &Source, need: &Need, mut changes: Vec<Change>) -> Vec<Change> {
+    let Some(last) = changes.last().map(|it| it.span) else { return changes };
+    let rest = &source.bytes[last.end..need.line.end];
+    let is_grid = source.file_name().ends_with(".rst") && rest.ends_with(b"|");
+    let Some(start) =
+        rest.find("  ").filter(|&at| !rest[..at].contains(&b'|')).map(|it| last.end + it)
+    else {
+        return if is_grid { Vec::new() } else { changes };
+    };
+    let blanks = source.bytes[start..].iter().take_while(|&&it| it == b' ').count();
+    let old: usize = changes.iter().map(|it| it.span.range().len()).sum();
+    let new: usize = changes.iter().map(|it| it.text.len()).sum();
+    match (blanks + old).checked_sub(new).filter(|&it| it > 0) {
+        Some(left) => {
+            changes.push(Change::new(Span { start, end: start + blanks, ..last }, " ".repeat(left)))
+        }
+        None if is_grid => changes.clear(),
+        None => {}
     }
     changes
 }
