@@ -51,6 +51,10 @@ fn check(project: &Project, report: &mut Report) {
         let mut found = match cause {
             Cause::OneBranch(condition, other) => one_branch(project, &leftover, condition, other),
             Cause::OtherName(search) => other_name(project, &leftover, search, found),
+            // It is built as a part of the LLVM in its tree.
+            Cause::Convention(family) if project.families_beside.contains(&family) => found
+                .help(format!("LLVM's build uses {}", name::module(family)))
+                .repair(read.name.result_in(family).map(|new| rename(project, &leftover, &new))),
             Cause::Convention(family) => found.help(format!(
                 "LLVM's build uses {}, and leaves the search to its users: search, and use that result",
                 name::module(family)

@@ -85,6 +85,8 @@ pub struct Source {
     /// Whether `samepy: ignore` stands anywhere in it.
     pub has_suppressions: bool,
     newlines: OnceLock<Vec<usize>>,
+    /// Every project of the tree asks for it.
+    python2_offer: OnceLock<Option<Range<usize>>>,
 }
 
 impl Source {
@@ -131,7 +133,7 @@ impl Source {
         }
         self.mentions = name::mentions(&bytes);
         self.has_suppressions = memchr::memmem::find(&bytes, b"samepy: ignore").is_some();
-        self.newlines = OnceLock::new();
+        (self.newlines, self.python2_offer) = Default::default();
         self.bytes = bytes;
     }
 

@@ -89,6 +89,10 @@ impl Source {
 
     /// The first place that names Python 2, other than in a comment or to say that it won't do.
     pub fn offer_of_python2(&self) -> Option<Range<usize>> {
+        self.python2_offer.get_or_init(|| self.find_offer()).clone()
+    }
+
+    fn find_offer(&self) -> Option<Range<usize>> {
         let needs = self.needs("python").into_iter().filter(|it| it.version.major == 2);
         let named = OFFER.find_iter(&self.bytes).map(|it| it.range());
         named.chain(needs.map(|it| it.range)).find(|it| {

@@ -386,6 +386,7 @@ impl Reader<'_> {
             mentions: Vec::new(),
             has_suppressions: false,
             newlines: Default::default(),
+            python2_offer: Default::default(),
         };
         source.set_bytes(bytes);
         Some(source)

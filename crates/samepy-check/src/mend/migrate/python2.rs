@@ -27,13 +27,13 @@ pub(super) fn offer(project: &Project) -> Option<Span> {
         return None;
     }
     // The projects of one tree come to one family, as their scripts may configure each other.
-    let own = project.tree.sources().filter(|it| !it.1.foreign && !project.is_bundled(it.0));
+    let own = project.tree.sources().filter(|it| !it.1.foreign);
     own.filter(|it| matches!(it.1.kind, Kind::Driver(_))).find_map(|(file, source)| {
         let range = match source.is_python_code() {
             true => source.python2_shebang().filter(|_| is_used(project, source)),
             false => source.offer_of_python2(),
         };
-        unless_ignored(project, file, range?)
+        unless_ignored(project, file, range?).filter(|_| !project.is_bundled(file))
     })
 }
 
