@@ -179,11 +179,12 @@ impl Interpreter<'_> {
             return self.write(site, target, Reach::Scope, Some(Value::assigned(&text)));
         }
         let is_finder = command.starts_with("find_");
-        let has_outputs = is_finder || command.starts_with("get_") || WRITERS.contains(&command);
+        let fills_first = is_finder || command.starts_with("get_");
+        let has_outputs = fills_first || WRITERS.contains(&command);
         let is_derived = words.iter().any(|word| value::is_marked(&word.text));
         for (index, word) in words.iter().enumerate() {
             let follows_keyword = index > 0 && words[index - 1].text.ends_with("_VARIABLE");
-            let is_first = index == 0 && (is_finder || command.starts_with("get_"));
+            let is_first = index == 0 && fills_first;
             let is_output = (is_derived && (follows_keyword || is_first))
                 || (Name::parse(&word.text).is_some()
                     && (has_outputs || self.variables.get(&word.text).is_none()))
@@ -191,7 +192,7 @@ impl Interpreter<'_> {
                     .variables
                     .get(&word.text)
                     .is_some_and(|it| &*it.text != "\x01" && !it.searched);
-            if is_output && (index == 0 || !is_finder) {
+            if is_output && (index == 0 || !fills_first) {
                 let reach = if is_finder { Reach::Cache } else { Reach::Scope };
                 self.write(site, word, reach, Some(derived(words)));
             }

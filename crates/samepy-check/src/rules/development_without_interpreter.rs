@@ -41,7 +41,7 @@ fn check(project: &Project, report: &mut Report) {
             continue;
         }
         let span = project.place(search);
-        let is_first = project.searches_before(search.at).next().is_none();
+        let is_first = project.searches_before(search.at).all(|it| it.family != search.family);
         let interpreter = project
             .searches_after(search.at)
             .filter(|it| !project.is_vendored_extra(it.at))

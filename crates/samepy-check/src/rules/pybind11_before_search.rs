@@ -1,7 +1,11 @@
+use samepy_cmake::names::Part;
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::mend::{Repair, search::hoist};
+use crate::mend::{
+    Repair,
+    search::{hoist, module_component},
+};
 use crate::model::{Pair, Project};
 
 pub(super) const RULE: Rule = Rule {
@@ -28,6 +32,10 @@ fn check(project: &Project, report: &mut Report) {
         let repair = hoist(project, second, first.at).map(|it| {
             Repair::new("moves the search above it", it)
                 .unsafe_if(is_steered, "the inputs of pybind11's own search then have no effect")
+                .unsafe_if(
+                    !second.request.asks_for(Part::Development) && module_component(project) == "Development",
+                    "the search must then find libpython, as the minimum CMake can't ask for the headers alone",
+                )
         });
         report.push(
             Diagnostic::warning(project.place(first), message)

@@ -12,7 +12,7 @@ use super::python2;
 use super::requirements::is_script;
 use super::why::*;
 use crate::mend::{defends_old_modules, search};
-use crate::model::{Module, Program, Read, Search, Searcher};
+use crate::model::{Cause, Module, Program, Read, Search, Searcher};
 use crate::name::{PREFERRED_VERSIONS, VERSION_LISTS};
 use crate::suppress;
 use crate::tree::{FileId, Kind, Site, Span};
@@ -241,7 +241,11 @@ impl Migration<'_> {
             .filter(|it| self.is_replaced(it.name) && !tree.is_foreign(it.at.site.file));
         let settings: BTreeSet<_> = writes.map(|it| tree.span(it.at.site)).collect();
         let own_search = settings.first().filter(|_| settings.len() > MAX_SETTINGS);
+        let early = project.leftovers().into_iter().filter(|it| {
+            matches!(it.cause, Cause::TooEarly(_)) && it.read.text == "PYTHON_EXECUTABLE"
+        });
         bare.chain(chosen)
+            .chain(early.map(|it| (it.span, READ_EARLY)))
             .chain(own_search.map(|&it| (it, OWN_SEARCH)))
             .chain(cleared.filter_map(|it| Some((it.span?, CLEARED))))
             .chain(self.classic_variables())

@@ -136,7 +136,9 @@ fn restate(file: FileId, source: &Source, need: &Need) -> Vec<Change> {
         let text = run.trim_end_with(|c| c == '.').to_str_lossy();
         let span = Span { file, start, end: start + text.len() };
         let word = source.bytes[need.line.start..start].rsplit(u8::is_ascii_whitespace).next();
-        let is_link = word.is_some_and(|it| it.contains_str("://") && it.contains_str("cmake"));
+        let is_link = word.is_some_and(|it| {
+            it.contains_str("://") && it.to_ascii_lowercase().contains_str("cmake")
+        });
         if CmakeVersion::parse(&text).map(release) == Some(release(need.version)) {
             if is_link && text.matches('.').count() > 1 {
                 changes.push(Change::new(span, format!("{NEEDED}.0")));

@@ -104,3 +104,7 @@ pub(super) const USERS_PYBIND11: Why = Why(
     "other projects run this file, and their pybind11 would then expect it to find the headers too",
     "make them search for `Development` before pybind11",
 );
+pub(super) const READ_EARLY: Why = Why(
+    "this comes before the search, and works only through the cache of an earlier configure",
+    "search before it",
+);
