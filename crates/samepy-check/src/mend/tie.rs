@@ -3,7 +3,7 @@
 use samepy_cmake::names::{Family, Part};
 
 use super::{Change, Repair, insert_after, insert_before, stray};
-use crate::model::{Pair, Point, Project, Search};
+use crate::model::{Pair, Point, Project, Search, Use};
 use crate::name::{self, Name};
 
 /// The inputs that bear on which Python is found.
@@ -65,6 +65,20 @@ fn tie(project: &Project, pair: Pair) -> Option<Repair> {
     };
     // The first one's Python would seldom be the very version that the second must have.
     if !pair.is_tied() && project.searches_after(first.at).any(is_exact) {
+        return None;
+    }
+    // An optional search whose result is never used must not come to steer one whose result is.
+    let is_used =
+        |family| project.reads.iter().any(|it| it.name.family == family && it.how == Use::Value);
+    let has_users = project.code_holds(&[&format!("{}::", first.family.prefix())])
+        || !project.bindings.is_empty();
+    if first.is_own()
+        && !first.request.is_required
+        && second.is_own()
+        && is_used(second.family)
+        && !is_used(first.family)
+        && !has_users
+    {
         return None;
     }
     // The first family may search in each arm of a branch.

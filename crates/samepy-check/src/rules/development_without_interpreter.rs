@@ -41,7 +41,9 @@ fn check(project: &Project, report: &mut Report) {
             continue;
         }
         let span = project.place(search);
-        let is_first = project.searches_before(search.at).all(|it| it.family != search.family);
+        let is_first = !project
+            .searches_before(search.at)
+            .any(|it| it.family == search.family && project.implies(search.at, it.at));
         let interpreter = project
             .searches_after(search.at)
             .filter(|it| !project.is_vendored_extra(it.at))
