@@ -10,7 +10,7 @@ use super::pattern::{Pattern, pattern};
 /// Matches strings and comments whole, so that the group is found only in code.
 static OLD_STATEMENT: Pattern = pattern!(
     r#"(?xm-u) """(?s:.*?)""" | '''(?s:.*?)''' | \#.*
-    | (?: ^ | [:;] ) [\ \t]* (
+    | (?: ^ (?:\xEF\xBB\xBF)? | [:;] ) [\ \t]* (
         print [\ \t]+ [\w"'>] | print ["'] | except [\ \t]+ [\w.]+ , [\ \t]* \w+ : | raise [\ \t]+ [\w.]+ ,
     ) | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'"#
 );
