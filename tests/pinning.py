@@ -1,6 +1,7 @@
 """What the pinning tests share."""
 
 import re
+import shutil
 from pathlib import Path
 
 import lab
@@ -117,6 +118,8 @@ def flat(result):
 
 def install_fake_numpy(site_packages, version="1.0"):
     package = site_packages / "numpy"
+    # Python takes its bytecode for a file of the same size that was written in the same second.
+    shutil.rmtree(package / "__pycache__", ignore_errors=True)
     (package / "core/include/numpy").mkdir(parents=True, exist_ok=True)
     (package / "core/include/numpy/arrayobject.h").touch()
     (package / "version.py").write_text(f'version = "{version}"\n')
