@@ -1,5 +1,7 @@
 //! Adding, moving and removing commands so that the result looks as if the file's author wrote it.
 
+use std::borrow::Cow;
+
 use bstr::ByteSlice;
 use samepy_cmake::syntax::is_name_byte;
 
@@ -93,6 +95,14 @@ fn restyle(tree: &Tree, site: Site, snippet: &str) -> Vec<String> {
         }
     };
     snippet.lines().map(line).collect()
+}
+
+/// The blanks between an argument and the next, so that a list with one word on each line stays so.
+pub fn gap_after(tree: &Tree, site: Site, argument: Span) -> Cow<'_, str> {
+    let next = tree.command(site).arguments.iter().find(|it| it.range.start > argument.start);
+    let gap =
+        next.map(|it| tree.text(Span { start: argument.end, end: it.range.start, ..argument }));
+    gap.filter(|it| it.trim().is_empty()).unwrap_or(" ".into())
 }
 
 /// Where new lines go that are to precede a command: above its comment, but below a banner, which

@@ -20,7 +20,8 @@ pub use self::comments::{
 };
 pub use self::ignore::ignore;
 pub use self::layout::{
-    disjoint, insert_after, insert_before, line_ending, move_before, remove, remove_setting,
+    disjoint, gap_after, insert_after, insert_before, line_ending, move_before, remove,
+    remove_setting,
 };
 pub use self::tidy::tidy;
 pub use self::twin::{twin, twin_argument};

@@ -2,7 +2,7 @@
 
 use samepy_cmake::names::{COMPONENTS, Family};
 
-use super::{Change, move_before};
+use super::{Change, gap_after, move_before};
 use crate::model::{Point, Project, Search};
 use crate::tree::Span;
 
@@ -47,12 +47,7 @@ pub fn add_component(project: &Project, search: &Search, component: &str) -> Opt
             optional,
         ) {
             (Some(before), ..) => {
-                // A list with one word on each line gets a new line.
-                let next = arguments.iter().find(|it| it.0.start > before.start);
-                let gap = next.map(|it| {
-                    project.tree.text(Span { start: before.end, end: it.0.start, ..before })
-                });
-                let gap = gap.filter(|it| it.trim().is_empty()).unwrap_or(" ".into());
+                let gap = gap_after(project.tree, project.written(search).site, before);
                 Change::new(before.after(), format!("{gap}{component}"))
             }
             (_, Some(first), _) => Change::new(first.before(), format!("{component} ")),

@@ -2,7 +2,7 @@ use samepy_cmake::names::{Family, Part};
 use samepy_report::RuleDoc;
 
 use super::{Diagnostic, Report, Rule};
-use crate::mend::{Change, Repair, line_ending};
+use crate::mend::{Change, Repair, gap_after, line_ending};
 use crate::model::{Call, Project};
 use crate::name;
 use crate::tree::Span;
@@ -93,14 +93,7 @@ fn pass(project: &Project, call: &Call, flag: &str) -> Option<Repair> {
     }
     let change = match tree.arguments(site).find(|it| it.1 == "CMAKE_ARGS") {
         Some((keyword, _)) => {
-            let next =
-                tree.command(site).arguments.iter().find(|it| it.range.start > keyword.start);
-            let gap = next
-                .map(|it| tree.text(Span { start: keyword.end, end: it.range.start, ..keyword }));
-            Change::new(
-                keyword.after(),
-                format!("{}{flag}", gap.filter(|it| it.trim().is_empty()).unwrap_or(" ".into())),
-            )
+            Change::new(keyword.after(), format!("{}{flag}", gap_after(tree, site, keyword)))
         }
         None => {
             let last = Span::new(site.file, &tree.command(site).arguments.last()?.range);

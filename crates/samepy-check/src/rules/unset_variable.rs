@@ -156,12 +156,12 @@ fn other_name(
             "remove it from a pybind11 or nanobind module, which links what it needs; a program that embeds Python takes `{new}`"
         ));
     }
-    // The deprecated modules' names are no place to move to.
     let read = leftover.read;
     // The new name must have a value here, at once or when the search is moved up.
     let is_in_reach = search.at.order < read.at.order
         || read.at.detached
         || hoist(project, search, read.at).is_some();
+    // The deprecated modules' names are no place to move to.
     let repair = (gives_it && is_in_reach && search.family != Family::Legacy)
         .then(|| keep_flag(project, leftover, search, rename(project, leftover, &new)));
     let label = if gives_it {

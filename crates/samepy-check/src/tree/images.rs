@@ -32,7 +32,10 @@ static FETCHES_CMAKE: Pattern = pattern!(
 impl Source {
     /// Each such image, with its CMake, where the job builds and fetches no other.
     pub fn old_images(&self) -> Vec<(Range<usize>, CmakeVersion)> {
-        let images: Vec<_> = self.in_code(&IMAGE).filter(|_| !self.is_prose()).collect();
+        if self.is_prose() {
+            return Vec::new();
+        }
+        let images: Vec<_> = self.in_code(&IMAGE).collect();
         let ends = images.iter().skip(1).map(|it| it.start).chain([self.bytes.len()]);
         let is_travis = self.file_name().contains("travis");
         // A Travis file has one script for all its jobs.

@@ -88,9 +88,10 @@ impl Migration<'_> {
                 && is_script(project.tree.source(it.span.file))
                 && (it.invocation.command.is_some() || !passes_interpreter)
         });
+        let oldest = self.oldest_minimum(&self.raise_minimum());
         let mut found = vec![
-            (self.pinned_old_cmake(), PINNED_CMAKE),
-            (self.old_image(), OLD_IMAGE),
+            (oldest.and_then(|it| self.pinned_old_cmake(it)), PINNED_CMAKE),
+            (oldest.and_then(|it| self.old_image(it)), OLD_IMAGE),
             (lone.map(|it| it.span), LONE_HEADERS),
             (self.accepts_python2().then(|| self.unported_code()).flatten(), UNPORTED),
         ];

@@ -37,17 +37,15 @@ impl Migration<'_> {
         })
     }
 
-    /// The least of the minimums that the move raises.
-    fn old_minimum(&self) -> Option<CmakeVersion> {
-        let raised = self.raise_minimum();
+    /// The least of the minimums that these changes raise.
+    pub(super) fn oldest_minimum(&self, raised: &[Change]) -> Option<CmakeVersion> {
         let written =
             raised.iter().filter_map(|it| CmakeVersion::parse(&self.project.tree.text(it.span)));
         written.chain(self.project.minimum.map(|it| it.0)).min().filter(|_| !raised.is_empty())
     }
 
     /// Where a script installs a CMake that the move would leave behind.
-    pub(super) fn pinned_old_cmake(&self) -> Option<Span> {
-        let oldest = self.old_minimum()?;
+    pub(super) fn pinned_old_cmake(&self, oldest: CmakeVersion) -> Option<Span> {
         let is_pin = |source: &Source, need: &Need| {
             let before = &source.bytes[need.line.start..need.range.start];
             !source.is_prose()
@@ -59,8 +57,7 @@ impl Migration<'_> {
     }
 
     /// Where a script builds on a system whose CMake the move would leave behind.
-    pub(super) fn old_image(&self) -> Option<Span> {
-        let oldest = self.old_minimum()?;
+    pub(super) fn old_image(&self, oldest: CmakeVersion) -> Option<Span> {
         texts(self.project).find_map(|(file, source)| {
             let mut images = source.old_images().into_iter().filter(|it| it.1 >= oldest);
             images.find_map(|it| unless_ignored(self.project, file, it.0))
@@ -72,7 +69,7 @@ impl Migration<'_> {
     pub(super) fn restate_cmake(&self, raised: &[Change]) -> Vec<Change> {
         let tree = self.project.tree;
         let written = raised.iter().filter_map(|it| CmakeVersion::parse(&tree.text(it.span)));
-        let old: Vec<_> = written.chain(self.old_minimum()).collect();
+        let old: Vec<_> = written.chain(self.oldest_minimum(raised)).collect();
         let Some(&oldest) = old.iter().min() else { return Vec::new() };
         let has_minimum = |&file: &FileId| {
             tree.sites(file).any(|it| &*tree.command(it).name == "cmake_minimum_required")
